@@ -1,0 +1,128 @@
+//! Product scanning: limb products are summed column by column in one accumulator.
+
+use super::radix::Radix;
+use crate::limb::{Binary, Builder, Width, Word};
+use crate::spec::{Flavour, negated_inverse};
+
+fn accumulator_width(flavour: Flavour) -> Width {
+    match flavour {
+        Flavour::Wide => Width::U64,
+        Flavour::Portable => Width::U32,
+    }
+}
+
+/// How many products of two full limbs an accumulator holds.
+pub(super) fn capacity(limb_bits: u32, flavour: Flavour) -> u64 {
+    accumulator_width(flavour).max() >> (2 * limb_bits)
+}
+
+/// The limb width with the cheapest product: wider limbs need fewer products but more carries.
+pub(super) fn best_limb_bits(radix_bits: u32, flavour: Flavour) -> u32 {
+    // In instructions on a 32-bit ALU.
+    let (candidates, product_cost, carry_cost) = match flavour {
+        Flavour::Wide => (26..=30, 2, 6),
+        Flavour::Portable => (12..=15, 1, 3),
+    };
+    let cost = |&limb_bits: &u32| {
+        let limbs = u64::from(radix_bits.div_ceil(limb_bits));
+        // A column of k limbs has k products of the operands, and k of about half the size with p.
+        let splits: u64 = (1..=limbs).map(|k| 2 * (3 * k / 2 / capacity(limb_bits, flavour))).sum();
+        2 * limbs * limbs * product_cost + (2 * limbs + splits) * carry_cost
+    };
+    candidates.clone().min_by_key(cost).unwrap_or(*candidates.start())
+}
+
+/// The sum of the current column, with what was carried into it.
+pub(super) struct Columns {
+    radix: Radix,
+    sum: Word,
+    /// Carries that were split off early, because the sum had no room left.
+    spilled: Word,
+}
+
+impl Columns {
+    pub fn new(b: &mut Builder, radix: Radix) -> Self {
+        let zero = b.constant(accumulator_width(b.flavour()), 0);
+        Self { radix, sum: zero, spilled: zero }
+    }
+
+    pub fn add(&mut self, b: &mut Builder, x: Word) {
+        let one = b.u32(1);
+        self.add_product(b, x, one);
+    }
+
+    pub fn add_product(&mut self, b: &mut Builder, x: Word, y: Word) {
+        let product = if self.sum.width() == Width::U64 { b.mul_wide(x, y) } else { b.mul(x, y) };
+        if product.max() > self.sum.width().max() - self.sum.max() {
+            let carry = b.shift_right(self.sum, self.radix.bits);
+            self.spilled = b.add(self.spilled, carry);
+            self.sum = b.low_bits(self.sum, self.radix.bits);
+        }
+        self.sum = b.add(self.sum, product);
+    }
+
+    /// Ends the column and returns its digit.
+    pub fn next(&mut self, b: &mut Builder) -> Word {
+        let low = b.low(self.sum);
+        let digit = b.low_bits(low, self.radix.bits);
+        let carry = b.shift_right(self.sum, self.radix.bits);
+        self.sum = b.add(carry, self.spilled);
+        self.spilled = b.constant(self.sum.width(), 0);
+        digit
+    }
+}
+
+/// Two limbs to multiply.
+pub(super) type Term = [Word; 2];
+
+/// The terms of each column of x * y.
+pub(super) fn product_terms(x: &[Word], y: &[Word]) -> Vec<Vec<Term>> {
+    let mut columns = vec![Vec::new(); x.len() + y.len()];
+    for (i, &x) in x.iter().enumerate() {
+        for (j, &y) in y.iter().enumerate() {
+            columns[i + j].push([x, y]);
+        }
+    }
+    columns
+}
+
+/// The terms of each column of x * x * 2^`shift`, each cross product once. `shift` is 0 or 1.
+pub(super) fn square_terms(b: &mut Builder, x: &[Word], shift: u32) -> Vec<Vec<Term>> {
+    let mut columns = vec![Vec::new(); 2 * x.len() + 1];
+    for i in 0..x.len() {
+        for j in i..x.len() {
+            let multiplier = b.u32(1 << (shift + u32::from(i != j)));
+            columns[i + j].push([x[i], b.mul(x[j], multiplier)]);
+        }
+    }
+    columns
+}
+
+/// Montgomery's reduction: the digits of (t + m * p) / radix^`rounds`, where `terms` are the
+/// columns of t, and m < radix^`rounds` makes the division exact.
+pub(super) fn reduce(b: &mut Builder, radix: Radix, terms: &[Vec<Term>], p: &[u32], rounds: usize) -> Vec<Word> {
+    let n0 = negated_inverse(p[0].into()) & radix.mask();
+    let p: Vec<Word> = p.iter().map(|&digit| b.u32(digit)).collect();
+    let mut columns = Columns::new(b, radix);
+    let mut m = Vec::new();
+    let mut digits = Vec::new();
+    for column in 0..=terms.len().max(rounds + p.len()) {
+        for &[x, y] in terms.get(column).into_iter().flatten() {
+            columns.add_product(b, x, y);
+        }
+        for (i, &m) in m.iter().enumerate().filter(|(i, _)| column - i < p.len()) {
+            columns.add_product(b, m, p[column - i]);
+        }
+        if column < rounds {
+            let low = b.low(columns.sum);
+            let quotient = b.wrapping_with(Binary::Mul, low, n0);
+            m.push(b.low_bits(quotient, radix.bits));
+            columns.add_product(b, m[column], p[0]);
+            let cancelled = columns.next(b);
+            b.at_most(cancelled, 0);
+        } else {
+            digits.push(columns.next(b));
+        }
+    }
+    digits
+}

@@ -1,0 +1,103 @@
+//! Field arithmetic, written as limb code.
+//!
+//! Values are reduced lazily: each carries a bound, and an operation reduces an operand only
+//! where that bound demands it.
+
+mod columns;
+mod montgomery;
+mod radix;
+mod scalar;
+
+use num_bigint::BigUint;
+
+use crate::limb::{Builder, Range, Word};
+use crate::spec::{FieldSpec, Flavour, StoredForm};
+
+/// An integer that is congruent to an element's stored value.
+#[derive(Clone, Debug)]
+pub struct Value {
+    /// `u32` words, lowest first, in the arithmetic's radix. They may hold pending carries.
+    limbs: Vec<Word>,
+    max: BigUint,
+    /// The words that it was loaded from, while it is unchanged.
+    stored: Option<Vec<Word>>,
+}
+
+/// What is known of any value that passes through a parameter, a loop or a workgroup slot.
+#[derive(Clone, Debug)]
+pub struct Bound {
+    /// The range of each limb.
+    pub limbs: Vec<Range>,
+    max: BigUint,
+}
+
+impl Bound {
+    /// The value whose limbs these are.
+    pub fn value(&self, limbs: &[Word]) -> Value {
+        Value { limbs: limbs.to_vec(), max: self.max.clone(), stored: None }
+    }
+
+    /// A value's limbs, as many as this bound has.
+    pub fn limbs_of(&self, b: &mut Builder, value: &Value) -> Vec<Word> {
+        if value.max > self.max {
+            b.refuse(crate::limb::Error::Malformed("a value is greater than its slot declares"));
+        }
+        radix::padded(b, &value.limbs, self.limbs.len())
+    }
+}
+
+/// The operations of one field in one flavour.
+pub trait Arithmetic {
+    /// The field.
+    fn spec(&self) -> &FieldSpec;
+
+    /// The value of stored words, which hold an integer of at most `max`, below p.
+    fn unpack(&self, b: &mut Builder, words: &[Word], max: BigUint) -> Value;
+
+    /// The fully reduced stored words.
+    fn store(&self, b: &mut Builder, x: &Value) -> Vec<Word>;
+
+    /// The bound on values between calls of the public functions, and around a loop.
+    fn resting(&self) -> Bound;
+
+    /// x, reduced just enough to meet [`Self::resting`].
+    fn settle(&self, b: &mut Builder, x: &Value) -> Value;
+
+    /// x + y.
+    fn add(&self, b: &mut Builder, x: &Value, y: &Value) -> Value;
+
+    /// x - y.
+    fn sub(&self, b: &mut Builder, x: &Value, y: &Value) -> Value;
+
+    /// x * y.
+    fn mul(&self, b: &mut Builder, x: &Value, y: &Value) -> Value;
+
+    /// x * x.
+    fn square(&self, b: &mut Builder, x: &Value) -> Value;
+
+    /// The element that is congruent to any `u32`.
+    fn reduce_u32(&self, b: &mut Builder, x: Word) -> Value;
+
+    /// The value of stored words.
+    fn load(&self, b: &mut Builder, words: &[Word]) -> Value {
+        self.unpack(b, words, self.spec().modulus() - 1u32)
+    }
+
+    /// The element x, as literals.
+    fn constant(&self, b: &mut Builder, x: &BigUint) -> Value {
+        let stored = self.spec().to_stored(x);
+        let words: Vec<Word> = self.spec().split(&stored).into_iter().map(|word| b.u32(word)).collect();
+        self.unpack(b, &words, stored)
+    }
+}
+
+/// The arithmetic of a field. The names of the functions that it defines start with `prefix`.
+pub fn for_field(spec: &FieldSpec, flavour: Flavour, prefix: &str) -> Box<dyn Arithmetic> {
+    match spec.form() {
+        StoredForm::Canonical | StoredForm::Montgomery32 => Box::new(scalar::Scalar::new(spec)),
+        StoredForm::Montgomery64 { .. } => {
+            let limb_bits = columns::best_limb_bits(spec.radix_bits(), flavour);
+            Box::new(montgomery::Montgomery::new(spec, limb_bits, prefix))
+        }
+    }
+}

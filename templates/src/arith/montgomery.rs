@@ -1,0 +1,227 @@
+//! Fields of several words, in Montgomery form on limbs that are narrower than a word.
+//!
+//! A reduction of n limbs of w bits divides by 2^(n w), which is more than the stored form's
+//! radix R. One operand is shifted left by the difference before each product.
+
+use num_bigint::BigUint;
+
+use super::columns::{self, Columns, Term};
+use super::radix::{Radix, padded};
+use super::{Arithmetic, Bound, Value};
+use crate::limb::{Builder, Range, Shape, Signature, Slot, Word};
+use crate::spec::FieldSpec;
+
+/// An operand of a sum is reduced when it passes this multiple of p.
+const MAX_ADDEND: u32 = 128;
+/// An operand of a product is reduced when the result would pass this multiple of p.
+const MAX_PRODUCT: u32 = 16;
+
+pub(super) struct Montgomery {
+    spec: FieldSpec,
+    prefix: String,
+    radix: Radix,
+    /// The limbs that a reduction removes.
+    rounds: usize,
+    /// The bits that a reduction removes beyond R.
+    shift: u32,
+}
+
+impl Montgomery {
+    pub fn new(spec: &FieldSpec, limb_bits: u32, prefix: &str) -> Self {
+        let rounds = spec.radix_bits().div_ceil(limb_bits);
+        let shift = rounds * limb_bits - spec.radix_bits();
+        let radix = Radix { bits: limb_bits };
+        Self { spec: spec.clone(), prefix: prefix.to_owned(), radix, rounds: rounds as usize, shift }
+    }
+
+    fn p(&self) -> &BigUint {
+        self.spec.modulus()
+    }
+
+    /// The limbs of x * 2^`shift`, with no pending carries.
+    fn shifted(&self, b: &mut Builder, x: &Value, shift: u32) -> Value {
+        let max = &x.max << shift;
+        let len = self.radix.len(&max);
+        let limbs = match &x.stored {
+            Some(words) => Radix::WORDS.convert(b, words, shift, self.radix, len),
+            None => {
+                let carried = self.radix.carried(b, x);
+                self.radix.convert(b, &carried.limbs, shift, self.radix, len)
+            }
+        };
+        self.radix.value(b, &limbs, max)
+    }
+
+    /// x - q * p, for a q that is at most 1 short of x / p.
+    fn subtract_estimate(&self, b: &mut Builder, x: &Value) -> Value {
+        // 15 leading bits of x times a 17-bit reciprocal of p fit a word.
+        let x = self.radix.carried(b, x);
+        let dropped = x.max.bits().saturating_sub(15);
+        let precision = 16 + self.p().bits() - dropped;
+        let leading = self.radix.bit_field(b, &x.limbs, dropped as i64, 15);
+        let reciprocal = (BigUint::ONE << (dropped + precision)) / self.p();
+        let reciprocal = Radix::WORDS.literals(b, &reciprocal, 1)[0];
+        let scaled = b.mul(leading, reciprocal);
+        let quotient = b.shift_right(scaled, precision as u32);
+        // Each of the three truncations adds its own share to the remainder.
+        let max = self.p() + (BigUint::ONE << dropped) + ((self.p() * leading.max()) >> precision);
+
+        let len = self.radix.len(&max);
+        let complement = (BigUint::ONE << (len * self.radix.bits as usize)) - self.p();
+        let complement = self.radix.literals(b, &complement, len);
+        let mut columns = Columns::new(b, self.radix);
+        let digits = x.limbs.iter().zip(complement).map(|(&limb, digit)| {
+            columns.add(b, limb);
+            columns.add_product(b, quotient, digit);
+            columns.next(b)
+        });
+        let digits: Vec<Word> = digits.collect();
+        self.radix.value(b, &digits, max)
+    }
+
+    /// x, or x settled if it has grown too large to add to.
+    fn addend(&self, b: &mut Builder, x: &Value) -> Value {
+        if x.max > self.p() * MAX_ADDEND { self.settle(b, x) } else { x.clone() }
+    }
+
+    /// The bound on a reduction of a product of at most `product`.
+    fn reduced_max(&self, product: BigUint) -> BigUint {
+        let bits = self.rounds * self.radix.bits as usize;
+        (product + (self.p() << bits) - self.p()) >> bits
+    }
+
+    fn is_too_large(&self, x: &Value, y: &Value) -> bool {
+        self.reduced_max((&x.max * &y.max) << self.shift) > self.p() * MAX_PRODUCT
+    }
+
+    /// The largest limb of a left operand for which no column of a product needs an early carry.
+    fn loose_limb_max(&self, b: &Builder) -> u64 {
+        let room = columns::capacity(self.radix.bits, b.flavour()) / self.rounds as u64;
+        let looseness = room.saturating_sub(1).clamp(1, 4);
+        looseness * (self.radix.mask() + 1) - 1
+    }
+
+    /// Calls the function `name`, which reduces the product that `terms` makes of its operands.
+    fn call_reduction(
+        &self,
+        b: &mut Builder,
+        name: String,
+        summary: &str,
+        parameters: Vec<Slot>,
+        operands: &[&[Word]],
+        terms: impl FnOnce(&mut Builder, &[Vec<Word>]) -> Vec<Vec<Term>>,
+    ) -> Vec<Word> {
+        let bits = self.radix.bits;
+        let summary = format!("{summary} / 2^{} modulo p, on {bits}-bit limbs.", self.rounds as u32 * bits);
+        let signature = Signature { name: format!("{}_{name}", self.prefix), summary, parameters, result: Shape::Array };
+        let function = b.function(signature, |b, operands| {
+            let terms = terms(b, &operands);
+            let p = self.radix.digits(self.p(), self.radix.len(self.p()));
+            let mut digits = columns::reduce(b, self.radix, &terms, &p, self.rounds);
+            digits.truncate(digits.iter().rposition(|digit| digit.max() > 0).map_or(1, |top| top + 1));
+            digits
+        });
+        b.call(function, operands)
+    }
+
+    /// x * y / radix^rounds, where y has no pending carries.
+    fn product(&self, b: &mut Builder, x: &Value, y: &Value) -> Value {
+        let loose = self.loose_limb_max(b);
+        let x = if x.limbs.iter().all(|limb| limb.max() <= loose) { x.clone() } else { self.radix.carried(b, x) };
+        // Short operands, such as constants, share the function of full ones.
+        let [left, right] = [&x, y].map(|operand| padded(b, &operand.limbs, self.radix.len(self.p())));
+        let parameters = vec![
+            Slot::new("x", Shape::Array, vec![Range::up_to(loose); left.len()]),
+            Slot::new("y", Shape::Array, vec![Range::up_to(self.radix.mask()); right.len()]),
+        ];
+        let name = format!("product_{}x{}", left.len(), right.len());
+        let terms = |_: &mut Builder, operands: &[Vec<Word>]| columns::product_terms(&operands[0], &operands[1]);
+        let digits = self.call_reduction(b, name, "x * y", parameters, &[&left, &right], terms);
+        self.radix.value(b, &digits, self.reduced_max(&x.max * &y.max))
+    }
+}
+
+impl Arithmetic for Montgomery {
+    fn spec(&self) -> &FieldSpec {
+        &self.spec
+    }
+
+    fn unpack(&self, b: &mut Builder, words: &[Word], max: BigUint) -> Value {
+        let words = Radix::WORDS.value(b, words, max.clone()).limbs;
+        let limbs = Radix::WORDS.convert(b, &words, 0, self.radix, self.radix.len(&max));
+        Value { stored: Some(words), ..self.radix.value(b, &limbs, max) }
+    }
+
+    fn store(&self, b: &mut Builder, x: &Value) -> Vec<Word> {
+        if let Some(words) = &x.stored {
+            return padded(b, words, self.spec.words());
+        }
+        let settled = self.settle(b, x);
+        let reduced = self.radix.subtract_if_reached(b, &settled, self.p());
+        self.radix.convert(b, &reduced.limbs, 0, Radix::WORDS, self.spec.words())
+    }
+
+    fn resting(&self) -> Bound {
+        let max = self.p() * 2u32 - 1u32;
+        let len = self.radix.len(&max);
+        let mut limbs = vec![Range::up_to(self.radix.mask()); len];
+        limbs[len - 1].max = self.radix.digits(&max, len)[len - 1].into();
+        Bound { limbs, max }
+    }
+
+    fn settle(&self, b: &mut Builder, x: &Value) -> Value {
+        let x = if x.max >= self.p() * 4u32 { self.subtract_estimate(b, x) } else { x.clone() };
+        self.radix.subtract_if_reached(b, &x, &(self.p() * 2u32))
+    }
+
+    fn add(&self, b: &mut Builder, x: &Value, y: &Value) -> Value {
+        let largest_limb = |value: &Value| value.limbs.iter().map(|limb| limb.max()).max().unwrap_or(0);
+        let mut operands = [self.addend(b, x), self.addend(b, y)];
+        loop {
+            operands.sort_by_key(largest_limb);
+            let [tighter, looser] = &mut operands;
+            if self.radix.has_room(looser, largest_limb(tighter)) {
+                return self.radix.add(b, looser, tighter);
+            }
+            *looser = self.radix.carried(b, looser);
+        }
+    }
+
+    fn sub(&self, b: &mut Builder, x: &Value, y: &Value) -> Value {
+        let y = self.addend(b, y);
+        let y = if self.radix.has_room(&y, self.radix.mask()) { y } else { self.radix.carried(b, &y) };
+        let negated = self.radix.negated(b, &y, self.p());
+        self.add(b, x, &negated)
+    }
+
+    fn mul(&self, b: &mut Builder, x: &Value, y: &Value) -> Value {
+        let (larger, smaller) = if x.max < y.max { (y, x) } else { (x, y) };
+        if self.is_too_large(larger, smaller) {
+            let settled = self.settle(b, larger);
+            return self.mul(b, &settled, smaller);
+        }
+        let factor = self.shifted(b, smaller, self.shift);
+        self.product(b, larger, &factor)
+    }
+
+    fn square(&self, b: &mut Builder, x: &Value) -> Value {
+        let x = if self.is_too_large(x, x) { self.settle(b, x) } else { x.clone() };
+        // Both operands are x, so each takes half of the shift, and the terms take an odd bit.
+        let (half, odd) = (self.shift / 2, self.shift % 2);
+        let root = self.shifted(b, &x, half);
+        let parameters = vec![Slot::new("x", Shape::Array, vec![Range::up_to(self.radix.mask()); root.limbs.len()])];
+        let name = format!("squaring_{}", root.limbs.len());
+        let summary = if odd == 1 { "2 * x * x" } else { "x * x" };
+        let terms = |b: &mut Builder, operands: &[Vec<Word>]| columns::square_terms(b, &operands[0], odd);
+        let digits = self.call_reduction(b, name, summary, parameters, &[&root.limbs], terms);
+        self.radix.value(b, &digits, self.reduced_max(x.max.pow(2) << self.shift))
+    }
+
+    fn reduce_u32(&self, b: &mut Builder, x: Word) -> Value {
+        let max = BigUint::from(u32::MAX);
+        let limbs = Radix::WORDS.convert(b, &[x], 0, self.radix, self.radix.len(&max));
+        let x = self.radix.value(b, &limbs, max);
+        let factor = self.constant(b, &(BigUint::ONE << (self.spec.radix_bits() + self.shift)));
+        self.product(b, &x, &factor)
+    }
+}

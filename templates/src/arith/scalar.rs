@@ -1,0 +1,214 @@
+//! Fields whose elements are one `u32` or one `u64`: one-word Montgomery, Mersenne31 and Goldilocks.
+//!
+//! A value is always below 2p, so one conditional subtraction reduces it.
+
+use num_bigint::BigUint;
+
+use super::{Arithmetic, Bound, Value};
+use crate::limb::{Binary, Builder, Range, Width, Word};
+use crate::spec::{FieldSpec, Flavour, StoredForm, negated_inverse};
+
+#[derive(Clone, Copy)]
+enum Reduction {
+    Montgomery,
+    Mersenne31,
+    Goldilocks,
+}
+
+pub(super) struct Scalar {
+    spec: FieldSpec,
+    p: u64,
+    width: Width,
+    reduction: Reduction,
+}
+
+fn low_u64(x: &BigUint) -> u64 {
+    x.iter_u64_digits().next().unwrap_or(0)
+}
+
+impl Scalar {
+    pub fn new(spec: &FieldSpec) -> Self {
+        let (reduction, width) = match (spec.form(), spec.words()) {
+            (StoredForm::Canonical, 1) => (Reduction::Mersenne31, Width::U32),
+            (StoredForm::Canonical, _) => (Reduction::Goldilocks, Width::U64),
+            _ => (Reduction::Montgomery, Width::U32),
+        };
+        Self { spec: spec.clone(), p: low_u64(spec.modulus()), width, reduction }
+    }
+
+    /// Whether a sum of two reduced values fits the word.
+    fn has_spare_bit(&self) -> bool {
+        self.p <= self.width.max() / 2
+    }
+
+    fn value(&self, b: &mut Builder, x: Word) -> Value {
+        let limbs = if self.width == Width::U64 { vec![b.low(x), b.high(x)] } else { vec![x] };
+        Value { limbs, max: x.max().into(), stored: None }
+    }
+
+    fn word(&self, b: &mut Builder, x: &Value) -> Word {
+        let word = if let [low, high] = x.limbs[..] { b.join(low, high) } else { x.limbs[0] };
+        b.at_most(word, low_u64(&x.max))
+    }
+
+    fn reduced(&self, b: &mut Builder, x: &Value) -> Word {
+        let word = self.word(b, x);
+        b.subtract_if_reached(word, self.p)
+    }
+
+    /// p - x, from 1 to p.
+    fn complement(&self, b: &mut Builder, x: &Value) -> Word {
+        let (p, x) = (b.constant(self.width, self.p), self.reduced(b, x));
+        b.sub(p, x)
+    }
+
+    /// x * y / 2^32, for y < p and any x.
+    fn montgomery(&self, b: &mut Builder, x: Word, y: Word) -> Word {
+        let product = b.mul_wide(x, y);
+        let (low, p) = (b.low(product), b.u32(self.p as u32));
+        let n0 = negated_inverse(self.p) as u32;
+        if self.has_spare_bit() && b.flavour() == Flavour::Wide {
+            let m = b.wrapping_with(Binary::Mul, low, n0.into());
+            let multiple = b.mul_wide(m, p);
+            let sum = b.add(product, multiple);
+            return b.high(sum);
+        }
+        // Subtracting the multiple of p cancels the low halves exactly, so no carry is needed.
+        let m = b.wrapping_with(Binary::Mul, low, n0.wrapping_neg().into());
+        let multiple = b.mul_wide(m, p);
+        let (high, excess) = (b.high(product), b.high(multiple));
+        if self.has_spare_bit() {
+            let raised = b.add(high, p);
+            b.sub(raised, excess)
+        } else {
+            b.subtract_modulo(high, excess, self.p)
+        }
+    }
+
+    /// x * y for x, y < p. Doubling y makes the product split at bit 31, where 2^31 = 1.
+    fn mersenne31(&self, b: &mut Builder, x: Word, y: Word) -> Word {
+        let doubled = b.add(y, y);
+        let product = b.mul_wide(x, doubled);
+        let (low, high) = (b.low(product), b.high(product));
+        let low = b.shift_right(low, 1);
+        b.add(low, high)
+    }
+
+    /// x * y for any two `u64`, by 2^64 = 2^32 - 1 and 2^96 = -1.
+    fn goldilocks(&self, b: &mut Builder, x: &[Word], y: &[Word]) -> Word {
+        let lowest = b.mul_wide(x[0], y[0]);
+        let carry = b.high(lowest);
+        let left = mul_add(b, x[0], y[1], &[carry]);
+        // For a square the builder finds that the two middle products are one.
+        let middle = b.low(left);
+        let right = mul_add(b, y[0], x[1], &[middle]);
+        let carries = [b.high(left), b.high(right)];
+        let upper = mul_add(b, x[1], y[1], &carries);
+        let [word0, word1, word2] = [lowest, right, upper].map(|part| b.low(part));
+        let word3 = b.high(upper);
+
+        let (lower, word3) = (b.join(word0, word1), b.widen(word3));
+        let partial = b.subtract_modulo(lower, word3, self.p);
+        // p - word2 * (2^32 - 1) = (2^32 - 1 - word2) * (2^32 - 1) + 2^32
+        let ones = b.u32(u32::MAX);
+        let flipped = b.sub(ones, word2);
+        let (scaled, offset) = (b.mul_wide(flipped, ones), b.constant(Width::U64, 1 << 32));
+        let negated = b.add(scaled, offset);
+        b.subtract_modulo(partial, negated, self.p)
+    }
+}
+
+fn mul_add(b: &mut Builder, x: Word, y: Word, addends: &[Word]) -> Word {
+    let product = b.mul_wide(x, y);
+    addends.iter().fold(product, |sum, &addend| {
+        let addend = b.widen(addend);
+        b.add(sum, addend)
+    })
+}
+
+impl Arithmetic for Scalar {
+    fn spec(&self) -> &FieldSpec {
+        &self.spec
+    }
+
+    fn unpack(&self, _: &mut Builder, words: &[Word], max: BigUint) -> Value {
+        Value { limbs: words.to_vec(), max, stored: None }
+    }
+
+    fn store(&self, b: &mut Builder, x: &Value) -> Vec<Word> {
+        let reduced = self.reduced(b, x);
+        self.value(b, reduced).limbs
+    }
+
+    fn resting(&self) -> Bound {
+        let max = match self.reduction {
+            Reduction::Goldilocks => u64::MAX,
+            _ if self.has_spare_bit() => 2 * self.p - 1,
+            _ => self.p - 1,
+        };
+        let limb = Range::up_to(max.min(u32::MAX.into()));
+        Bound { limbs: vec![limb; self.spec.words()], max: max.into() }
+    }
+
+    fn settle(&self, _: &mut Builder, x: &Value) -> Value {
+        x.clone()
+    }
+
+    fn add(&self, b: &mut Builder, x: &Value, y: &Value) -> Value {
+        let (larger, smaller) = if x.max < y.max { (y, x) } else { (x, y) };
+        let sum = if self.has_spare_bit() {
+            let (x, y) = (self.reduced(b, x), self.reduced(b, y));
+            b.add(x, y)
+        } else {
+            let (x, negated) = (self.word(b, larger), self.complement(b, smaller));
+            b.subtract_modulo(x, negated, self.p)
+        };
+        self.value(b, sum)
+    }
+
+    fn sub(&self, b: &mut Builder, x: &Value, y: &Value) -> Value {
+        let difference = if self.has_spare_bit() {
+            let (x, negated) = (self.reduced(b, x), self.complement(b, y));
+            b.add(x, negated)
+        } else {
+            let (x, y) = (self.word(b, x), self.reduced(b, y));
+            b.subtract_modulo(x, y, self.p)
+        };
+        self.value(b, difference)
+    }
+
+    fn mul(&self, b: &mut Builder, x: &Value, y: &Value) -> Value {
+        let (x, y) = if x.max < y.max { (y, x) } else { (x, y) };
+        let product = match self.reduction {
+            Reduction::Montgomery => {
+                let (x, y) = (self.word(b, x), self.reduced(b, y));
+                self.montgomery(b, x, y)
+            }
+            Reduction::Mersenne31 => {
+                let (x, y) = (self.reduced(b, x), self.reduced(b, y));
+                self.mersenne31(b, x, y)
+            }
+            Reduction::Goldilocks => self.goldilocks(b, &x.limbs, &y.limbs),
+        };
+        self.value(b, product)
+    }
+
+    fn square(&self, b: &mut Builder, x: &Value) -> Value {
+        self.mul(b, x, x)
+    }
+
+    fn reduce_u32(&self, b: &mut Builder, x: Word) -> Value {
+        let word = match self.reduction {
+            Reduction::Montgomery => {
+                let radix_squared = b.u32(((1u128 << 64) % u128::from(self.p)) as u32);
+                self.montgomery(b, x, radix_squared)
+            }
+            Reduction::Mersenne31 => {
+                let (low, top) = (b.low_bits(x, 31), b.shift_right(x, 31));
+                b.add(low, top)
+            }
+            Reduction::Goldilocks => b.widen(x),
+        };
+        self.value(b, word)
+    }
+}

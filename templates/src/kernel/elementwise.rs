@@ -1,0 +1,199 @@
+//! Kernels that run a program on each element of some buffers.
+
+use super::{ROW_WORKGROUPS, WORKGROUP_SIZE, field};
+use crate::arith::{self, Arithmetic, Value};
+use crate::limb::{self, Builder, Shape, Signature, Slot};
+use crate::program::{Program, Step};
+use crate::spec::{FieldSpec, Flavour};
+use crate::wgsl::{self, Names, Skeleton};
+
+/// What one thread loads and stores.
+#[derive(Clone, Copy, Debug)]
+pub struct Packet {
+    /// The elements in it.
+    pub elements: usize,
+    words: usize,
+}
+
+impl Packet {
+    /// The packet of a field.
+    pub fn of(spec: &FieldSpec) -> Self {
+        let elements = (4 / spec.words()).max(1);
+        Self { elements, words: elements * spec.words() }
+    }
+
+    fn slot(self, name: &'static str) -> Slot {
+        Slot::words(name, Shape::Vectors(if self.words.is_multiple_of(4) { 4 } else { 2 }), self.words)
+    }
+}
+
+/// One element, padded to whole vectors as a uniform buffer needs.
+fn uniform_slot(spec: &FieldSpec) -> Slot {
+    Slot::words("k", Shape::Vectors(4), spec.words().next_multiple_of(4))
+}
+
+/// The words of a kernel's uniform buffer. `operand` is a stored element or an exponent.
+pub fn parameters(threads: u32, operand: &[u32]) -> Vec<u32> {
+    let top = operand.iter().rposition(|&word| word != 0);
+    let bits = top.map_or(0, |top| 32 * top as u32 + operand[top].ilog2() + 1);
+    [&[threads, bits, 0, 0], operand].concat()
+}
+
+/// The entry point that raises each element to the exponent in the parameters, one to a thread.
+pub const POWER: &str = "power";
+
+/// The entry point of [`program_module`].
+pub const MAIN: &str = "main";
+
+/// An operation of the batch module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the rest are named after their operations")]
+pub enum Operation {
+    Add,
+    Sub,
+    Mul,
+    Neg,
+    Square,
+    /// The product with the element in the parameters.
+    Scale,
+}
+
+impl Operation {
+    const ALL: [Self; 6] = [Self::Add, Self::Sub, Self::Mul, Self::Neg, Self::Square, Self::Scale];
+
+    /// The entry point that writes binding 1 from the bindings after it.
+    pub fn entry(self) -> &'static str {
+        match self {
+            Self::Add => "add",
+            Self::Sub => "sub",
+            Self::Mul => "mul",
+            Self::Neg => "neg",
+            Self::Square => "square",
+            Self::Scale => "scale",
+        }
+    }
+
+    /// The entry point whose left operand is binding 1 itself, which only the operations on two
+    /// buffers have. One buffer cannot be bound as both an input and the result.
+    pub fn assigning_entry(self) -> Option<&'static str> {
+        match self {
+            Self::Add => Some("add_assign"),
+            Self::Sub => Some("sub_assign"),
+            Self::Mul => Some("mul_assign"),
+            Self::Neg | Self::Square | Self::Scale => None,
+        }
+    }
+
+    fn program(self) -> Program {
+        match self {
+            Self::Add => Program::new(|_, [x, y]| Step::Add(x, y)),
+            Self::Sub => Program::new(|_, [x, y]| Step::Sub(x, y)),
+            Self::Mul | Self::Scale => Program::new(|_, [x, y]| Step::Mul(x, y)),
+            Self::Neg => Program::new(|_, [x]| Step::Neg(x)),
+            Self::Square => Program::new(|_, [x]| Step::Square(x)),
+        }
+    }
+
+    fn sources(self) -> &'static [Source] {
+        match self {
+            Self::Add | Self::Sub | Self::Mul => &[Source::First, Source::Second],
+            Self::Neg | Self::Square => &[Source::First],
+            Self::Scale => &[Source::First, Source::Uniform],
+        }
+    }
+}
+
+/// Where a program's input comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Source {
+    Results,
+    First,
+    Second,
+    Uniform,
+}
+
+/// A field's WGSL, in which the public functions come first.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BatchModule {
+    /// The whole module.
+    pub text: String,
+    /// The length of the part that is [`field::text`].
+    pub arithmetic_len: usize,
+}
+
+/// The module that the macro embeds: a field's arithmetic, then an entry point for each
+/// [`Operation`] and for [`POWER`].
+pub fn batch_module(spec: &FieldSpec, flavour: Flavour, names: &Names) -> Result<BatchModule, limb::Error> {
+    let field = &*arith::for_field(spec, flavour, names.prefix());
+    let mut b = Builder::new(flavour);
+    field::define(&mut b, field, names);
+    let public = b.defined();
+    let mut entries = String::new();
+    for operation in Operation::ALL {
+        let function = names.function(&format!("packet_{}", operation.entry()));
+        define_packet_function(&mut b, field, &function, &operation.program(), operation.sources());
+        entries += &entry(names, operation.entry(), &function, operation.sources());
+        entries.extend(operation.assigning_entry().map(|name| entry(names, name, &function, &[Source::Results, Source::First])));
+    }
+    let module = b.finish()?;
+    let arithmetic = field::render(field, flavour, names, wgsl::print(&module, ..public));
+    let power = Skeleton::new(include_str!("../../wgsl/power.wgsl"), names).with("WORKGROUP_SIZE", WORKGROUP_SIZE).render();
+    let arithmetic_len = arithmetic.len();
+    let text = [arithmetic, wgsl::print(&module, public..), bindings(spec, names), entries, power].concat();
+    Ok(BatchModule { text, arithmetic_len })
+}
+
+/// A module whose entry point [`MAIN`] runs a program of two inputs and one output.
+pub fn program_module(spec: &FieldSpec, flavour: Flavour, program: &Program) -> Result<String, limb::Error> {
+    let names = &Names::default();
+    let (function, sources) = (names.function("packet"), [Source::First, Source::Second]);
+    let mut b = Builder::new(flavour);
+    define_packet_function(&mut b, &*arith::for_field(spec, flavour, names.prefix()), &function, program, &sources);
+    Ok([wgsl::print(&b.finish()?, ..), bindings(spec, names), entry(names, MAIN, &function, &sources)].concat())
+}
+
+fn define_packet_function(b: &mut Builder, field: &dyn Arithmetic, name: &str, program: &Program, sources: &[Source]) {
+    let (packet, words) = (Packet::of(field.spec()), field.spec().words());
+    let slot = |(&source, name)| if source == Source::Uniform { uniform_slot(field.spec()) } else { packet.slot(name) };
+    let signature = Signature {
+        name: name.to_owned(),
+        summary: "The operation on each stored element of a packet.".to_owned(),
+        parameters: sources.iter().zip(["x", "y"]).map(slot).collect(),
+        result: packet.slot("result").shape,
+    };
+    b.function(signature, |b, operands| {
+        let mut results = Vec::new();
+        for element in 0..packet.elements {
+            let start = |source| if source == Source::Uniform { 0 } else { element * words };
+            let inputs: Vec<Value> =
+                sources.iter().zip(&operands).map(|(&source, operand)| field.load(b, &operand[start(source)..][..words])).collect();
+            let outputs = program.lower(b, field, &inputs);
+            results.extend(field.store(b, &outputs[0]));
+        }
+        results
+    });
+}
+
+fn bindings(spec: &FieldSpec, names: &Names) -> String {
+    let type_of = |slot: Slot| wgsl::type_name(&slot.shape, slot.ranges.len());
+    Skeleton::new(include_str!("../../wgsl/elementwise.wgsl"), names)
+        .with("PACKET_TYPE", type_of(Packet::of(spec).slot("packet")))
+        .with("OPERAND_TYPE", type_of(uniform_slot(spec)))
+        .with("ROW_THREADS", format_args!("{}u", ROW_WORKGROUPS * WORKGROUP_SIZE))
+        .render()
+}
+
+fn entry(names: &Names, entry: &str, function: &str, sources: &[Source]) -> String {
+    let operands = sources.iter().map(|source| match source {
+        Source::Results => "results[i]",
+        Source::First => "first[i]",
+        Source::Second => "second[i]",
+        Source::Uniform => "parameters.operand",
+    });
+    Skeleton::new(include_str!("../../wgsl/entry.wgsl"), names)
+        .with("WORKGROUP_SIZE", WORKGROUP_SIZE)
+        .with("ENTRY", entry)
+        .with("OPERATION", function)
+        .with("OPERANDS", operands.collect::<Vec<_>>().join(", "))
+        .render()
+}

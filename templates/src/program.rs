@@ -1,0 +1,118 @@
+//! A graph of field operations, and its lowering to limb code.
+
+use std::collections::HashMap;
+
+use num_bigint::BigUint;
+
+use crate::arith::{Arithmetic, Value};
+use crate::limb::{Builder, Shape, Signature, Slot, Word};
+
+/// The result of one step of a [`Program`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Term(usize);
+
+/// One field operation.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the rest are named after their operations")]
+pub enum Step {
+    /// The program's input at this position.
+    Input(usize),
+    /// An element that is written into the code.
+    Constant(BigUint),
+    Add(Term, Term),
+    Sub(Term, Term),
+    Neg(Term),
+    Mul(Term, Term),
+    Square(Term),
+    /// Runs `body` `times` times, from 1 up. Its input 0 is `start` at first and then its own
+    /// output; its input 1 is always `operand`.
+    Repeat { body: Program, times: u32, start: Term, operand: Term },
+}
+
+/// Steps in order of dependence, and those that are its outputs.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Program {
+    steps: Vec<Step>,
+    outputs: Vec<Term>,
+}
+
+/// Collects the steps of a [`Program`], keeping equal ones once.
+#[derive(Default)]
+pub struct Graph {
+    steps: Vec<Step>,
+    known: HashMap<Step, Term>,
+}
+
+impl Graph {
+    /// Adds a step.
+    pub fn push(&mut self, step: Step) -> Term {
+        *self.known.entry(step).or_insert_with_key(|step| {
+            self.steps.push(step.clone());
+            Term(self.steps.len() - 1)
+        })
+    }
+
+    /// The program with these outputs.
+    pub fn finish(self, outputs: Vec<Term>) -> Program {
+        Program { steps: self.steps, outputs }
+    }
+}
+
+impl Program {
+    /// The program of `N` inputs whose one output is the step that `last` returns.
+    pub fn new<const N: usize>(last: impl FnOnce(&mut Graph, [Term; N]) -> Step) -> Self {
+        let mut graph = Graph::default();
+        let inputs = std::array::from_fn(|position| graph.push(Step::Input(position)));
+        let step = last(&mut graph, inputs);
+        let output = graph.push(step);
+        graph.finish(vec![output])
+    }
+
+    /// Emits the steps into the function that `b` is building, and returns the outputs, unreduced.
+    pub fn lower(&self, b: &mut Builder, field: &dyn Arithmetic, inputs: &[Value]) -> Vec<Value> {
+        let mut values: Vec<Value> = Vec::new();
+        for step in &self.steps {
+            let of = |term: &Term| &values[term.0];
+            let value = match step {
+                Step::Input(position) => inputs[*position].clone(),
+                Step::Constant(x) => field.constant(b, x),
+                Step::Add(x, y) => field.add(b, of(x), of(y)),
+                Step::Sub(x, y) => field.sub(b, of(x), of(y)),
+                Step::Neg(x) => {
+                    let zero = field.constant(b, &BigUint::ZERO);
+                    field.sub(b, &zero, of(x))
+                }
+                Step::Mul(x, y) if x != y => field.mul(b, of(x), of(y)),
+                Step::Mul(x, _) | Step::Square(x) => field.square(b, of(x)),
+                Step::Repeat { body, times, start, operand } => body.lower_loop(b, field, *times, of(start), of(operand)),
+            };
+            values.push(value);
+        }
+        self.outputs.iter().map(|term| values[term.0].clone()).collect()
+    }
+
+    fn lower_loop(&self, b: &mut Builder, field: &dyn Arithmetic, times: u32, start: &Value, operand: &Value) -> Value {
+        let resting = field.resting();
+        let settled = |b: &mut Builder, x: &Value| {
+            let x = field.settle(b, x);
+            resting.limbs_of(b, &x)
+        };
+        // The operand stays fully reduced, which keeps the products in the loop small.
+        let arguments: [Vec<Word>; 2] = [settled(b, start), field.store(b, operand)];
+        let signature = Signature {
+            name: b.unused_name("loopBody"),
+            summary: "One round of a loop.".to_owned(),
+            parameters: vec![
+                Slot::new("state", Shape::Array, resting.limbs.clone()),
+                Slot::words("operand", Shape::Array, arguments[1].len()),
+            ],
+            result: Shape::Array,
+        };
+        let round = b.function(signature, |b, words| {
+            let inputs = [resting.value(&words[0]), field.load(b, &words[1])];
+            let outputs = self.lower(b, field, &inputs);
+            settled(b, &outputs[0])
+        });
+        resting.value(&b.repeat(round, times, &[&arguments[0], &arguments[1]]))
+    }
+}

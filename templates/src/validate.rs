@@ -1,0 +1,21 @@
+//! Checks WGSL with naga.
+
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+use crate::spec::Flavour;
+
+/// naga's report on a module that it refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct InvalidWgsl(String);
+
+/// Parses and validates a module, with only the capabilities that its flavour may use.
+pub fn validate(text: &str, flavour: Flavour) -> Result<(), InvalidWgsl> {
+    let capabilities = match flavour {
+        Flavour::Wide => Capabilities::SHADER_INT64,
+        Flavour::Portable => Capabilities::empty(),
+    };
+    let module = naga::front::wgsl::parse_str(text).map_err(|error| InvalidWgsl(error.emit_to_string(text)))?;
+    let mut validator = Validator::new(ValidationFlags::all(), capabilities);
+    validator.validate(&module).map(drop).map_err(|error| InvalidWgsl(error.emit_to_string(text)))
+}

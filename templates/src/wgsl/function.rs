@@ -1,0 +1,207 @@
+//! Prints limb code. Operands are always bracketed, since Chrome refuses mixed operators.
+
+use std::slice::SliceIndex;
+
+use crate::limb::{Binary, Function, Module, NodeId, Op, Range, Shape, Slot, Unary, Width};
+
+/// A value that is used once is written where it is used, until the line gets this long.
+const MAX_INLINE_LEN: usize = 64;
+
+/// The WGSL type of `len` words of this shape.
+pub fn type_name(shape: &Shape, len: usize) -> String {
+    match shape {
+        Shape::Bool => "bool".to_owned(),
+        Shape::Word => "u32".to_owned(),
+        Shape::Array => format!("array<u32, {len}>"),
+        Shape::Alias(name) | Shape::Struct(name) => name.clone(),
+        Shape::Vectors(lanes) => format!("array<vec{lanes}<u32>, {}>", len / lanes),
+    }
+}
+
+fn component(whole: &str, shape: &Shape, word: usize) -> String {
+    match shape {
+        Shape::Bool | Shape::Word => whole.to_owned(),
+        Shape::Array | Shape::Alias(_) => format!("{whole}[{word}]"),
+        Shape::Struct(_) => format!("{whole}.limbs[{word}]"),
+        Shape::Vectors(lanes) => format!("{whole}[{}].{}", word / lanes, ["x", "y", "z", "w"][word % lanes]),
+    }
+}
+
+fn construct(shape: &Shape, words: &[String]) -> String {
+    let list = |items: &[String]| match items.iter().map(String::len).sum::<usize>() {
+        ..=MAX_INLINE_LEN => items.join(", "),
+        _ => format!("\n        {},\n    ", items.join(",\n        ")),
+    };
+    // Safari has mistranslated a constructor that was called through an alias.
+    let array = || format!("{}({})", type_name(&Shape::Array, words.len()), list(words));
+    match shape {
+        Shape::Bool | Shape::Word => words[0].clone(),
+        Shape::Array | Shape::Alias(_) => array(),
+        Shape::Struct(name) => format!("{name}({})", array()),
+        Shape::Vectors(lanes) => {
+            let vectors: Vec<String> =
+                words.chunks(*lanes).map(|vector| format!("vec{lanes}<u32>({})", vector.join(", "))).collect();
+            format!("{}({})", type_name(shape, words.len()), list(&vectors))
+        }
+    }
+}
+
+/// The functions of the module that have these indices.
+pub fn print(module: &Module, indices: impl SliceIndex<[Function], Output = [Function]>) -> String {
+    module.functions[indices].iter().map(|function| Printer::new(module, function).print()).collect()
+}
+
+#[derive(Clone, Default)]
+struct Expression {
+    text: String,
+    needs_brackets: bool,
+}
+
+struct Printer<'a> {
+    module: &'a Module,
+    function: &'a Function,
+    /// How often each node is read. Those that are never read are left out.
+    uses: Vec<usize>,
+    expressions: Vec<Expression>,
+    statements: String,
+    locals: usize,
+}
+
+impl<'a> Printer<'a> {
+    fn new(module: &'a Module, function: &'a Function) -> Self {
+        let mut uses = vec![0; function.nodes.len()];
+        function.results.iter().for_each(|&id| uses[id] += 1);
+        for (id, node) in function.nodes.iter().enumerate().rev() {
+            if uses[id] > 0 {
+                node.op.operands().into_iter().for_each(|operand| uses[operand] += 1);
+            }
+        }
+        Self { module, function, uses, expressions: Vec::new(), statements: String::new(), locals: 0 }
+    }
+
+    fn print(mut self) -> String {
+        for id in 0..self.function.nodes.len() {
+            let expression = if self.uses[id] == 0 { Expression::default() } else { self.node(id) };
+            self.expressions.push(expression);
+        }
+        let Function { signature, nodes, results, .. } = self.function;
+        let declare = |slot: &Slot| format!("{}: {}", slot.name, type_name(&slot.shape, slot.ranges.len()));
+        let parameters: Vec<String> = signature.parameters.iter().map(declare).collect();
+        let bounds = signature.parameters.iter().map(|slot| bound(slot.name, slot.ranges.iter().copied()));
+        let result_bound = bound("the result", results.iter().map(|&id| nodes[id].range));
+        format!(
+            "\n// {}\n{}fn {}({}) -> {} {{\n{}    return {};\n}}\n",
+            signature.summary,
+            bounds.chain([result_bound]).flatten().collect::<String>(),
+            signature.name,
+            parameters.join(", "),
+            type_name(&signature.result, results.len()),
+            self.statements,
+            construct(&signature.result, &self.texts(results)),
+        )
+    }
+
+    fn texts(&self, ids: &[NodeId]) -> Vec<String> {
+        ids.iter().map(|&id| self.expressions[id].text.clone()).collect()
+    }
+
+    fn operand(&self, id: NodeId) -> String {
+        let Expression { text, needs_brackets } = &self.expressions[id];
+        if *needs_brackets { format!("({text})") } else { text.clone() }
+    }
+
+    fn declare(&mut self, keyword: &str, value: &str) -> Expression {
+        let text = format!("v{}", self.locals);
+        self.locals += 1;
+        self.statements += &format!("    {keyword} {text} = {value};\n");
+        Expression { text, needs_brackets: false }
+    }
+
+    fn node(&mut self, id: NodeId) -> Expression {
+        let atom = |text| Expression { text, needs_brackets: false };
+        let infix = |text| Expression { text, needs_brackets: true };
+        let text = |id: NodeId| &self.expressions[id].text;
+        let node = &self.function.nodes[id];
+        let expression = match node.op {
+            Op::Constant(value) => return atom(literal(value, node.width)),
+            Op::Parameter { slot, word } => {
+                let Slot { name, shape, .. } = &self.function.signature.parameters[slot];
+                let word = atom(component(name, shape, word));
+                if word.text == *name {
+                    return word;
+                }
+                word
+            }
+            Op::Unary(Unary::Widen, x) => atom(format!("u64({})", text(x))),
+            Op::Unary(Unary::Low, x) => atom(format!("u32({})", text(x))),
+            Op::Unary(Unary::High, x) => atom(format!("u32({} >> 32u)", self.operand(x))),
+            Op::Unary(Unary::ShiftLeft(distance), x) => infix(format!("{} << {distance}u", self.operand(x))),
+            Op::Unary(Unary::ShiftRight(distance), x) => infix(format!("{} >> {distance}u", self.operand(x))),
+            Op::Binary(op, x, y) => {
+                let operator = |symbol| infix(format!("{} {symbol} {}", self.operand(x), self.operand(y)));
+                match op {
+                    Binary::Add => operator("+"),
+                    Binary::Sub => operator("-"),
+                    Binary::Mul => operator("*"),
+                    Binary::And => operator("&"),
+                    Binary::Or => operator("|"),
+                    Binary::Xor => operator("^"),
+                    // A bare `<` in a list of arguments could open a template.
+                    Binary::Less => atom(format!("({})", operator("<").text)),
+                    Binary::Min => atom(format!("min({}, {})", text(x), text(y))),
+                    Binary::Join => infix(format!("{} | ({} << 32u)", self.widened(x), self.widened(y))),
+                }
+            }
+            Op::Select { condition, if_true, if_false } => {
+                atom(format!("select({}, {}, {})", text(if_false), text(if_true), text(condition)))
+            }
+            Op::Call { function, ref arguments, times } => {
+                return self.call(&self.module.functions[function], arguments, times);
+            }
+            Op::Returned { call, word } => {
+                let Op::Call { function, .. } = self.function.nodes[call].op else { unreachable!("the builder pairs them") };
+                atom(component(text(call), &self.module.functions[function].signature.result, word))
+            }
+        };
+        if self.uses[id] == 1 && expression.text.len() <= MAX_INLINE_LEN { expression } else { self.declare("let", &expression.text) }
+    }
+
+    /// naga has no `u64` arithmetic in constant expressions, so a literal half is given its width.
+    fn widened(&self, id: NodeId) -> String {
+        match self.function.nodes[id].op {
+            Op::Constant(value) => literal(value, Width::U64),
+            _ => format!("u64({})", self.expressions[id].text),
+        }
+    }
+
+    fn call(&mut self, callee: &Function, mut words: &[NodeId], times: u32) -> Expression {
+        let slots = callee.signature.parameters.iter();
+        let mut arguments: Vec<String> =
+            slots.filter_map(|slot| Some(construct(&slot.shape, &self.texts(words.split_off(..slot.ranges.len())?)))).collect();
+        let name = &callee.signature.name;
+        if times == 1 {
+            return self.declare("let", &format!("{name}({})", arguments.join(", ")));
+        }
+        for (position, argument) in arguments.iter_mut().enumerate() {
+            *argument = self.declare(if position == 0 { "var" } else { "let" }, argument).text;
+        }
+        let (state, list) = (&arguments[0], arguments.join(", "));
+        self.statements += &format!("    for (var i = 0u; i < {times}u; i++) {{\n        {state} = {name}({list});\n    }}\n");
+        Expression { text: state.clone(), needs_brackets: false }
+    }
+}
+
+fn literal(value: u64, width: Width) -> String {
+    let digits = if value < 1 << 8 { value.to_string() } else { format!("{value:#x}") };
+    match width {
+        Width::Bool => (value == 1).to_string(),
+        Width::U32 => digits + "u",
+        Width::U64 => digits + "lu",
+    }
+}
+
+/// A line of comment on a parameter's or a result's words, if they have a bound.
+fn bound(name: &str, ranges: impl Iterator<Item = Range>) -> Option<String> {
+    let max = ranges.map(|range| range.max).max().filter(|&max| (2..u32::MAX.into()).contains(&max))?;
+    Some(format!("// Each word of {name} is at most {max:#x}.\n"))
+}

@@ -1,0 +1,23 @@
+
+// A packet is the least run of elements that is a whole number of vectors. One thread takes one
+// packet, so buffers are padded to a multiple of 16 bytes.
+alias FeltPacket = PACKET_TYPE;
+
+struct FeltParameters {
+    // The threads that have work.
+    threads: u32,
+    // The bit length of `operand`, where it is an exponent.
+    bits: u32,
+    // A stored element or an exponent, lowest word first.
+    operand: OPERAND_TYPE,
+}
+
+@group(0) @binding(0) var<uniform> parameters: FeltParameters;
+@group(0) @binding(1) var<storage, read_write> results: array<FeltPacket>;
+@group(0) @binding(2) var<storage, read> first: array<FeltPacket>;
+@group(0) @binding(3) var<storage, read> second: array<FeltPacket>;
+
+// A dispatch of many workgroups comes in rows of a fixed length.
+fn felt_thread(id: vec3<u32>) -> u32 {
+    return (id.y * ROW_THREADS) + id.x;
+}
