@@ -1,1 +1,43 @@
-//! x
+//! Prime fields on any GPU: annotate a modulus, and get a Rust type and fast WGSL kernels.
+//!
+//! ```
+//! use gpu_field::prelude::*;
+//!
+//! #[gpu_field(modulus = "2^251 + 17*2^192 + 1")]
+//! pub struct Felt;
+//!
+//! # fn main() -> gpu_field::Result<()> {
+//! let device = Device::new()?;
+//! let xs: Vec<Felt> = (1..=1000).map(Felt::from).collect();
+//! let column = device.upload(&xs)?;
+//! let ones = column.mul(&column.inverse()?)?.to_vec()?;
+//! assert!(ones.iter().all(|&x| x == Felt::ONE));
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! [`macro@gpu_field`] declares a field, and [`fields`] has the common ones. A [`Device`] is a GPU or
+//! the CPU back end, and a [`Column`] holds elements on it.
+//!
+//! wgpu is behind the default feature `gpu`. Without it there are still the host types, their WGSL
+//! and the CPU back end.
+
+pub mod fields;
+
+pub use gpu_field_macros::gpu_field;
+#[doc(hidden)]
+pub use gpu_field_runtime::__private;
+#[doc(inline)]
+pub use gpu_field_runtime::{
+    BigInt, BigUint, Column, Device, DeviceBuilder, DeviceInfo, Element, Error, Field,
+    FieldElement, PrimeField, Result,
+};
+
+/// Every common name but [`Result`], [`Error`] and the ready-made [`fields`].
+pub mod prelude {
+    pub use crate::{
+        BigInt, BigUint, Column, Device, Element, Field, FieldElement, PrimeField, gpu_field,
+    };
+    // The methods stay in scope where another library's trait shadows one of the names.
+    pub use crate::{Field as _, PrimeField as _};
+}

@@ -26,7 +26,12 @@ pub enum Step {
     Square(Term),
     /// Runs `body` `times` times, from 1 up. Its input 0 is `start` at first and then its own
     /// output; its input 1 is always `operand`.
-    Repeat { body: Program, times: u32, start: Term, operand: Term },
+    Repeat {
+        body: Program,
+        times: u32,
+        start: Term,
+        operand: Term,
+    },
 }
 
 /// Steps in order of dependence, and those that are its outputs.
@@ -84,14 +89,23 @@ impl Program {
                 }
                 Step::Mul(x, y) if x != y => field.mul(b, of(x), of(y)),
                 Step::Mul(x, _) | Step::Square(x) => field.square(b, of(x)),
-                Step::Repeat { body, times, start, operand } => body.lower_loop(b, field, *times, of(start), of(operand)),
+                Step::Repeat { body, times, start, operand } => {
+                    body.lower_loop(b, field, *times, of(start), of(operand))
+                }
             };
             values.push(value);
         }
         self.outputs.iter().map(|term| values[term.0].clone()).collect()
     }
 
-    fn lower_loop(&self, b: &mut Builder, field: &dyn Arithmetic, times: u32, start: &Value, operand: &Value) -> Value {
+    fn lower_loop(
+        &self,
+        b: &mut Builder,
+        field: &dyn Arithmetic,
+        times: u32,
+        start: &Value,
+        operand: &Value,
+    ) -> Value {
         let resting = field.resting();
         let settled = |b: &mut Builder, x: &Value| {
             let x = field.settle(b, x);

@@ -15,7 +15,8 @@ pub fn validate(text: &str, flavour: Flavour) -> Result<(), InvalidWgsl> {
         Flavour::Wide => Capabilities::SHADER_INT64,
         Flavour::Portable => Capabilities::empty(),
     };
-    let module = naga::front::wgsl::parse_str(text).map_err(|error| InvalidWgsl(error.emit_to_string(text)))?;
+    let module = naga::front::wgsl::parse_str(text)
+        .map_err(|error| InvalidWgsl(error.emit_to_string(text)))?;
     let mut validator = Validator::new(ValidationFlags::all(), capabilities);
     validator.validate(&module).map(drop).map_err(|error| InvalidWgsl(error.emit_to_string(text)))
 }

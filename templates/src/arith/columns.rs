@@ -100,7 +100,13 @@ pub(super) fn square_terms(b: &mut Builder, x: &[Word], shift: u32) -> Vec<Vec<T
 
 /// Montgomery's reduction: the digits of (t + m * p) / radix^`rounds`, where `terms` are the
 /// columns of t, and m < radix^`rounds` makes the division exact.
-pub(super) fn reduce(b: &mut Builder, radix: Radix, terms: &[Vec<Term>], p: &[u32], rounds: usize) -> Vec<Word> {
+pub(super) fn reduce(
+    b: &mut Builder,
+    radix: Radix,
+    terms: &[Vec<Term>],
+    p: &[u32],
+    rounds: usize,
+) -> Vec<Word> {
     let n0 = negated_inverse(p[0].into()) & radix.mask();
     let p: Vec<Word> = p.iter().map(|&digit| b.u32(digit)).collect();
     let mut columns = Columns::new(b, radix);

@@ -86,7 +86,8 @@ pub trait Arithmetic {
     /// The element x, as literals.
     fn constant(&self, b: &mut Builder, x: &BigUint) -> Value {
         let stored = self.spec().to_stored(x);
-        let words: Vec<Word> = self.spec().split(&stored).into_iter().map(|word| b.u32(word)).collect();
+        let words: Vec<Word> =
+            self.spec().split(&stored).into_iter().map(|word| b.u32(word)).collect();
         self.unpack(b, &words, stored)
     }
 }

@@ -31,7 +31,13 @@ impl Montgomery {
         let rounds = spec.radix_bits().div_ceil(limb_bits);
         let shift = rounds * limb_bits - spec.radix_bits();
         let radix = Radix { bits: limb_bits };
-        Self { spec: spec.clone(), prefix: prefix.to_owned(), radix, rounds: rounds as usize, shift }
+        Self {
+            spec: spec.clone(),
+            prefix: prefix.to_owned(),
+            radix,
+            rounds: rounds as usize,
+            shift,
+        }
     }
 
     fn p(&self) -> &BigUint {
@@ -112,13 +118,21 @@ impl Montgomery {
         terms: impl FnOnce(&mut Builder, &[Vec<Word>]) -> Vec<Vec<Term>>,
     ) -> Vec<Word> {
         let bits = self.radix.bits;
-        let summary = format!("{summary} / 2^{} modulo p, on {bits}-bit limbs.", self.rounds as u32 * bits);
-        let signature = Signature { name: format!("{}_{name}", self.prefix), summary, parameters, result: Shape::Array };
+        let summary =
+            format!("{summary} / 2^{} modulo p, on {bits}-bit limbs.", self.rounds as u32 * bits);
+        let signature = Signature {
+            name: format!("{}_{name}", self.prefix),
+            summary,
+            parameters,
+            result: Shape::Array,
+        };
         let function = b.function(signature, |b, operands| {
             let terms = terms(b, &operands);
             let p = self.radix.digits(self.p(), self.radix.len(self.p()));
             let mut digits = columns::reduce(b, self.radix, &terms, &p, self.rounds);
-            digits.truncate(digits.iter().rposition(|digit| digit.max() > 0).map_or(1, |top| top + 1));
+            digits.truncate(
+                digits.iter().rposition(|digit| digit.max() > 0).map_or(1, |top| top + 1),
+            );
             digits
         });
         b.call(function, operands)
@@ -127,15 +141,22 @@ impl Montgomery {
     /// x * y / radix^rounds, where y has no pending carries.
     fn product(&self, b: &mut Builder, x: &Value, y: &Value) -> Value {
         let loose = self.loose_limb_max(b);
-        let x = if x.limbs.iter().all(|limb| limb.max() <= loose) { x.clone() } else { self.radix.carried(b, x) };
+        let x = if x.limbs.iter().all(|limb| limb.max() <= loose) {
+            x.clone()
+        } else {
+            self.radix.carried(b, x)
+        };
         // Short operands, such as constants, share the function of full ones.
-        let [left, right] = [&x, y].map(|operand| padded(b, &operand.limbs, self.radix.len(self.p())));
+        let [left, right] =
+            [&x, y].map(|operand| padded(b, &operand.limbs, self.radix.len(self.p())));
         let parameters = vec![
             Slot::new("x", Shape::Array, vec![Range::up_to(loose); left.len()]),
             Slot::new("y", Shape::Array, vec![Range::up_to(self.radix.mask()); right.len()]),
         ];
         let name = format!("product_{}x{}", left.len(), right.len());
-        let terms = |_: &mut Builder, operands: &[Vec<Word>]| columns::product_terms(&operands[0], &operands[1]);
+        let terms = |_: &mut Builder, operands: &[Vec<Word>]| {
+            columns::product_terms(&operands[0], &operands[1])
+        };
         let digits = self.call_reduction(b, name, "x * y", parameters, &[&left, &right], terms);
         self.radix.value(b, &digits, self.reduced_max(&x.max * &y.max))
     }
@@ -175,7 +196,8 @@ impl Arithmetic for Montgomery {
     }
 
     fn add(&self, b: &mut Builder, x: &Value, y: &Value) -> Value {
-        let largest_limb = |value: &Value| value.limbs.iter().map(|limb| limb.max()).max().unwrap_or(0);
+        let largest_limb =
+            |value: &Value| value.limbs.iter().map(|limb| limb.max()).max().unwrap_or(0);
         let mut operands = [self.addend(b, x), self.addend(b, y)];
         loop {
             operands.sort_by_key(largest_limb);
@@ -189,7 +211,8 @@ impl Arithmetic for Montgomery {
 
     fn sub(&self, b: &mut Builder, x: &Value, y: &Value) -> Value {
         let y = self.addend(b, y);
-        let y = if self.radix.has_room(&y, self.radix.mask()) { y } else { self.radix.carried(b, &y) };
+        let y =
+            if self.radix.has_room(&y, self.radix.mask()) { y } else { self.radix.carried(b, &y) };
         let negated = self.radix.negated(b, &y, self.p());
         self.add(b, x, &negated)
     }
@@ -209,10 +232,15 @@ impl Arithmetic for Montgomery {
         // Both operands are x, so each takes half of the shift, and the terms take an odd bit.
         let (half, odd) = (self.shift / 2, self.shift % 2);
         let root = self.shifted(b, &x, half);
-        let parameters = vec![Slot::new("x", Shape::Array, vec![Range::up_to(self.radix.mask()); root.limbs.len()])];
+        let parameters = vec![Slot::new(
+            "x",
+            Shape::Array,
+            vec![Range::up_to(self.radix.mask()); root.limbs.len()],
+        )];
         let name = format!("squaring_{}", root.limbs.len());
         let summary = if odd == 1 { "2 * x * x" } else { "x * x" };
-        let terms = |b: &mut Builder, operands: &[Vec<Word>]| columns::square_terms(b, &operands[0], odd);
+        let terms =
+            |b: &mut Builder, operands: &[Vec<Word>]| columns::square_terms(b, &operands[0], odd);
         let digits = self.call_reduction(b, name, summary, parameters, &[&root.limbs], terms);
         self.radix.value(b, &digits, self.reduced_max(x.max.pow(2) << self.shift))
     }

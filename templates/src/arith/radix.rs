@@ -38,7 +38,9 @@ impl Radix {
 
     /// The lowest `len` digits of x.
     pub fn digits(self, x: &BigUint, len: usize) -> Vec<u32> {
-        let digit = |index: usize| (x >> (index * self.bits as usize)).iter_u32_digits().next().unwrap_or(0);
+        let digit = |index: usize| {
+            (x >> (index * self.bits as usize)).iter_u32_digits().next().unwrap_or(0)
+        };
         (0..len).map(|index| digit(index) & self.mask() as u32).collect()
     }
 
@@ -55,8 +57,11 @@ impl Radix {
     /// bounds each of them too.
     pub fn value(self, b: &mut Builder, limbs: &[Word], max: BigUint) -> Value {
         let max = max.min(self.span(limbs));
-        let mut limbs: Vec<Word> =
-            limbs.iter().enumerate().map(|(index, &limb)| b.at_most(limb, self.above(&max, index))).collect();
+        let mut limbs: Vec<Word> = limbs
+            .iter()
+            .enumerate()
+            .map(|(index, &limb)| b.at_most(limb, self.above(&max, index)))
+            .collect();
         limbs.truncate(self.len(&max));
         Value { limbs, max, stored: None }
     }
@@ -84,7 +89,8 @@ impl Radix {
 
     /// x + y, limb by limb.
     pub fn add(self, b: &mut Builder, x: &Value, y: &Value) -> Value {
-        let (left, right) = (padded(b, &x.limbs, y.limbs.len()), padded(b, &y.limbs, x.limbs.len()));
+        let (left, right) =
+            (padded(b, &x.limbs, y.limbs.len()), padded(b, &y.limbs, x.limbs.len()));
         let sums: Vec<Word> = left.into_iter().zip(right).map(|(x, y)| b.add(x, y)).collect();
         self.value(b, &sums, &x.max + &y.max)
     }
@@ -122,7 +128,8 @@ impl Radix {
             carry = b.shift_right(sum, self.bits);
         }
         let reached = b.wrapping(Binary::Less, zero, carry);
-        let limbs: Vec<Word> = difference.into_iter().zip(&x.limbs).map(|(d, &x)| b.select(reached, d, x)).collect();
+        let limbs: Vec<Word> =
+            difference.into_iter().zip(&x.limbs).map(|(d, &x)| b.select(reached, d, x)).collect();
         self.value(b, &limbs, (&x.max - m).max(m - 1u32))
     }
 
@@ -143,7 +150,14 @@ impl Radix {
     }
 
     /// `len` digits, in the radix `target`, of 2^`shift` times the integer whose digits are `limbs`.
-    pub fn convert(self, b: &mut Builder, limbs: &[Word], shift: u32, target: Self, len: usize) -> Vec<Word> {
+    pub fn convert(
+        self,
+        b: &mut Builder,
+        limbs: &[Word],
+        shift: u32,
+        target: Self,
+        len: usize,
+    ) -> Vec<Word> {
         let start = |index: usize| index as i64 * i64::from(target.bits) - i64::from(shift);
         (0..len).map(|index| self.bit_field(b, limbs, start(index), target.bits)).collect()
     }

@@ -1,6 +1,6 @@
 //! Kernels that run a program on each element of some buffers.
 
-use super::{ROW_WORKGROUPS, WORKGROUP_SIZE, field};
+use super::{MAIN, ROW_WORKGROUPS, WORKGROUP_SIZE, field};
 use crate::arith::{self, Arithmetic, Value};
 use crate::limb::{self, Builder, Shape, Signature, Slot};
 use crate::program::{Program, Step};
@@ -23,7 +23,11 @@ impl Packet {
     }
 
     fn slot(self, name: &'static str) -> Slot {
-        Slot::words(name, Shape::Vectors(if self.words.is_multiple_of(4) { 4 } else { 2 }), self.words)
+        Slot::words(
+            name,
+            Shape::Vectors(if self.words.is_multiple_of(4) { 4 } else { 2 }),
+            self.words,
+        )
     }
 }
 
@@ -42,16 +46,18 @@ pub fn parameters(threads: u32, operand: &[u32]) -> Vec<u32> {
 /// The entry point that raises each element to the exponent in the parameters, one to a thread.
 pub const POWER: &str = "power";
 
-/// The entry point of [`program_module`].
-pub const MAIN: &str = "main";
-
-/// An operation of the batch module.
+/// An entry point of the batch module. It writes binding 1 from the bindings after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "the rest are named after their operations")]
 pub enum Operation {
     Add,
     Sub,
     Mul,
+    /// The left operand of an assigning form is binding 1 itself, since one buffer cannot be
+    /// bound as both an input and the result.
+    AddAssign,
+    SubAssign,
+    MulAssign,
     Neg,
     Square,
     /// The product with the element in the parameters.
@@ -59,36 +65,31 @@ pub enum Operation {
 }
 
 impl Operation {
-    const ALL: [Self; 6] = [Self::Add, Self::Sub, Self::Mul, Self::Neg, Self::Square, Self::Scale];
+    const ALL: [Self; 9] = {
+        use Operation::*;
+        [Add, Sub, Mul, AddAssign, SubAssign, MulAssign, Neg, Square, Scale]
+    };
 
-    /// The entry point that writes binding 1 from the bindings after it.
+    /// Its name in the module.
     pub fn entry(self) -> &'static str {
         match self {
             Self::Add => "add",
             Self::Sub => "sub",
             Self::Mul => "mul",
+            Self::AddAssign => "add_assign",
+            Self::SubAssign => "sub_assign",
+            Self::MulAssign => "mul_assign",
             Self::Neg => "neg",
             Self::Square => "square",
             Self::Scale => "scale",
         }
     }
 
-    /// The entry point whose left operand is binding 1 itself, which only the operations on two
-    /// buffers have. One buffer cannot be bound as both an input and the result.
-    pub fn assigning_entry(self) -> Option<&'static str> {
-        match self {
-            Self::Add => Some("add_assign"),
-            Self::Sub => Some("sub_assign"),
-            Self::Mul => Some("mul_assign"),
-            Self::Neg | Self::Square | Self::Scale => None,
-        }
-    }
-
     fn program(self) -> Program {
         match self {
-            Self::Add => Program::new(|_, [x, y]| Step::Add(x, y)),
-            Self::Sub => Program::new(|_, [x, y]| Step::Sub(x, y)),
-            Self::Mul | Self::Scale => Program::new(|_, [x, y]| Step::Mul(x, y)),
+            Self::Add | Self::AddAssign => Program::new(|_, [x, y]| Step::Add(x, y)),
+            Self::Sub | Self::SubAssign => Program::new(|_, [x, y]| Step::Sub(x, y)),
+            Self::Mul | Self::MulAssign | Self::Scale => Program::new(|_, [x, y]| Step::Mul(x, y)),
             Self::Neg => Program::new(|_, [x]| Step::Neg(x)),
             Self::Square => Program::new(|_, [x]| Step::Square(x)),
         }
@@ -97,6 +98,9 @@ impl Operation {
     fn sources(self) -> &'static [Source] {
         match self {
             Self::Add | Self::Sub | Self::Mul => &[Source::First, Source::Second],
+            Self::AddAssign | Self::SubAssign | Self::MulAssign => {
+                &[Source::Results, Source::First]
+            }
             Self::Neg | Self::Square => &[Source::First],
             Self::Scale => &[Source::First, Source::Uniform],
         }
@@ -123,38 +127,69 @@ pub struct BatchModule {
 
 /// The module that the macro embeds: a field's arithmetic, then an entry point for each
 /// [`Operation`] and for [`POWER`].
-pub fn batch_module(spec: &FieldSpec, flavour: Flavour, names: &Names) -> Result<BatchModule, limb::Error> {
+pub fn batch_module(
+    spec: &FieldSpec,
+    flavour: Flavour,
+    names: &Names,
+) -> Result<BatchModule, limb::Error> {
     let field = &*arith::for_field(spec, flavour, names.prefix());
     let mut b = Builder::new(flavour);
     field::define(&mut b, field, names);
     let public = b.defined();
     let mut entries = String::new();
     for operation in Operation::ALL {
-        let function = names.function(&format!("packet_{}", operation.entry()));
+        // An assigning form shares the plain one's function.
+        let function =
+            names.function(&format!("packet_{}", operation.entry().trim_end_matches("_assign")));
         define_packet_function(&mut b, field, &function, &operation.program(), operation.sources());
         entries += &entry(names, operation.entry(), &function, operation.sources());
-        entries.extend(operation.assigning_entry().map(|name| entry(names, name, &function, &[Source::Results, Source::First])));
     }
     let module = b.finish()?;
     let arithmetic = field::render(field, flavour, names, wgsl::print(&module, ..public));
-    let power = Skeleton::new(include_str!("../../wgsl/power.wgsl"), names).with("WORKGROUP_SIZE", WORKGROUP_SIZE).render();
+    let power = Skeleton::new(include_str!("../../wgsl/power.wgsl"), names)
+        .with("WORKGROUP_SIZE", WORKGROUP_SIZE)
+        .render();
     let arithmetic_len = arithmetic.len();
-    let text = [arithmetic, wgsl::print(&module, public..), bindings(spec, names), entries, power].concat();
+    let text = [arithmetic, wgsl::print(&module, public..), bindings(spec, names), entries, power]
+        .concat();
     Ok(BatchModule { text, arithmetic_len })
 }
 
 /// A module whose entry point [`MAIN`] runs a program of two inputs and one output.
-pub fn program_module(spec: &FieldSpec, flavour: Flavour, program: &Program) -> Result<String, limb::Error> {
+pub fn program_module(
+    spec: &FieldSpec,
+    flavour: Flavour,
+    program: &Program,
+) -> Result<String, limb::Error> {
     let names = &Names::default();
     let (function, sources) = (names.function("packet"), [Source::First, Source::Second]);
     let mut b = Builder::new(flavour);
-    define_packet_function(&mut b, &*arith::for_field(spec, flavour, names.prefix()), &function, program, &sources);
-    Ok([wgsl::print(&b.finish()?, ..), bindings(spec, names), entry(names, MAIN, &function, &sources)].concat())
+    define_packet_function(
+        &mut b,
+        &*arith::for_field(spec, flavour, names.prefix()),
+        &function,
+        program,
+        &sources,
+    );
+    Ok([
+        wgsl::print(&b.finish()?, ..),
+        bindings(spec, names),
+        entry(names, MAIN, &function, &sources),
+    ]
+    .concat())
 }
 
-fn define_packet_function(b: &mut Builder, field: &dyn Arithmetic, name: &str, program: &Program, sources: &[Source]) {
+fn define_packet_function(
+    b: &mut Builder,
+    field: &dyn Arithmetic,
+    name: &str,
+    program: &Program,
+    sources: &[Source],
+) {
     let (packet, words) = (Packet::of(field.spec()), field.spec().words());
-    let slot = |(&source, name)| if source == Source::Uniform { uniform_slot(field.spec()) } else { packet.slot(name) };
+    let slot = |(&source, name)| {
+        if source == Source::Uniform { uniform_slot(field.spec()) } else { packet.slot(name) }
+    };
     let signature = Signature {
         name: name.to_owned(),
         summary: "The operation on each stored element of a packet.".to_owned(),
@@ -165,8 +200,11 @@ fn define_packet_function(b: &mut Builder, field: &dyn Arithmetic, name: &str, p
         let mut results = Vec::new();
         for element in 0..packet.elements {
             let start = |source| if source == Source::Uniform { 0 } else { element * words };
-            let inputs: Vec<Value> =
-                sources.iter().zip(&operands).map(|(&source, operand)| field.load(b, &operand[start(source)..][..words])).collect();
+            let inputs: Vec<Value> = sources
+                .iter()
+                .zip(&operands)
+                .map(|(&source, operand)| field.load(b, &operand[start(source)..][..words]))
+                .collect();
             let outputs = program.lower(b, field, &inputs);
             results.extend(field.store(b, &outputs[0]));
         }

@@ -16,10 +16,16 @@ pub fn functions(spec: &FieldSpec, flavour: Flavour, names: &Names) -> Result<Mo
 }
 
 /// The text around `functions`, which are the printed result of [`define`].
-pub(super) fn render(field: &dyn Arithmetic, flavour: Flavour, names: &Names, functions: String) -> String {
+pub(super) fn render(
+    field: &dyn Arithmetic,
+    flavour: Flavour,
+    names: &Names,
+    functions: String,
+) -> String {
     let spec = field.spec();
     let exponent = spec.modulus() - 2u32;
-    let exponent_words: Vec<String> = spec.split(&exponent).iter().map(|word| format!("{word:#x}u")).collect();
+    let exponent_words: Vec<String> =
+        spec.split(&exponent).iter().map(|word| format!("{word:#x}u")).collect();
     let stored_form = match spec.radix_bits() {
         0 => "x itself".to_owned(),
         bits => format!("x * 2^{bits} mod p"),
@@ -59,13 +65,17 @@ pub(super) fn define(b: &mut Builder, field: &dyn Arithmetic, names: &Names) {
     };
 
     let words = Slot::words("words", stored.clone(), field.spec().words());
-    b.function(signature("load", "The element that these words store.", vec![words], &opaque), |b, words| {
-        let x = field.load(b, &words[0]);
-        rest(b, x)
-    });
-    b.function(signature("store", "The words that store x.", vec![element("x")], &stored), |b, limbs| {
-        field.store(b, &resting.value(&limbs[0]))
-    });
+    b.function(
+        signature("load", "The element that these words store.", vec![words], &opaque),
+        |b, words| {
+            let x = field.load(b, &words[0]);
+            rest(b, x)
+        },
+    );
+    b.function(
+        signature("store", "The words that store x.", vec![element("x")], &stored),
+        |b, limbs| field.store(b, &resting.value(&limbs[0])),
+    );
     let integer = Slot::words("x", Shape::Word, 1);
     b.function(signature("from_u32", "x modulo p.", vec![integer], &opaque), |b, words| {
         let x = field.reduce_u32(b, words[0][0]);
@@ -96,16 +106,20 @@ pub(super) fn define(b: &mut Builder, field: &dyn Arithmetic, names: &Names) {
         field.store(b, &integer)
     });
     let pair = || vec![element("x"), element("y")];
-    b.function(signature("eq", "Whether x and y are the same element.", pair(), &Shape::Bool), |b, limbs| {
-        let [x, y] = [0, 1].map(|operand| field.store(b, &resting.value(&limbs[operand])));
-        let zero = b.u32(0);
-        let differences = x.into_iter().zip(y).fold(zero, |any, (x, y)| {
-            let difference = b.wrapping(Binary::Xor, x, y);
-            b.wrapping(Binary::Or, any, difference)
-        });
-        vec![b.wrapping_with(Binary::Less, differences, 1)]
-    });
-    let choice = [pair(), vec![Slot::new("condition", Shape::Bool, vec![Range::up_to(1)])]].concat();
+    b.function(
+        signature("eq", "Whether x and y are the same element.", pair(), &Shape::Bool),
+        |b, limbs| {
+            let [x, y] = [0, 1].map(|operand| field.store(b, &resting.value(&limbs[operand])));
+            let zero = b.u32(0);
+            let differences = x.into_iter().zip(y).fold(zero, |any, (x, y)| {
+                let difference = b.wrapping(Binary::Xor, x, y);
+                b.wrapping(Binary::Or, any, difference)
+            });
+            vec![b.wrapping_with(Binary::Less, differences, 1)]
+        },
+    );
+    let choice =
+        [pair(), vec![Slot::new("condition", Shape::Bool, vec![Range::up_to(1)])]].concat();
     let summary = "y if the condition holds, else x: the order of WGSL's own select.";
     b.function(signature("select", summary, choice, &opaque), |b, words| {
         let each = |(&x, &y): (&Word, &Word)| b.select(words[2][0], y, x);

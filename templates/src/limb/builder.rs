@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::mem;
 
-use super::{Function, FunctionId, Module, Node, NodeId, Op, Range, Shape, Signature, Width, Word, outline};
+use super::{
+    Function, FunctionId, Module, Node, NodeId, Op, Range, Shape, Signature, Width, Word, outline,
+};
 use crate::spec::Flavour;
 
 /// The most loop iterations that one thread may run. Lavapipe ends loops silently at twice this.
@@ -44,7 +46,13 @@ pub struct Builder {
 impl Builder {
     /// An empty module.
     pub fn new(flavour: Flavour) -> Self {
-        Self { flavour, module: Module::default(), body: Body::default(), names_given: 0, refusal: None }
+        Self {
+            flavour,
+            module: Module::default(),
+            body: Body::default(),
+            names_given: 0,
+            refusal: None,
+        }
     }
 
     /// The flavour that it writes.
@@ -88,7 +96,11 @@ impl Builder {
         for (slot, parameter) in signature.parameters.iter().enumerate() {
             let width = if parameter.shape == Shape::Bool { Width::Bool } else { Width::U32 };
             let words = parameter.ranges.iter().enumerate();
-            parameters.push(words.map(|(word, &range)| self.push(Op::Parameter { slot, word }, width, range)).collect());
+            parameters.push(
+                words
+                    .map(|(word, &range)| self.push(Op::Parameter { slot, word }, width, range))
+                    .collect(),
+            );
         }
         let results = body(self, parameters);
         let mut results = self.boundary(&results);
@@ -114,11 +126,14 @@ impl Builder {
     pub fn repeat(&mut self, function: FunctionId, times: u32, arguments: &[&[Word]]) -> Vec<Word> {
         let callee = &self.module.functions[function];
         let Signature { name, parameters, .. } = callee.signature.clone();
-        let returned: Vec<Node> = callee.results.iter().map(|&id| callee.nodes[id].clone()).collect();
+        let returned: Vec<Node> =
+            callee.results.iter().map(|&id| callee.nodes[id].clone()).collect();
         let is_loop = times > 1;
         self.body.iterations += u64::from(times) * (callee.iterations + u64::from(is_loop));
         if times == 0 || parameters.len() != arguments.len() {
-            self.refuse(Error::Malformed("a call needs one argument for each parameter, and a count from 1"));
+            self.refuse(Error::Malformed(
+                "a call needs one argument for each parameter, and a count from 1",
+            ));
         }
         for (parameter, words) in parameters.iter().zip(arguments) {
             self.require(&name, &parameter.ranges, words.iter().map(|word| word.range));
@@ -129,10 +144,17 @@ impl Builder {
         let arguments = self.boundary(&arguments.concat());
         let call = self.push(Op::Call { function, arguments, times }, Width::U32, Range::U32).id;
         let words = returned.iter().enumerate();
-        words.map(|(word, node)| self.push(Op::Returned { call, word }, node.width, node.range)).collect()
+        words
+            .map(|(word, node)| self.push(Op::Returned { call, word }, node.width, node.range))
+            .collect()
     }
 
-    fn require(&mut self, function: &str, declared: &[Range], found: impl ExactSizeIterator<Item = Range>) {
+    fn require(
+        &mut self,
+        function: &str,
+        declared: &[Range],
+        found: impl ExactSizeIterator<Item = Range>,
+    ) {
         if declared.len() != found.len() {
             self.refuse(Error::Malformed("an argument has the wrong count of words"));
         }

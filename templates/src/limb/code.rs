@@ -145,15 +145,29 @@ impl Binary {
 pub enum Op {
     Constant(u64),
     /// One word of one of the function's parameters.
-    Parameter { slot: usize, word: usize },
+    Parameter {
+        slot: usize,
+        word: usize,
+    },
     Unary(Unary, NodeId),
     Binary(Binary, NodeId, NodeId),
-    Select { condition: NodeId, if_true: NodeId, if_false: NodeId },
+    Select {
+        condition: NodeId,
+        if_true: NodeId,
+        if_false: NodeId,
+    },
     /// `times` calls, each of which hands its result to the next as the first argument.
     /// `arguments` holds the words of all parameters, one after another.
-    Call { function: FunctionId, arguments: Vec<NodeId>, times: u32 },
+    Call {
+        function: FunctionId,
+        arguments: Vec<NodeId>,
+        times: u32,
+    },
     /// One word of a call's result.
-    Returned { call: NodeId, word: usize },
+    Returned {
+        call: NodeId,
+        word: usize,
+    },
 }
 
 impl Op {

@@ -24,7 +24,9 @@ impl Builder {
         let range = if Range::U32.covers(x.range) { x.range } else { Range::U32 };
         match *self.op(x) {
             _ if x.width == Width::U32 => x,
-            Op::Binary(Binary::Join, low, _) | Op::Unary(Unary::Widen, low) => self.at_most(self.word(low), range.max),
+            Op::Binary(Binary::Join, low, _) | Op::Unary(Unary::Widen, low) => {
+                self.at_most(self.word(low), range.max)
+            }
             _ => self.unary(Unary::Low, x, Width::U32, range),
         }
     }
@@ -47,7 +49,8 @@ impl Builder {
         }
         let [x0, y0] = [x, y].map(|word| self.low_bits(word, 16));
         let [x1, y1] = [x, y].map(|word| self.shift_right(word, 16));
-        let [lowest, left, right, highest] = [[x0, y0], [x1, y0], [x0, y1], [x1, y1]].map(|[a, b]| self.mul(a, b));
+        let [lowest, left, right, highest] =
+            [[x0, y0], [x1, y0], [x0, y1], [x1, y1]].map(|[a, b]| self.mul(a, b));
         let carry = self.shift_right(lowest, 16);
         let left = self.add(left, carry);
         let middle = self.low_bits(left, 16);
@@ -108,9 +111,13 @@ impl Builder {
                 let least = self.select(less, x, y);
                 self.at_most(least, range.max)
             }
-            Binary::And | Binary::Or | Binary::Xor => self.by_halves(x, y, range, |b, x, y| b.wrapping(op, x, y)),
+            Binary::And | Binary::Or | Binary::Xor => {
+                self.by_halves(x, y, range, |b, x, y| b.wrapping(op, x, y))
+            }
             Binary::Mul | Binary::Join => {
-                self.refuse(Error::Malformed("the portable flavour cannot multiply or join two u64"));
+                self.refuse(Error::Malformed(
+                    "the portable flavour cannot multiply or join two u64",
+                ));
                 x
             }
         }

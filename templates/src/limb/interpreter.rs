@@ -16,7 +16,11 @@ pub struct Violation {
 ///
 /// # Panics
 /// If an argument is missing or short.
-pub fn interpret(module: &Module, function: FunctionId, arguments: &[&[u32]]) -> Result<Vec<u32>, Violation> {
+pub fn interpret(
+    module: &Module,
+    function: FunctionId,
+    arguments: &[&[u32]],
+) -> Result<Vec<u32>, Violation> {
     let function = &module.functions[function];
     let mut values = vec![0u64; function.nodes.len()];
     // A call's `Returned` nodes follow it directly, so only the latest result is needed.
@@ -27,7 +31,9 @@ pub fn interpret(module: &Module, function: FunctionId, arguments: &[&[u32]]) ->
             Op::Parameter { slot, word } => arguments[slot][word].into(),
             Op::Unary(op, x) => op.apply(values[x], node.width),
             Op::Binary(op, x, y) => op.apply(values[x], values[y], node.width),
-            Op::Select { condition, if_true, if_false } => values[if values[condition] == 1 { if_true } else { if_false }],
+            Op::Select { condition, if_true, if_false } => {
+                values[if values[condition] == 1 { if_true } else { if_false }]
+            }
             Op::Call { function: callee, ref arguments, times } => {
                 let words: Vec<u32> = arguments.iter().map(|&id| values[id] as u32).collect();
                 returned = repeat(module, callee, times, &words)?;
@@ -36,16 +42,27 @@ pub fn interpret(module: &Module, function: FunctionId, arguments: &[&[u32]]) ->
             Op::Returned { word, .. } => returned[word].into(),
         };
         if !node.range.covers(Range::exactly(value)) {
-            return Err(Violation { function: function.signature.name.clone(), node: id, value, range: node.range });
+            return Err(Violation {
+                function: function.signature.name.clone(),
+                node: id,
+                value,
+                range: node.range,
+            });
         }
         values[id] = value;
     }
     Ok(function.results.iter().map(|&id| values[id] as u32).collect())
 }
 
-fn repeat(module: &Module, function: FunctionId, times: u32, mut words: &[u32]) -> Result<Vec<u32>, Violation> {
+fn repeat(
+    module: &Module,
+    function: FunctionId,
+    times: u32,
+    mut words: &[u32],
+) -> Result<Vec<u32>, Violation> {
     let parameters = &module.functions[function].signature.parameters;
-    let arguments: Vec<&[u32]> = parameters.iter().filter_map(|slot| words.split_off(..slot.ranges.len())).collect();
+    let arguments: Vec<&[u32]> =
+        parameters.iter().filter_map(|slot| words.split_off(..slot.ranges.len())).collect();
     let mut result = interpret(module, function, &arguments)?;
     for _ in 1..times {
         result = interpret(module, function, &[&[&result[..]], &arguments[1..]].concat())?;

@@ -11,5 +11,8 @@ mod operators;
 mod outline;
 
 pub use builder::{Builder, Error, MAX_ITERATIONS};
-pub use code::{Binary, Function, FunctionId, Module, Node, NodeId, Op, Range, Shape, Signature, Slot, Unary, Width, Word};
+pub use code::{
+    Binary, Function, FunctionId, Module, Node, NodeId, Op, Range, Shape, Signature, Slot, Unary,
+    Width, Word,
+};
 pub use interpreter::{Violation, interpret};

@@ -15,10 +15,14 @@ fn exact_range(op: Binary, x: Word, y: Word) -> Option<Range> {
         Binary::Sub => Range { min: a.min.checked_sub(b.max)?, max: a.max.checked_sub(b.min)? },
         Binary::Mul => Range { min: a.min.checked_mul(b.min)?, max: a.max.checked_mul(b.max)? },
         Binary::And => Range::up_to(a.max.min(b.max)),
-        Binary::Or | Binary::Xor => Range::up_to(smear(a.max | b.max).min(a.max.saturating_add(b.max))),
+        Binary::Or | Binary::Xor => {
+            Range::up_to(smear(a.max | b.max).min(a.max.saturating_add(b.max)))
+        }
         Binary::Min => Range { min: a.min.min(b.min), max: a.max.min(b.max) },
         Binary::Less => Range { min: (a.max < b.min).into(), max: (a.min < b.max).into() },
-        Binary::Join => return Some(Range { min: a.min | (b.min << 32), max: a.max | (b.max << 32) }),
+        Binary::Join => {
+            return Some(Range { min: a.min | (b.min << 32), max: a.max | (b.max << 32) });
+        }
     };
     (range.max <= x.width.max()).then_some(range)
 }
@@ -41,7 +45,12 @@ impl Builder {
 
     fn checked(&mut self, operation: &'static str, op: Binary, x: Word, y: Word) -> Word {
         if exact_range(op, x, y).is_none() {
-            self.refuse(Error::Overflow { operation, left: x.range, right: y.range, width: x.width });
+            self.refuse(Error::Overflow {
+                operation,
+                left: x.range,
+                right: y.range,
+                width: x.width,
+            });
         }
         self.wrapping(op, x, y)
     }
@@ -60,7 +69,8 @@ impl Builder {
         let (x, y) = if commutes && x.constant().is_some() { (y, x) } else { (x, y) };
         match (op, x.constant(), y.constant()) {
             (_, Some(a), Some(b)) => return self.constant(width, op.apply(a, b, width)),
-            (Binary::Add | Binary::Sub | Binary::Or | Binary::Xor, _, Some(0)) | (Binary::Mul, _, Some(1)) => return x,
+            (Binary::Add | Binary::Sub | Binary::Or | Binary::Xor, _, Some(0))
+            | (Binary::Mul, _, Some(1)) => return x,
             (Binary::And, _, Some(mask)) if smear(x.max()) & !mask == 0 => return x,
             _ => {}
         }
@@ -138,7 +148,12 @@ impl Builder {
     pub fn subtract_modulo(&mut self, x: Word, y: Word, m: u64) -> Word {
         if y.max() > m {
             let operation = "modular difference";
-            self.refuse(Error::Overflow { operation, left: x.range, right: y.range, width: x.width });
+            self.refuse(Error::Overflow {
+                operation,
+                left: x.range,
+                right: y.range,
+                width: x.width,
+            });
         }
         let borrow = self.wrapping(Binary::Less, x, y);
         let difference = self.wrapping(Binary::Sub, x, y);

@@ -10,35 +10,53 @@ const PART_LEN: usize = 1500;
 
 /// Only long runs of `u32` arithmetic occur, in the portable flavour's products.
 pub(super) fn is_worthwhile(nodes: &[Node]) -> bool {
-    nodes.len() > 2 * PART_LEN && nodes.iter().all(|node| node.width == Width::U32 && !matches!(node.op, Op::Call { .. }))
+    nodes.len() > 2 * PART_LEN
+        && nodes.iter().all(|node| node.width == Width::U32 && !matches!(node.op, Op::Call { .. }))
 }
 
 /// Builds, in the current function, calls that compute the same `results` as `nodes`.
-pub(super) fn call_parts(b: &mut Builder, name: &str, nodes: &[Node], results: &[NodeId]) -> Vec<Word> {
+pub(super) fn call_parts(
+    b: &mut Builder,
+    name: &str,
+    nodes: &[Node],
+    results: &[NodeId],
+) -> Vec<Word> {
     let mut last_use = vec![0; nodes.len()];
     for (id, node) in nodes.iter().enumerate() {
         node.op.operands().into_iter().for_each(|operand| last_use[operand] = id);
     }
     results.iter().for_each(|&id| last_use[id] = usize::MAX);
 
-    let (leaves, computed): (Vec<NodeId>, Vec<NodeId>) = (0..nodes.len()).partition(|&id| nodes[id].op.operands().is_empty());
+    let (leaves, computed): (Vec<NodeId>, Vec<NodeId>) =
+        (0..nodes.len()).partition(|&id| nodes[id].op.operands().is_empty());
     let mut outer = HashMap::new();
     leaves.iter().for_each(|&id| copy(b, nodes, id, &mut outer));
     for (index, part) in computed.chunks(PART_LEN).enumerate() {
-        let read: BTreeSet<NodeId> = part.iter().flat_map(|&id| nodes[id].op.operands()).filter(|id| outer.contains_key(id)).collect();
-        let (literals, inputs): (Vec<NodeId>, Vec<NodeId>) = read.into_iter().partition(|id| outer[id].constant().is_some());
-        let outputs: Vec<NodeId> = part.iter().copied().filter(|&id| Some(&last_use[id]) > part.last()).collect();
+        let read: BTreeSet<NodeId> = part
+            .iter()
+            .flat_map(|&id| nodes[id].op.operands())
+            .filter(|id| outer.contains_key(id))
+            .collect();
+        let (literals, inputs): (Vec<NodeId>, Vec<NodeId>) =
+            read.into_iter().partition(|id| outer[id].constant().is_some());
+        let outputs: Vec<NodeId> =
+            part.iter().copied().filter(|&id| Some(&last_use[id]) > part.last()).collect();
         if outputs.is_empty() {
             continue;
         }
         let signature = Signature {
             name: format!("{name}_part{index}"),
             summary: format!("A part of {name}."),
-            parameters: vec![Slot::new("words", Shape::Array, inputs.iter().map(|&id| nodes[id].range).collect())],
+            parameters: vec![Slot::new(
+                "words",
+                Shape::Array,
+                inputs.iter().map(|&id| nodes[id].range).collect(),
+            )],
             result: Shape::Array,
         };
         let function = b.function(signature, |b, words| {
-            let mut inner: HashMap<NodeId, Word> = inputs.iter().copied().zip(words.concat()).collect();
+            let mut inner: HashMap<NodeId, Word> =
+                inputs.iter().copied().zip(words.concat()).collect();
             literals.iter().chain(part).for_each(|&id| copy(b, nodes, id, &mut inner));
             outputs.iter().map(|id| inner[id]).collect()
         });

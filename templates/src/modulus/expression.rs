@@ -18,11 +18,17 @@ pub enum ParseError {
     Character(char),
     #[error("`{0}` has hexadecimal letters but no prefix; write `0x{0}`")]
     HexWithoutPrefix(String),
-    #[error("`{0}` is a name, and a constant's value cannot be seen from here; write the number itself")]
+    #[error(
+        "`{0}` is a name, and a constant's value cannot be seen from here; write the number itself"
+    )]
     Name(String),
-    #[error("`{0}` is not a number; write decimal digits, or hexadecimal ones after `0x`, and `*` for a product")]
+    #[error(
+        "`{0}` is not a number; write decimal digits, or hexadecimal ones after `0x`, and `*` for a product"
+    )]
     Digits(String),
-    #[error("the commas in `{0}` do not separate thousands; write one number, grouped with `_` or spaces")]
+    #[error(
+        "the commas in `{0}` do not separate thousands; write one number, grouped with `_` or spaces"
+    )]
     Comma(String),
     #[error("expected a number {0}; write an expression such as `15 * 2^27 + 1`")]
     ExpectedNumber(String),
@@ -32,15 +38,21 @@ pub enum ParseError {
     Unclosed(char),
     #[error("`{0}` closes no bracket; remove it")]
     Unopened(char),
-    #[error("a shift beside `+` or `-` reads two ways; write parentheses: `(1 << 31) - 1` or `1 << (31 - 1)`")]
+    #[error(
+        "a shift beside `+` or `-` reads two ways; write parentheses: `(1 << 31) - 1` or `1 << (31 - 1)`"
+    )]
     AmbiguousShift,
     #[error("an exponent or a shift is negative; write one of 0 or more")]
     NegativeExponent,
     #[error("a division has a remainder or is by zero; write only exact quotients")]
     InexactDivision,
-    #[error("a value in the expression has over {MAX_INTERMEDIATE_BITS} bits; write a number of at most {MAX_BITS} bits")]
+    #[error(
+        "a value in the expression has over {MAX_INTERMEDIATE_BITS} bits; write a number of at most {MAX_BITS} bits"
+    )]
     TooLarge,
-    #[error("the expression is over {MAX_TEXT_BYTES} bytes long or {MAX_DEPTH} levels deep; write its value instead")]
+    #[error(
+        "the expression is over {MAX_TEXT_BYTES} bytes long or {MAX_DEPTH} levels deep; write its value instead"
+    )]
     TooLong,
 }
 
@@ -76,9 +88,17 @@ impl<'a> Parser<'a> {
     fn close(&mut self, bracket: Option<char>) -> Result<(), ParseError> {
         match (self.rest.split_off_first(), bracket) {
             (None, None) => Ok(()),
-            (Some(Spelled { token: Token::Close(found), .. }), Some(wanted)) if *found == wanted => Ok(()),
-            (Some(Spelled { token: Token::Close(found), .. }), None) => Err(ParseError::Unopened(*found)),
-            (Some(Spelled { token: Token::Close(_), .. }) | None, Some(wanted)) => Err(ParseError::Unclosed(wanted)),
+            (Some(Spelled { token: Token::Close(found), .. }), Some(wanted))
+                if *found == wanted =>
+            {
+                Ok(())
+            }
+            (Some(Spelled { token: Token::Close(found), .. }), None) => {
+                Err(ParseError::Unopened(*found))
+            }
+            (Some(Spelled { token: Token::Close(_), .. }) | None, Some(wanted)) => {
+                Err(ParseError::Unclosed(wanted))
+            }
             (Some(other), _) => Err(ParseError::ExpectedOperator(other.text.to_owned())),
         }
     }
@@ -91,7 +111,11 @@ impl<'a> Parser<'a> {
                 return Err(ParseError::AmbiguousShift);
             }
             let distance = exponent(&distance.value)?;
-            value = bounded(if *operator == Token::ShiftLeft { value << distance } else { value >> distance })?;
+            value = bounded(if *operator == Token::ShiftLeft {
+                value << distance
+            } else {
+                value >> distance
+            })?;
         }
         Ok(value)
     }
@@ -112,7 +136,9 @@ impl<'a> Parser<'a> {
             let operand = self.signed_power()?;
             value = match operator {
                 Token::Times => bounded(value * operand)?,
-                _ if operand != BigInt::ZERO && &value % &operand == BigInt::ZERO => value / operand,
+                _ if operand != BigInt::ZERO && &value % &operand == BigInt::ZERO => {
+                    value / operand
+                }
                 _ => return Err(ParseError::InexactDivision),
             };
         }

@@ -11,9 +11,13 @@ const SMALL_PRIME_LIMIT: usize = 1 << 16;
 pub enum RootError {
     #[error("{0} is not between -p and p; write it reduced modulo p")]
     Unreduced(BigInt),
-    #[error("the generator {given} is a square modulo p; write a non-residue, such as the default, {default}")]
+    #[error(
+        "the generator {given} is a square modulo p; write a non-residue, such as the default, {default}"
+    )]
     Residue { given: BigUint, default: BigUint },
-    #[error("the root of unity {given} does not have order 2^{two_adicity}; write one that does, such as the default, {default}")]
+    #[error(
+        "the root of unity {given} does not have order 2^{two_adicity}; write one that does, such as the default, {default}"
+    )]
     WrongOrder { given: BigUint, two_adicity: u32, default: BigUint },
 }
 
@@ -35,7 +39,9 @@ impl Roots {
         let radical: BigUint = factors.iter().product();
         let cofactor = (p - 1u32) / radical;
         let mut generator = BigUint::from(2u32);
-        while is_square(&generator, p) || !order_has_all(&generator.modpow(&cofactor, p), &factors, p) {
+        while is_square(&generator, p)
+            || !order_has_all(&generator.modpow(&cofactor, p), &factors, p)
+        {
             generator += 1u32;
         }
         Self::derived(p, generator)

@@ -55,7 +55,8 @@ pub(super) fn tokenize(mut rest: &str) -> Result<Vec<Spelled<'_>>, ParseError> {
     loop {
         rest = rest.trim_start_matches(is_blank);
         let Some(first) = rest.chars().next() else { return Ok(tokens) };
-        let run = |belongs: fn(char) -> bool| &rest[..rest.find(|c| !belongs(c)).unwrap_or(rest.len())];
+        let run =
+            |belongs: fn(char) -> bool| &rest[..rest.find(|c| !belongs(c)).unwrap_or(rest.len())];
         let next = if first.is_ascii_alphanumeric() || first == '_' {
             let text = run(|c| c.is_ascii_alphanumeric() || is_blank(c) || "_,".contains(c));
             let text = text.trim_end_matches(is_blank);
@@ -93,7 +94,9 @@ fn number(text: &str) -> Result<BigInt, ParseError> {
     // A comma anywhere but between thousands could be a list or a decimal mark.
     let mut groups = digits.split(',');
     let lead = groups.next().map_or(0, str::len);
-    if digits.contains(',') && (radix != 10 || !(1..=3).contains(&lead) || groups.any(|g| g.len() != 3)) {
+    if digits.contains(',')
+        && (radix != 10 || !(1..=3).contains(&lead) || groups.any(|g| g.len() != 3))
+    {
         return Err(ParseError::Comma(text.to_owned()));
     }
     BigInt::parse_bytes(digits.replace(',', "").as_bytes(), radix).ok_or_else(|| {

@@ -23,7 +23,9 @@ fn component(whole: &str, shape: &Shape, word: usize) -> String {
         Shape::Bool | Shape::Word => whole.to_owned(),
         Shape::Array | Shape::Alias(_) => format!("{whole}[{word}]"),
         Shape::Struct(_) => format!("{whole}.limbs[{word}]"),
-        Shape::Vectors(lanes) => format!("{whole}[{}].{}", word / lanes, ["x", "y", "z", "w"][word % lanes]),
+        Shape::Vectors(lanes) => {
+            format!("{whole}[{}].{}", word / lanes, ["x", "y", "z", "w"][word % lanes])
+        }
     }
 }
 
@@ -39,8 +41,10 @@ fn construct(shape: &Shape, words: &[String]) -> String {
         Shape::Array | Shape::Alias(_) => array(),
         Shape::Struct(name) => format!("{name}({})", array()),
         Shape::Vectors(lanes) => {
-            let vectors: Vec<String> =
-                words.chunks(*lanes).map(|vector| format!("vec{lanes}<u32>({})", vector.join(", "))).collect();
+            let vectors: Vec<String> = words
+                .chunks(*lanes)
+                .map(|vector| format!("vec{lanes}<u32>({})", vector.join(", ")))
+                .collect();
             format!("{}({})", type_name(shape, words.len()), list(&vectors))
         }
     }
@@ -48,7 +52,10 @@ fn construct(shape: &Shape, words: &[String]) -> String {
 
 /// The functions of the module that have these indices.
 pub fn print(module: &Module, indices: impl SliceIndex<[Function], Output = [Function]>) -> String {
-    module.functions[indices].iter().map(|function| Printer::new(module, function).print()).collect()
+    module.functions[indices]
+        .iter()
+        .map(|function| Printer::new(module, function).print())
+        .collect()
 }
 
 #[derive(Clone, Default)]
@@ -76,7 +83,14 @@ impl<'a> Printer<'a> {
                 node.op.operands().into_iter().for_each(|operand| uses[operand] += 1);
             }
         }
-        Self { module, function, uses, expressions: Vec::new(), statements: String::new(), locals: 0 }
+        Self {
+            module,
+            function,
+            uses,
+            expressions: Vec::new(),
+            statements: String::new(),
+            locals: 0,
+        }
     }
 
     fn print(mut self) -> String {
@@ -85,9 +99,11 @@ impl<'a> Printer<'a> {
             self.expressions.push(expression);
         }
         let Function { signature, nodes, results, .. } = self.function;
-        let declare = |slot: &Slot| format!("{}: {}", slot.name, type_name(&slot.shape, slot.ranges.len()));
+        let declare =
+            |slot: &Slot| format!("{}: {}", slot.name, type_name(&slot.shape, slot.ranges.len()));
         let parameters: Vec<String> = signature.parameters.iter().map(declare).collect();
-        let bounds = signature.parameters.iter().map(|slot| bound(slot.name, slot.ranges.iter().copied()));
+        let bounds =
+            signature.parameters.iter().map(|slot| bound(slot.name, slot.ranges.iter().copied()));
         let result_bound = bound("the result", results.iter().map(|&id| nodes[id].range));
         format!(
             "\n// {}\n{}fn {}({}) -> {} {{\n{}    return {};\n}}\n",
@@ -135,10 +151,15 @@ impl<'a> Printer<'a> {
             Op::Unary(Unary::Widen, x) => atom(format!("u64({})", text(x))),
             Op::Unary(Unary::Low, x) => atom(format!("u32({})", text(x))),
             Op::Unary(Unary::High, x) => atom(format!("u32({} >> 32u)", self.operand(x))),
-            Op::Unary(Unary::ShiftLeft(distance), x) => infix(format!("{} << {distance}u", self.operand(x))),
-            Op::Unary(Unary::ShiftRight(distance), x) => infix(format!("{} >> {distance}u", self.operand(x))),
+            Op::Unary(Unary::ShiftLeft(distance), x) => {
+                infix(format!("{} << {distance}u", self.operand(x)))
+            }
+            Op::Unary(Unary::ShiftRight(distance), x) => {
+                infix(format!("{} >> {distance}u", self.operand(x)))
+            }
             Op::Binary(op, x, y) => {
-                let operator = |symbol| infix(format!("{} {symbol} {}", self.operand(x), self.operand(y)));
+                let operator =
+                    |symbol| infix(format!("{} {symbol} {}", self.operand(x), self.operand(y)));
                 match op {
                     Binary::Add => operator("+"),
                     Binary::Sub => operator("-"),
@@ -149,7 +170,9 @@ impl<'a> Printer<'a> {
                     // A bare `<` in a list of arguments could open a template.
                     Binary::Less => atom(format!("({})", operator("<").text)),
                     Binary::Min => atom(format!("min({}, {})", text(x), text(y))),
-                    Binary::Join => infix(format!("{} | ({} << 32u)", self.widened(x), self.widened(y))),
+                    Binary::Join => {
+                        infix(format!("{} | ({} << 32u)", self.widened(x), self.widened(y)))
+                    }
                 }
             }
             Op::Select { condition, if_true, if_false } => {
@@ -159,11 +182,17 @@ impl<'a> Printer<'a> {
                 return self.call(&self.module.functions[function], arguments, times);
             }
             Op::Returned { call, word } => {
-                let Op::Call { function, .. } = self.function.nodes[call].op else { unreachable!("the builder pairs them") };
+                let Op::Call { function, .. } = self.function.nodes[call].op else {
+                    unreachable!("the builder pairs them")
+                };
                 atom(component(text(call), &self.module.functions[function].signature.result, word))
             }
         };
-        if self.uses[id] == 1 && expression.text.len() <= MAX_INLINE_LEN { expression } else { self.declare("let", &expression.text) }
+        if self.uses[id] == 1 && expression.text.len() <= MAX_INLINE_LEN {
+            expression
+        } else {
+            self.declare("let", &expression.text)
+        }
     }
 
     /// naga has no `u64` arithmetic in constant expressions, so a literal half is given its width.
@@ -176,8 +205,11 @@ impl<'a> Printer<'a> {
 
     fn call(&mut self, callee: &Function, mut words: &[NodeId], times: u32) -> Expression {
         let slots = callee.signature.parameters.iter();
-        let mut arguments: Vec<String> =
-            slots.filter_map(|slot| Some(construct(&slot.shape, &self.texts(words.split_off(..slot.ranges.len())?)))).collect();
+        let mut arguments: Vec<String> = slots
+            .filter_map(|slot| {
+                Some(construct(&slot.shape, &self.texts(words.split_off(..slot.ranges.len())?)))
+            })
+            .collect();
         let name = &callee.signature.name;
         if times == 1 {
             return self.declare("let", &format!("{name}({})", arguments.join(", ")));
@@ -186,7 +218,9 @@ impl<'a> Printer<'a> {
             *argument = self.declare(if position == 0 { "var" } else { "let" }, argument).text;
         }
         let (state, list) = (&arguments[0], arguments.join(", "));
-        self.statements += &format!("    for (var i = 0u; i < {times}u; i++) {{\n        {state} = {name}({list});\n    }}\n");
+        self.statements += &format!(
+            "    for (var i = 0u; i < {times}u; i++) {{\n        {state} = {name}({list});\n    }}\n"
+        );
         Expression { text: state.clone(), needs_brackets: false }
     }
 }
@@ -202,6 +236,7 @@ fn literal(value: u64, width: Width) -> String {
 
 /// A line of comment on a parameter's or a result's words, if they have a bound.
 fn bound(name: &str, ranges: impl Iterator<Item = Range>) -> Option<String> {
-    let max = ranges.map(|range| range.max).max().filter(|&max| (2..u32::MAX.into()).contains(&max))?;
+    let max =
+        ranges.map(|range| range.max).max().filter(|&max| (2..u32::MAX.into()).contains(&max))?;
     Some(format!("// Each word of {name} is at most {max:#x}.\n"))
 }

@@ -4,7 +4,9 @@ use heck::{ToSnakeCase, ToUpperCamelCase};
 
 /// A name that WGSL cannot use.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("`{0}` cannot name a field in WGSL; write `wgsl_name = \"my_field\"`: ASCII letters, digits and `_`, with a letter first")]
+#[error(
+    "`{0}` cannot name a field in WGSL; write `wgsl_name = \"my_field\"`: ASCII letters, digits and `_`, with a letter first"
+)]
 pub struct NameError(String);
 
 /// The stems of a field's types and functions.
@@ -21,8 +23,11 @@ impl Names {
         let is_identifier = stem.starts_with(|c: char| c.is_ascii_alphabetic())
             && stem.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         // WGSL's keywords and built-in names start in lower case, but for two reserved words.
-        let type_name =
-            if stem.starts_with(|c: char| c.is_ascii_uppercase()) { stem.to_owned() } else { stem.to_upper_camel_case() };
+        let type_name = if stem.starts_with(|c: char| c.is_ascii_uppercase()) {
+            stem.to_owned()
+        } else {
+            stem.to_upper_camel_case()
+        };
         if !is_identifier || ["Self", "NULL"].contains(&type_name.as_str()) {
             return Err(NameError(name.to_owned()));
         }

@@ -30,7 +30,9 @@ impl<'a> Skeleton<'a> {
         // A checkout on Windows may have changed the line ends.
         for piece in self.text.replace('\r', "").split_inclusive(is_separator) {
             let identifier = piece.trim_end_matches(is_separator);
-            if let Some((_, text)) = self.placeholders.iter().find(|(placeholder, _)| *placeholder == identifier) {
+            if let Some((_, text)) =
+                self.placeholders.iter().find(|(placeholder, _)| *placeholder == identifier)
+            {
                 output.extend([text, &piece[identifier.len()..]]);
             } else if let Some(rest) = piece.strip_prefix("Felt") {
                 output.extend([self.names.element(), rest]);

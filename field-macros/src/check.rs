@@ -1,0 +1,82 @@
+//! Checks the options, and has the field's shaders generated and validated.
+
+use gpu_field_templates::kernel::elementwise::{BatchModule, batch_module};
+use gpu_field_templates::modulus::{self, Roots};
+use gpu_field_templates::spec::{FieldSpec, Flavour};
+use gpu_field_templates::validate::validate;
+use gpu_field_templates::wgsl::Names;
+use num_bigint::{BigInt, BigUint};
+use proc_macro2::Span;
+use syn::ext::IdentExt;
+use syn::{Error, Result};
+
+use crate::item::Item;
+use crate::options::{Options, Value};
+
+pub(crate) struct CheckedField {
+    pub spec: FieldSpec,
+    pub roots: Roots,
+    pub wide: BatchModule,
+    pub portable: BatchModule,
+}
+
+impl CheckedField {
+    pub fn new(options: Options, item: &Item) -> Result<Self> {
+        if let Some(error) = item.error.clone().or(options.error) {
+            return Err(error);
+        }
+        let missing = || {
+            Error::new(
+                Span::call_site(),
+                "the field has no modulus; write `#[gpu_field(modulus = \"...\")]`",
+            )
+        };
+        let modulus = options.modulus.ok_or_else(missing)?;
+        let p = modulus::parse(&modulus.text()).map_err(|error| modulus.error(error))?;
+
+        let mut roots = match &options.generator {
+            Some(generator) => Roots::with_generator(&p, integer(generator)?)
+                .map_err(|error| generator.error(error))?,
+            None => Roots::new(&p),
+        };
+        if let Some(root) = &options.root_of_unity {
+            roots =
+                roots.with_root_of_unity(&p, integer(root)?).map_err(|error| root.error(error))?;
+        }
+        let names = match &options.wgsl_name {
+            Some(name) => Names::new(&name.text()).map_err(|error| name.error(error))?,
+            None => Names::new(&item.name.unraw().to_string())
+                .map_err(|error| Error::new_spanned(&item.name, error))?,
+        };
+
+        let spec = FieldSpec::new(p);
+        let module = |flavour| {
+            let bug = |reason| {
+                modulus.error(format_args!(
+                    "gpu-field generated bad WGSL for this field, which is a bug: {reason}"
+                ))
+            };
+            let module =
+                batch_module(&spec, flavour, &names).map_err(|error| bug(error.to_string()))?;
+            validate(&module.text, flavour).map(|()| module).map_err(|error| bug(error.to_string()))
+        };
+        let (wide, portable) = (module(Flavour::Wide)?, module(Flavour::Portable)?);
+        Ok(Self { spec, roots, wide, portable })
+    }
+
+    /// A field that only has to type-check.
+    pub fn stand_in() -> Self {
+        let p = BigUint::from(3u32);
+        let empty = BatchModule { text: String::new(), arithmetic_len: 0 };
+        Self {
+            roots: Roots::new(&p),
+            spec: FieldSpec::new(p),
+            wide: empty.clone(),
+            portable: empty,
+        }
+    }
+}
+
+fn integer(value: &Value) -> Result<BigInt> {
+    modulus::evaluate(&value.text()).map_err(|error| value.error(error))
+}

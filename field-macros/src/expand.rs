@@ -1,0 +1,63 @@
+//! Writes the type and its constants. The impls that all fields share come from the runtime.
+
+use num_bigint::BigUint;
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::Path;
+
+use crate::check::CheckedField;
+use crate::item::Item;
+
+pub(crate) fn field(item: &Item, field: &CheckedField, runtime: &Path) -> TokenStream {
+    let Item { attributes, visibility, name, .. } = item;
+    let CheckedField { spec, roots, wide, portable } = field;
+    let p = spec.modulus();
+
+    let double_words = spec.words() / 2;
+    let words_type = if double_words == 0 {
+        quote!(::core::primitive::u32)
+    } else {
+        quote!([::core::primitive::u64; #double_words])
+    };
+    let words = |integer: &BigUint| match spec.split(integer)[..] {
+        [word] => quote!(#word),
+        ref words => {
+            let pairs = words.chunks(2).map(|pair| u64::from(pair[0]) | (u64::from(pair[1]) << 32));
+            quote!([#(#pairs),*])
+        }
+    };
+    let modulus = words(p);
+    let radix = spec.to_stored(&BigUint::ONE);
+    let [one, radix, generator, root_of_unity] =
+        [&BigUint::ONE, &radix, &roots.generator, &roots.root_of_unity]
+            .map(|element| words(&spec.to_stored(element)));
+    let (bits, two_adicity) = (p.bits() as u32, roots.two_adicity);
+    let (wide, arithmetic_len, portable) = (&wide.text, portable.arithmetic_len, &portable.text);
+    // Both bases, because digits that were meant as hexadecimal can be a prime in decimal too.
+    let summary =
+        format!(" An element of the field of the {bits}-bit prime `{p}`, which is `{p:#x}`.");
+
+    quote! {
+        #(#attributes)*
+        #[doc = ""]
+        #[doc = #summary]
+        #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::cmp::PartialEq, ::core::cmp::Eq, ::core::hash::Hash)]
+        #[repr(transparent)]
+        #visibility struct #name(#runtime::__private::Residue<#name>);
+
+        impl #runtime::__private::Parameters for #name {
+            type Words = #words_type;
+            const MODULUS: Self::Words = #modulus;
+            const ONE: Self::Words = #one;
+            const RADIX: Self::Words = #radix;
+            const GENERATOR: Self::Words = #generator;
+            const ROOT_OF_UNITY: Self::Words = #root_of_unity;
+            const BITS: ::core::primitive::u32 = #bits;
+            const TWO_ADICITY: ::core::primitive::u32 = #two_adicity;
+            const EMBEDDED: #runtime::__private::Embedded =
+                #runtime::__private::Embedded { wide: #wide, portable: #portable, arithmetic_len: #arithmetic_len };
+        }
+
+        #runtime::__private::prime_field!(#name, #words_type);
+    }
+}

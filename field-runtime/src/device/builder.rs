@@ -1,0 +1,66 @@
+//! Options for opening an adapter.
+
+use super::{Backend, Device, block};
+use crate::gpu::{AdapterChoice, Gpu, Options};
+use crate::{Error, Result};
+
+/// The least value of either option that is in bytes.
+const MIN_BYTES: usize = 4 << 10;
+
+/// Made by [`Device::builder`]. No option fails: [`DeviceBuilder::gpu`] checks them.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct DeviceBuilder(Options);
+
+impl DeviceBuilder {
+    /// Uses standard WGSL and WebGPU's default limits, as a browser would, even if the adapter has more.
+    pub fn portable(mut self, portable: bool) -> Self {
+        self.0.portable = portable;
+        self
+    }
+
+    /// Splits columns into buffers of at most this many bytes, from 4 KiB up. The adapter's own
+    /// limit still holds.
+    pub fn max_binding_size(mut self, bytes: usize) -> Self {
+        self.0.max_binding_size = Some(bytes);
+        self
+    }
+
+    /// Keeps columns, pooled buffers and staging buffers within this many bytes, from 4 KiB up.
+    ///
+    /// Staging takes at most half. Columns leave it 64 KiB, or an eighth of a smaller limit than
+    /// 512 KiB, so that a full device can still be read.
+    pub fn memory_limit(mut self, bytes: usize) -> Self {
+        self.0.memory_limit = Some(bytes);
+        self
+    }
+
+    /// Opens the adapter at this position in [`Device::adapters`].
+    pub fn adapter_index(mut self, index: usize) -> Self {
+        self.0.adapter = AdapterChoice::Index(index);
+        self
+    }
+
+    /// Opens the best adapter whose name contains `part`, in upper or lower case.
+    pub fn adapter_name(mut self, part: impl Into<String>) -> Self {
+        self.0.adapter = AdapterChoice::Name(part.into());
+        self
+    }
+
+    /// Opens an adapter. Never gives the CPU back end.
+    pub fn gpu(self) -> Result<Device> {
+        block("DeviceBuilder::gpu_async", self.gpu_async())
+    }
+
+    /// [`DeviceBuilder::gpu`] without blocking.
+    pub async fn gpu_async(self) -> Result<Device> {
+        for (option, bytes) in
+            [("max_binding_size", self.0.max_binding_size), ("memory_limit", self.0.memory_limit)]
+        {
+            if let Some(bytes @ ..MIN_BYTES) = bytes {
+                return Err(Error::OptionTooSmall { option, bytes, min_bytes: MIN_BYTES });
+            }
+        }
+        Ok(Device::with_backend(Backend::Gpu(Box::new(Gpu::open(&self.0).await?))))
+    }
+}

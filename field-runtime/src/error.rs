@@ -1,0 +1,86 @@
+//! The one error type.
+
+/// The result of every fallible call.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A caller's mistake or a device's failure: [`Error::is_device_fault`] tells which.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message describes its variant and the fields")]
+pub enum Error {
+    #[error("{text:?} is not a number; write decimal digits, or hexadecimal ones after `0x`")]
+    #[non_exhaustive]
+    NotANumber { text: String },
+    #[error("the value is not an element: it must be at least 0 and below the modulus, {modulus}")]
+    #[non_exhaustive]
+    NotReduced { modulus: crate::BigUint },
+    #[error("the lengths differ: expected {expected}, found {found}")]
+    #[non_exhaustive]
+    LengthMismatch { expected: usize, found: usize },
+    #[error(
+        "the operands are on two devices, {left} and {right}; each opening makes a new device, so clone one instead"
+    )]
+    #[non_exhaustive]
+    DeviceMismatch { left: String, right: String },
+    #[error(
+        "{len} elements of {element_bytes} bytes are over the limit of {max_bytes} bytes for one column"
+    )]
+    #[non_exhaustive]
+    TooLarge { len: usize, element_bytes: usize, max_bytes: u64 },
+    #[error(
+        "{what} of {bytes} bytes does not fit a binding, which holds {binding_bytes} bytes on this device"
+    )]
+    #[non_exhaustive]
+    ExceedsBinding { what: &'static str, bytes: u64, binding_bytes: u64 },
+    #[error("{option} is {bytes} bytes; it must be at least {min_bytes}")]
+    #[non_exhaustive]
+    OptionTooSmall { option: &'static str, bytes: usize, min_bytes: usize },
+    #[error("no adapter matches {wanted}; the adapters are {available:?}")]
+    #[non_exhaustive]
+    UnknownAdapter { wanted: String, available: Vec<String> },
+    #[error("a browser cannot block; call `{twin}` instead")]
+    #[non_exhaustive]
+    WouldBlock { twin: &'static str },
+
+    #[error("there is no GPU adapter: {reason}")]
+    #[non_exhaustive]
+    NoAdapter { reason: String },
+    #[error(
+        "{requested} bytes do not fit the memory limit of {limit}: {in_use} are in use, and {reserved} are kept for transfers"
+    )]
+    #[non_exhaustive]
+    MemoryLimit { requested: u64, in_use: u64, reserved: u64, limit: u64 },
+    #[error("out of memory: an allocation of {requested} bytes was refused")]
+    #[non_exhaustive]
+    OutOfMemory { requested: u64 },
+    #[error("a kernel could not be built: {reason}")]
+    #[non_exhaustive]
+    Kernel { reason: String },
+    #[error("the device is lost, and its columns with it: {reason}")]
+    #[non_exhaustive]
+    DeviceLost { reason: String },
+}
+
+impl Error {
+    /// Whether the device failed or lacked memory, so that the same call could succeed on another.
+    pub fn is_device_fault(&self) -> bool {
+        matches!(
+            self,
+            Self::NoAdapter { .. }
+                | Self::MemoryLimit { .. }
+                | Self::OutOfMemory { .. }
+                | Self::Kernel { .. }
+                | Self::DeviceLost { .. }
+        )
+    }
+
+    pub(crate) fn check_len(expected: usize, found: usize) -> Result<()> {
+        if expected == found { Ok(()) } else { Err(Self::LengthMismatch { expected, found }) }
+    }
+}
+
+impl From<gpu_field_templates::limb::Error> for Error {
+    fn from(error: gpu_field_templates::limb::Error) -> Self {
+        Self::Kernel { reason: error.to_string() }
+    }
+}

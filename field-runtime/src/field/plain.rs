@@ -1,0 +1,73 @@
+//! Elements as bytes. Every cast in the crate is here.
+
+#![expect(unsafe_code, reason = "other libraries' fields do not implement bytemuck's traits")]
+
+use std::alloc::{Layout, alloc_zeroed};
+use std::{mem, slice};
+
+use crate::{Error, Result};
+
+/// A type that is nothing but words.
+///
+/// # Safety
+/// It has no padding, its size is a multiple of 4 and its alignment at most 8. No bit pattern is
+/// undefined behaviour, though some may be no element, and all zeros is the element zero.
+pub unsafe trait Plain: Copy + Send + Sync + 'static {}
+
+// SAFETY: an integer of 4 bytes.
+unsafe impl Plain for u32 {}
+// SAFETY: an integer of 8 bytes.
+unsafe impl Plain for u64 {}
+// SAFETY: an array adds no padding and keeps its element's alignment.
+unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
+
+pub(crate) fn zero<T: Plain>() -> T {
+    // SAFETY: all zeros is a value.
+    unsafe { mem::zeroed() }
+}
+
+pub(crate) fn bytes<T: Plain>(elements: &[T]) -> &[u8] {
+    // SAFETY: the same memory, and no byte of it is padding.
+    unsafe { slice::from_raw_parts(elements.as_ptr().cast(), size_of_val(elements)) }
+}
+
+pub(crate) fn bytes_mut<T: Plain>(elements: &mut [T]) -> &mut [u8] {
+    // SAFETY: as in `bytes`, and whatever is written leaves a valid `T`.
+    unsafe { slice::from_raw_parts_mut(elements.as_mut_ptr().cast(), size_of_val(elements)) }
+}
+
+/// The stored words of one element.
+pub(crate) fn words<T: Plain>(element: &T) -> Vec<u32> {
+    bytemuck::pod_collect_to_vec(bytes(slice::from_ref(element)))
+}
+
+/// The first `len` elements in `memory`.
+pub(crate) fn view<T: Plain>(memory: &[u64], len: usize) -> &[T] {
+    let memory = &bytes(memory)[..len * size_of::<T>()];
+    // SAFETY: the memory is long enough, aligned as a `u64`, and any bits are a `T`.
+    unsafe { slice::from_raw_parts(memory.as_ptr().cast(), len) }
+}
+
+/// The first `len` elements in `memory`.
+pub(crate) fn view_mut<T: Plain>(memory: &mut [u64], len: usize) -> &mut [T] {
+    let memory = &mut bytes_mut(memory)[..len * size_of::<T>()];
+    // SAFETY: as in `view`, and a `T` has no padding to leave behind.
+    unsafe { slice::from_raw_parts_mut(memory.as_mut_ptr().cast(), len) }
+}
+
+/// `len` zeros, in pages that the system clears only when they are touched.
+pub(crate) fn zeros<T: Plain>(len: usize) -> Result<Vec<T>> {
+    let refused =
+        Error::OutOfMemory { requested: (len as u64).saturating_mul(size_of::<T>() as u64) };
+    let layout = Layout::array::<T>(len).map_err(|_| refused.clone())?;
+    if layout.size() == 0 {
+        return Ok(vec![zero(); len]);
+    }
+    // SAFETY: the layout is not empty.
+    let memory = unsafe { alloc_zeroed(layout) };
+    if memory.is_null() {
+        return Err(refused);
+    }
+    // SAFETY: the global allocator gave this memory for `len` elements, and all zeros is a value.
+    Ok(unsafe { Vec::from_raw_parts(memory.cast(), len, len) })
+}

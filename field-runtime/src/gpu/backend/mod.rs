@@ -1,0 +1,67 @@
+//! An open adapter, through wgpu.
+
+#![cfg_attr(
+    target_family = "wasm",
+    expect(clippy::arc_with_non_send_sync, reason = "a browser's device has one thread")
+)]
+
+mod adapter;
+mod fault;
+mod memory;
+mod pipeline;
+#[cfg_attr(target_family = "wasm", path = "browser.rs")]
+#[cfg_attr(not(target_family = "wasm"), path = "native.rs")]
+mod platform;
+mod queue;
+mod transfer;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub(crate) use adapter::adapters;
+pub(crate) use memory::Buffer;
+pub(crate) use pipeline::Pipeline;
+
+use super::{DeviceInfo, Limits, Options};
+use crate::Result;
+
+/// Where two locks are held, `memory` was taken before `queue`.
+pub(crate) struct Gpu {
+    driver: Driver,
+    info: DeviceInfo,
+    limits: Limits,
+    memory: Arc<Mutex<memory::Ledger>>,
+    pipelines: pipeline::Cache,
+    queue: Mutex<queue::Queue>,
+}
+
+/// wgpu's handles, and what has gone wrong with them.
+#[derive(Clone)]
+struct Driver {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    fault: fault::Fault,
+}
+
+impl Gpu {
+    pub async fn open(options: &Options) -> Result<Self> {
+        let adapter::Opened { device, queue, info, limits } = adapter::open(options).await?;
+        let driver = Driver { fault: fault::Fault::watching(&device), device, queue };
+        let pipelines = pipeline::Cache::default();
+        let queue = Mutex::new(queue::Queue::new(&driver, &pipelines)?);
+        let memory = Arc::new(Mutex::new(memory::Ledger::new(options.memory_limit)));
+        Ok(Self { driver, info, limits, memory, pipelines, queue })
+    }
+
+    pub fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    pub fn limits(&self) -> Limits {
+        self.limits
+    }
+}
+
+/// No lock is held while a caller's code runs, so a caller's panic leaves nothing half done.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

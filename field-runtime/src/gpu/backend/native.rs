@@ -1,0 +1,72 @@
+//! Submitting and waiting outside a browser.
+//!
+//! Both go through wgpu's core, because `wgpu::Device::poll` panics when the device is lost.
+
+use futures_channel::oneshot::Receiver;
+
+use super::Driver;
+use crate::Result;
+use crate::gpu::Waiting;
+
+/// Whether a thread may wait for the GPU.
+pub(super) const CAN_BLOCK: bool = true;
+
+/// A place in the queue. The default is its start.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Submission(Option<u64>);
+
+impl Driver {
+    pub(super) fn submit(&self, commands: wgpu::CommandBuffer) -> Result<Submission> {
+        let index = self
+            .queue
+            .as_core()
+            .zip(commands.as_core())
+            .and_then(|(queue, commands)| queue.submit(&[commands]));
+        self.fault.check()?;
+        index
+            .map(|index| Submission(Some(index)))
+            .ok_or_else(|| self.fault.record("a submission was refused"))
+    }
+
+    /// Blocks until the submission is done, and runs the callbacks that are due.
+    pub(super) fn wait(&self, submission: Submission) -> Result<()> {
+        let poll_type = match submission.0 {
+            None => wgpu::wgt::PollType::Poll,
+            submission_index => wgpu::wgt::PollType::Wait { submission_index, timeout: None },
+        };
+        if let Some(Err(error)) = self.device.as_core().map(|device| device.poll(poll_type)) {
+            return Err(self.fault.record(error));
+        }
+        self.fault.check()
+    }
+
+    /// What a callback sends once the submission is done.
+    pub(super) async fn receive<T>(
+        &self,
+        submission: Submission,
+        receiver: Receiver<T>,
+        waiting: Waiting,
+    ) -> Result<T> {
+        if waiting == Waiting::Async {
+            let (done, polled) = futures_channel::oneshot::channel();
+            let driver = self.clone();
+            // No callback runs unless some thread polls. Without a new thread, this one does.
+            let _ = std::thread::Builder::new().spawn(move || done.send(driver.wait(submission)));
+            polled.await.unwrap_or_else(|_| self.wait(submission))?;
+        } else {
+            self.wait(submission)?;
+        }
+        receiver.await.map_err(|_| self.fault.record("the driver dropped a request"))
+    }
+
+    /// Runs `create`, and keeps the errors that it causes away from the fault state.
+    pub(super) fn catching<T>(&self, create: impl FnOnce() -> T) -> Result<T, wgpu::Error> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let scopes =
+            [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
+        let created = create();
+        let errors: Vec<_> =
+            scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        errors.into_iter().next().map_or(Ok(created), Err)
+    }
+}

@@ -1,0 +1,68 @@
+//! What a device is.
+
+use std::fmt;
+
+use gpu_field_templates::spec::Flavour;
+
+/// An adapter, or the CPU back end. `Display` gives its name, API and flavour.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DeviceInfo {
+    pub(super) name: String,
+    pub(super) adapter: Option<AdapterInfo>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct AdapterInfo {
+    pub api: String,
+    pub driver: String,
+    pub flavour: Flavour,
+    pub is_software: bool,
+}
+
+impl DeviceInfo {
+    pub(crate) fn cpu() -> Self {
+        Self { name: "CPU back end".to_owned(), adapter: None }
+    }
+
+    /// The adapter's name, such as `NVIDIA H100 80GB HBM3`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The graphics API, such as `Vulkan`. The CPU back end has none.
+    pub fn api(&self) -> Option<&str> {
+        self.adapter.as_ref().map(|adapter| adapter.api.as_str())
+    }
+
+    /// The driver's name and version, where the adapter tells them.
+    pub fn driver(&self) -> Option<&str> {
+        self.adapter
+            .as_ref()
+            .map(|adapter| adapter.driver.as_str())
+            .filter(|driver| !driver.is_empty())
+    }
+
+    /// Whether this is an adapter, a software one included, and not the CPU back end.
+    pub fn is_gpu(&self) -> bool {
+        self.adapter.is_some()
+    }
+
+    /// Whether this is an adapter that runs shaders on the CPU, such as lavapipe.
+    pub fn is_software(&self) -> bool {
+        self.adapter.as_ref().is_some_and(|adapter| adapter.is_software)
+    }
+
+    /// Whether kernels run in the portable flavour, without 64-bit integers.
+    pub fn is_portable(&self) -> bool {
+        self.adapter.as_ref().is_some_and(|adapter| adapter.flavour == Flavour::Portable)
+    }
+}
+
+impl fmt::Display for DeviceInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(api) = self.api() else { return f.pad(&self.name) };
+        let software = if self.is_software() { ", software" } else { "" };
+        let flavour = if self.is_portable() { "portable" } else { "wide" };
+        f.pad(&format!("{} ({api}{software}, {flavour} flavour)", self.name))
+    }
+}

@@ -1,0 +1,133 @@
+//! Sums, differences and products, element by element.
+
+use gpu_field_templates::kernel::elementwise::{Operation, Packet};
+use rayon::prelude::*;
+
+use super::elementwise::{Elementwise, MIN_TASK_LEN};
+use crate::data::Storage;
+use crate::field::{Description, plain};
+use crate::{Column, FieldElement, Result};
+
+/// Each operand must be on the same device and have the same length.
+impl<F: FieldElement> Column<F> {
+    /// x + y for each pair of elements.
+    pub fn add(&self, other: &Self) -> Result<Self> {
+        self.combine(other, Operation::Add, F::host_add)
+    }
+
+    /// x - y for each pair of elements.
+    pub fn sub(&self, other: &Self) -> Result<Self> {
+        self.combine(other, Operation::Sub, F::host_sub)
+    }
+
+    /// x * y for each pair of elements.
+    pub fn mul(&self, other: &Self) -> Result<Self> {
+        self.combine(other, Operation::Mul, F::host_mul)
+    }
+
+    /// [`Column::add`] in place.
+    pub fn add_assign(&mut self, other: &Self) -> Result<()> {
+        self.update(other, Operation::AddAssign, F::host_add)
+    }
+
+    /// [`Column::sub`] in place.
+    pub fn sub_assign(&mut self, other: &Self) -> Result<()> {
+        self.update(other, Operation::SubAssign, F::host_sub)
+    }
+
+    /// [`Column::mul`] in place.
+    pub fn mul_assign(&mut self, other: &Self) -> Result<()> {
+        self.update(other, Operation::MulAssign, F::host_mul)
+    }
+
+    /// -x for each element.
+    pub fn neg(&self) -> Result<Self> {
+        self.apply(Operation::Neg, &[], |x| F::host_sub(plain::zero(), x))
+    }
+
+    /// x * x for each element.
+    pub fn square(&self) -> Result<Self> {
+        self.apply(Operation::Square, &[], |x| F::host_mul(x, x))
+    }
+
+    /// x * `factor` for each element.
+    pub fn scale(&self, factor: F) -> Result<Self> {
+        self.apply(Operation::Scale, &plain::words(&factor), |x| F::host_mul(x, factor))
+    }
+
+    fn apply(
+        &self,
+        operation: Operation,
+        operand: &[u32],
+        host: impl Fn(F) -> F + Sync,
+    ) -> Result<Self> {
+        let mut results = self.storage.like()?;
+        if self.device().as_gpu().is_some() {
+            plan(&F::description(), operation, operand, &mut results, &[&self.storage])?;
+        } else {
+            let rows = (results.host_mut::<F>(), self.storage.host::<F>()).into_par_iter();
+            rows.with_min_len(MIN_TASK_LEN).for_each(|(result, &x)| *result = host(x));
+        }
+        Ok(Self::from_storage(results))
+    }
+
+    fn combine(
+        &self,
+        other: &Self,
+        operation: Operation,
+        host: impl Fn(F, F) -> F + Sync,
+    ) -> Result<Self> {
+        self.storage.check_matches(&other.storage)?;
+        let mut results = self.storage.like()?;
+        if self.device().as_gpu().is_some() {
+            plan(
+                &F::description(),
+                operation,
+                &[],
+                &mut results,
+                &[&self.storage, &other.storage],
+            )?;
+        } else {
+            let rows =
+                (results.host_mut::<F>(), self.storage.host::<F>(), other.storage.host::<F>())
+                    .into_par_iter();
+            rows.with_min_len(MIN_TASK_LEN).for_each(|(result, &x, &y)| *result = host(x, y));
+        }
+        Ok(Self::from_storage(results))
+    }
+
+    fn update(
+        &mut self,
+        other: &Self,
+        operation: Operation,
+        host: impl Fn(F, F) -> F + Sync,
+    ) -> Result<()> {
+        self.storage.check_matches(&other.storage)?;
+        if self.device().as_gpu().is_some() {
+            return plan(&F::description(), operation, &[], &mut self.storage, &[&other.storage]);
+        }
+        let rows = (self.storage.host_mut::<F>(), other.storage.host::<F>()).into_par_iter();
+        rows.with_min_len(MIN_TASK_LEN).for_each(|(x, &y)| *x = host(*x, y));
+        Ok(())
+    }
+}
+
+/// Queues an operation of the field's batch module. `operand` is the stored factor of a scaling.
+pub fn plan(
+    field: &Description,
+    operation: Operation,
+    operand: &[u32],
+    results: &mut Storage,
+    inputs: &[&Storage],
+) -> Result<()> {
+    let (spec, entry) = (field.spec(), operation.entry());
+    Elementwise {
+        spec,
+        shader: field,
+        entry,
+        elements_per_thread: Packet::of(spec).elements,
+        products: 1,
+        operand,
+    }
+    .run(results, inputs)
+}

@@ -1,0 +1,66 @@
+//! Runs an elementwise kernel over each buffer of some storage.
+
+use std::borrow::Cow;
+
+use gpu_field_templates::kernel::WORKGROUP_SIZE;
+use gpu_field_templates::kernel::elementwise::parameters;
+use gpu_field_templates::spec::{FieldSpec, Flavour};
+
+use crate::data::{Chunk, Storage};
+use crate::field::Description;
+use crate::gpu::{Bindings, Launch, Shader};
+use crate::{Error, Result};
+
+/// The fewest elements that are worth a task on the CPU back end.
+pub(super) const MIN_TASK_LEN: usize = 1 << 10;
+
+/// As a shader, a field is its batch module.
+impl Shader for Description {
+    fn source(&self, flavour: Flavour) -> Result<Cow<'static, str>> {
+        self.batch_module(flavour)
+    }
+}
+
+pub(super) struct Elementwise<'a, S> {
+    pub spec: &'a FieldSpec,
+    pub shader: &'a S,
+    pub entry: &'static str,
+    pub elements_per_thread: usize,
+    /// The field products for each element.
+    pub products: u64,
+    pub operand: &'a [u32],
+}
+
+impl<S: Shader> Elementwise<'_, S> {
+    pub fn run(&self, results: &mut Storage, inputs: &[&Storage]) -> Result<()> {
+        let _span =
+            tracing::debug_span!("elementwise", entry = self.entry, len = results.len()).entered();
+        let reason = "untyped operations do not run on the CPU back end";
+        let gpu = results
+            .device()
+            .as_gpu()
+            .ok_or_else(|| Error::NoAdapter { reason: reason.to_owned() })?;
+        // The kernel runs unchecked, so every buffer must be as long as the threads expect.
+        for storage in inputs.iter().copied().chain([&*results]) {
+            results.check_matches(storage)?;
+            Error::check_len(4 * self.spec.words(), storage.element_bytes())?;
+        }
+        let pipeline =
+            gpu.pipeline(self.shader, self.entry, Bindings { writes: 1, reads: inputs.len() })?;
+        for (index, Chunk { buffer, len }) in results.chunks().iter().enumerate() {
+            let buffers: Vec<_> = [buffer]
+                .into_iter()
+                .chain(inputs.iter().map(|input| &input.chunks()[index].buffer))
+                .collect();
+            let threads = len.div_ceil(self.elements_per_thread) as u32;
+            let launch = Launch {
+                parameters: &parameters(threads, self.operand),
+                buffers: &buffers,
+                workgroups: threads.div_ceil(WORKGROUP_SIZE),
+                work: Launch::work(self.spec, *len, self.products),
+            };
+            gpu.dispatch(&pipeline, launch)?;
+        }
+        Ok(())
+    }
+}

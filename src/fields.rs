@@ -1,0 +1,55 @@
+//! Ready-made fields.
+
+use crate::gpu_field;
+
+/// BabyBear, 15 * 2^27 + 1, with the bytes of Plonky3 and OpenVM.
+#[gpu_field(modulus = "15 * 2^27 + 1", crate = crate)]
+pub struct BabyBear;
+
+/// KoalaBear, 2^31 - 2^24 + 1, with the bytes of Plonky3.
+#[gpu_field(modulus = "2^31 - 2^24 + 1", crate = crate)]
+pub struct KoalaBear;
+
+/// The Mersenne prime 2^31 - 1, with the bytes of Plonky3 and stwo.
+#[gpu_field(modulus = "2^31 - 1", crate = crate)]
+pub struct Mersenne31;
+
+/// Goldilocks, 2^64 - 2^32 + 1, with the bytes of Plonky3.
+#[gpu_field(modulus = "2^64 - 2^32 + 1", crate = crate)]
+pub struct Goldilocks;
+
+/// The field of Cairo and Starknet, 2^251 + 17 * 2^192 + 1.
+#[gpu_field(modulus = "2^251 + 17 * 2^192 + 1", crate = crate)]
+pub struct Stark252;
+
+/// The scalar field of the curve BN254, with the bytes of arkworks.
+#[gpu_field(modulus = "0x30644e72e131a029b85045b68181585d2833e84879b9709143e1f593f0000001", crate = crate)]
+pub struct Bn254Fr;
+
+/// The base field of the curve BN254, with the bytes of arkworks.
+#[gpu_field(modulus = "0x30644e72e131a029b85045b68181585d97816a916871ca8d3c208c16d87cfd47", crate = crate)]
+pub struct Bn254Fq;
+
+/// The scalar field of the curve BLS12-381, with the bytes of arkworks and blst.
+#[gpu_field(modulus = "0x73eda753299d7d483339d80809a1d80553bda402fffe5bfeffffffff00000001", crate = crate)]
+pub struct Bls12_381Fr;
+
+/// The base field of the curve BLS12-381, with the bytes of arkworks and blst.
+#[gpu_field(
+    modulus = "0x1a0111ea397fe69a4b1ba7b6434bacd764774b84f38512bf \
+        6730d2a0f6b0f6241eabfffeb153ffffb9feffffffffaaab",
+    crate = crate
+)]
+pub struct Bls12_381Fq;
+
+/// The field of CSIDH-512: 4 * 587 * (the product of the first 73 odd primes) - 1.
+#[gpu_field(
+    modulus = "4 * 587 \
+        * 3 * 5 * 7 * 11 * 13 * 17 * 19 * 23 * 29 * 31 * 37 * 41 * 43 * 47 * 53 * 59 * 61 * 67 * \
+        71 * 73 * 79 * 83 * 89 * 97 * 101 * 103 * 107 * 109 * 113 * 127 * 131 * 137 * 139 * 149 \
+        * 151 * 157 * 163 * 167 * 173 * 179 * 181 * 191 * 193 * 197 * 199 * 211 * 223 * 227 * \
+        229 * 233 * 239 * 241 * 251 * 257 * 263 * 269 * 271 * 277 * 281 * 283 * 293 * 307 * 311 \
+        * 313 * 317 * 331 * 337 * 347 * 349 * 353 * 359 * 367 * 373 - 1",
+    crate = crate
+)]
+pub struct Csidh512;
