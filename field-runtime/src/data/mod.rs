@@ -1,6 +1,7 @@
 //! Data on a device: untyped storage, and the typed handles on it.
 
 mod column;
+mod copy;
 mod storage;
 
 pub use column::Column;

@@ -1,6 +1,6 @@
 //! Elements of some size, in the host's memory or in a list of buffers.
 
-use rayon::prelude::*;
+use super::copy;
 
 use crate::field::{Plain, plain};
 use crate::gpu::{Buffer, Gpu, Span, Waiting};
@@ -8,8 +8,6 @@ use crate::{Device, Error, Result};
 
 /// More than any GPU holds. A larger request is a mistake, and is refused before any allocation.
 const MAX_BYTES: u64 = 1 << 40;
-/// What one thread of the CPU back end copies at a time.
-const STRIPE_BYTES: usize = 1 << 20;
 
 /// A buffer that is small enough to bind, and the count of elements in it, which is never zero.
 pub(crate) struct Chunk {
@@ -104,7 +102,7 @@ impl Storage {
         Error::check_len(self.len * self.element_bytes, bytes.len())?;
         match self.device.as_gpu() {
             Some(gpu) => gpu.write(bytes, &self.spans())?,
-            None => copy(bytes, &mut plain::bytes_mut(&mut self.memory)[..bytes.len()]),
+            None => copy::on_host(bytes, &mut plain::bytes_mut(&mut self.memory)[..bytes.len()]),
         }
         Ok(())
     }
@@ -130,7 +128,9 @@ impl Storage {
                 tracing::Instrument::instrument(gpu.read(&self.spans(), bytes, waiting), span)
                     .await?
             }
-            None => span.in_scope(|| copy(&plain::bytes(&self.memory)[..bytes.len()], bytes)),
+            None => {
+                span.in_scope(|| copy::on_host(&plain::bytes(&self.memory)[..bytes.len()], bytes))
+            }
         }
         Ok(())
     }
@@ -138,8 +138,8 @@ impl Storage {
     pub(crate) fn try_clone(&self) -> Result<Self> {
         let mut clone = self.like()?;
         match self.device.as_gpu() {
-            Some(gpu) => gpu.copy(&self.spans(), &clone.spans())?,
-            None => copy(plain::bytes(&self.memory), plain::bytes_mut(&mut clone.memory)),
+            Some(gpu) => copy::on_gpu(gpu, self, &clone)?,
+            None => copy::on_host(plain::bytes(&self.memory), plain::bytes_mut(&mut clone.memory)),
         }
         Ok(clone)
     }
@@ -186,9 +186,4 @@ impl Storage {
             })
             .collect()
     }
-}
-
-fn copy(source: &[u8], target: &mut [u8]) {
-    let stripes = target.par_chunks_mut(STRIPE_BYTES).zip(source.par_chunks(STRIPE_BYTES));
-    stripes.for_each(|(target, source)| target.copy_from_slice(source));
 }

@@ -32,6 +32,11 @@ pub(super) fn best_limb_bits(radix_bits: u32, flavour: Flavour) -> u32 {
     candidates.clone().min_by_key(cost).unwrap_or(*candidates.start())
 }
 
+/// x * y in the accumulator's width.
+pub(super) fn limb_product(b: &mut Builder, x: Word, y: Word) -> Word {
+    if b.flavour() == Flavour::Wide { b.mul_wide(x, y) } else { b.mul(x, y) }
+}
+
 /// The sum of the current column, with what was carried into it.
 pub(super) struct Columns {
     radix: Radix,
@@ -46,19 +51,19 @@ impl Columns {
         Self { radix, sum: zero, spilled: zero }
     }
 
-    pub fn add(&mut self, b: &mut Builder, x: Word) {
-        let one = b.u32(1);
-        self.add_product(b, x, one);
+    pub fn add_product(&mut self, b: &mut Builder, x: Word, y: Word) {
+        let product = limb_product(b, x, y);
+        self.add(b, product);
     }
 
-    pub fn add_product(&mut self, b: &mut Builder, x: Word, y: Word) {
-        let product = if self.sum.width() == Width::U64 { b.mul_wide(x, y) } else { b.mul(x, y) };
-        if product.max() > self.sum.width().max() - self.sum.max() {
+    /// Adds a word of the accumulator's width.
+    pub fn add(&mut self, b: &mut Builder, addend: Word) {
+        if addend.max() > self.sum.width().max() - self.sum.max() {
             let carry = b.shift_right(self.sum, self.radix.bits);
             self.spilled = b.add(self.spilled, carry);
             self.sum = b.low_bits(self.sum, self.radix.bits);
         }
-        self.sum = b.add(self.sum, product);
+        self.sum = b.add(self.sum, addend);
     }
 
     /// Ends the column and returns its digit.
@@ -72,30 +77,13 @@ impl Columns {
     }
 }
 
-/// Two limbs to multiply.
-pub(super) type Term = [Word; 2];
+/// A double-length integer, made a column at a time so that few values are live at once.
+pub(super) trait Terms {
+    /// The digits that it can have.
+    fn columns(&self) -> usize;
 
-/// The terms of each column of x * y.
-pub(super) fn product_terms(x: &[Word], y: &[Word]) -> Vec<Vec<Term>> {
-    let mut columns = vec![Vec::new(); x.len() + y.len()];
-    for (i, &x) in x.iter().enumerate() {
-        for (j, &y) in y.iter().enumerate() {
-            columns[i + j].push([x, y]);
-        }
-    }
-    columns
-}
-
-/// The terms of each column of x * x * 2^`shift`, each cross product once. `shift` is 0 or 1.
-pub(super) fn square_terms(b: &mut Builder, x: &[Word], shift: u32) -> Vec<Vec<Term>> {
-    let mut columns = vec![Vec::new(); 2 * x.len() + 1];
-    for i in 0..x.len() {
-        for j in i..x.len() {
-            let multiplier = b.u32(1 << (shift + u32::from(i != j)));
-            columns[i + j].push([x[i], b.mul(x[j], multiplier)]);
-        }
-    }
-    columns
+    /// What a column sums, in the accumulator's width. Columns are asked for in order.
+    fn addends(&mut self, b: &mut Builder, column: usize) -> Vec<Word>;
 }
 
 /// Montgomery's reduction: the digits of (t + m * p) / radix^`rounds`, where `terms` are the
@@ -103,7 +91,7 @@ pub(super) fn square_terms(b: &mut Builder, x: &[Word], shift: u32) -> Vec<Vec<T
 pub(super) fn reduce(
     b: &mut Builder,
     radix: Radix,
-    terms: &[Vec<Term>],
+    mut terms: impl Terms,
     p: &[u32],
     rounds: usize,
 ) -> Vec<Word> {
@@ -112,9 +100,9 @@ pub(super) fn reduce(
     let mut columns = Columns::new(b, radix);
     let mut m = Vec::new();
     let mut digits = Vec::new();
-    for column in 0..=terms.len().max(rounds + p.len()) {
-        for &[x, y] in terms.get(column).into_iter().flatten() {
-            columns.add_product(b, x, y);
+    for column in 0..=terms.columns().max(rounds + p.len()) {
+        for addend in terms.addends(b, column) {
+            columns.add(b, addend);
         }
         for (i, &m) in m.iter().enumerate().filter(|(i, _)| column - i < p.len()) {
             columns.add_product(b, m, p[column - i]);

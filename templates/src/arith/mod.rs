@@ -7,6 +7,7 @@ mod columns;
 mod montgomery;
 mod radix;
 mod scalar;
+mod terms;
 
 use num_bigint::BigUint;
 
@@ -39,10 +40,13 @@ impl Bound {
 
     /// A value's limbs, as many as this bound has.
     pub fn limbs_of(&self, b: &mut Builder, value: &Value) -> Vec<Word> {
-        if value.max > self.max {
+        let limbs = radix::padded(b, &value.limbs, self.limbs.len());
+        let fits = limbs.len() == self.limbs.len()
+            && limbs.iter().zip(&self.limbs).all(|(limb, range)| limb.max() <= range.max);
+        if !fits || value.max > self.max {
             b.refuse(crate::limb::Error::Malformed("a value is greater than its slot declares"));
         }
-        radix::padded(b, &value.limbs, self.limbs.len())
+        limbs
     }
 }
 

@@ -5,8 +5,9 @@
 
 use num_bigint::BigUint;
 
-use super::columns::{self, Columns, Term};
+use super::columns::{self, Columns, Terms};
 use super::radix::{Radix, padded};
+use super::terms::{Product, Square};
 use super::{Arithmetic, Bound, Value};
 use crate::limb::{Builder, Range, Shape, Signature, Slot, Word};
 use crate::spec::FieldSpec;
@@ -75,9 +76,9 @@ impl Montgomery {
         let len = self.radix.len(&max);
         let complement = (BigUint::ONE << (len * self.radix.bits as usize)) - self.p();
         let complement = self.radix.literals(b, &complement, len);
-        let mut columns = Columns::new(b, self.radix);
+        let (mut columns, one) = (Columns::new(b, self.radix), b.u32(1));
         let digits = x.limbs.iter().zip(complement).map(|(&limb, digit)| {
-            columns.add(b, limb);
+            columns.add_product(b, limb, one);
             columns.add_product(b, quotient, digit);
             columns.next(b)
         });
@@ -108,14 +109,14 @@ impl Montgomery {
     }
 
     /// Calls the function `name`, which reduces the product that `terms` makes of its operands.
-    fn call_reduction(
+    fn call_reduction<T: Terms>(
         &self,
         b: &mut Builder,
         name: String,
         summary: &str,
         parameters: Vec<Slot>,
         operands: &[&[Word]],
-        terms: impl FnOnce(&mut Builder, &[Vec<Word>]) -> Vec<Vec<Term>>,
+        terms: impl FnOnce(&mut Builder, &[Vec<Word>]) -> T,
     ) -> Vec<Word> {
         let bits = self.radix.bits;
         let summary =
@@ -129,7 +130,7 @@ impl Montgomery {
         let function = b.function(signature, |b, operands| {
             let terms = terms(b, &operands);
             let p = self.radix.digits(self.p(), self.radix.len(self.p()));
-            let mut digits = columns::reduce(b, self.radix, &terms, &p, self.rounds);
+            let mut digits = columns::reduce(b, self.radix, terms, &p, self.rounds);
             digits.truncate(
                 digits.iter().rposition(|digit| digit.max() > 0).map_or(1, |top| top + 1),
             );
@@ -154,9 +155,8 @@ impl Montgomery {
             Slot::new("y", Shape::Array, vec![Range::up_to(self.radix.mask()); right.len()]),
         ];
         let name = format!("product_{}x{}", left.len(), right.len());
-        let terms = |_: &mut Builder, operands: &[Vec<Word>]| {
-            columns::product_terms(&operands[0], &operands[1])
-        };
+        let terms =
+            |b: &mut Builder, operands: &[Vec<Word>]| Product::new(b, &operands[0], &operands[1]);
         let digits = self.call_reduction(b, name, "x * y", parameters, &[&left, &right], terms);
         self.radix.value(b, &digits, self.reduced_max(&x.max * &y.max))
     }
@@ -240,7 +240,7 @@ impl Arithmetic for Montgomery {
         let name = format!("squaring_{}", root.limbs.len());
         let summary = if odd == 1 { "2 * x * x" } else { "x * x" };
         let terms =
-            |b: &mut Builder, operands: &[Vec<Word>]| columns::square_terms(b, &operands[0], odd);
+            |_: &mut Builder, operands: &[Vec<Word>]| Square { x: operands[0].clone(), shift: odd };
         let digits = self.call_reduction(b, name, summary, parameters, &[&root.limbs], terms);
         self.radix.value(b, &digits, self.reduced_max(x.max.pow(2) << self.shift))
     }

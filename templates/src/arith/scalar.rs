@@ -150,8 +150,9 @@ impl Arithmetic for Scalar {
         Bound { limbs: vec![limb; self.spec.words()], max: max.into() }
     }
 
-    fn settle(&self, _: &mut Builder, x: &Value) -> Value {
-        x.clone()
+    fn settle(&self, b: &mut Builder, x: &Value) -> Value {
+        let word = self.word(b, x);
+        self.value(b, word)
     }
 
     fn add(&self, b: &mut Builder, x: &Value, y: &Value) -> Value {

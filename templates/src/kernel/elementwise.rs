@@ -1,11 +1,11 @@
 //! Kernels that run a program on each element of some buffers.
 
-use super::{MAIN, ROW_WORKGROUPS, WORKGROUP_SIZE, field};
+use super::{MAIN, field, skeleton};
 use crate::arith::{self, Arithmetic, Value};
 use crate::limb::{self, Builder, Shape, Signature, Slot};
 use crate::program::{Program, Step};
 use crate::spec::{FieldSpec, Flavour};
-use crate::wgsl::{self, Names, Skeleton};
+use crate::wgsl::{self, Names};
 
 /// What one thread loads and stores.
 #[derive(Clone, Copy, Debug)]
@@ -146,9 +146,7 @@ pub fn batch_module(
     }
     let module = b.finish()?;
     let arithmetic = field::render(field, flavour, names, wgsl::print(&module, ..public));
-    let power = Skeleton::new(include_str!("../../wgsl/power.wgsl"), names)
-        .with("WORKGROUP_SIZE", WORKGROUP_SIZE)
-        .render();
+    let power = skeleton(include_str!("../../wgsl/power.wgsl"), names).render();
     let arithmetic_len = arithmetic.len();
     let text = [arithmetic, wgsl::print(&module, public..), bindings(spec, names), entries, power]
         .concat();
@@ -214,10 +212,9 @@ fn define_packet_function(
 
 fn bindings(spec: &FieldSpec, names: &Names) -> String {
     let type_of = |slot: Slot| wgsl::type_name(&slot.shape, slot.ranges.len());
-    Skeleton::new(include_str!("../../wgsl/elementwise.wgsl"), names)
+    skeleton(include_str!("../../wgsl/elementwise.wgsl"), names)
         .with("PACKET_TYPE", type_of(Packet::of(spec).slot("packet")))
         .with("OPERAND_TYPE", type_of(uniform_slot(spec)))
-        .with("ROW_THREADS", format_args!("{}u", ROW_WORKGROUPS * WORKGROUP_SIZE))
         .render()
 }
 
@@ -228,8 +225,7 @@ fn entry(names: &Names, entry: &str, function: &str, sources: &[Source]) -> Stri
         Source::Second => "second[i]",
         Source::Uniform => "parameters.operand",
     });
-    Skeleton::new(include_str!("../../wgsl/entry.wgsl"), names)
-        .with("WORKGROUP_SIZE", WORKGROUP_SIZE)
+    skeleton(include_str!("../../wgsl/entry.wgsl"), names)
         .with("ENTRY", entry)
         .with("OPERATION", function)
         .with("OPERANDS", operands.collect::<Vec<_>>().join(", "))

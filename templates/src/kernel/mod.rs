@@ -3,6 +3,8 @@
 pub mod elementwise;
 pub mod field;
 
+use crate::wgsl::{Names, Skeleton};
+
 /// The threads in a workgroup, where a kernel has no reason to choose. WebGPU guarantees this many.
 pub const WORKGROUP_SIZE: u32 = 256;
 
@@ -14,3 +16,15 @@ pub const MAIN: &str = "main";
 
 /// The module that counts finished compute passes.
 pub const TOKEN: &str = include_str!("../../wgsl/token.wgsl");
+
+/// The module that copies a buffer, 16 bytes to a thread.
+pub fn copy_module() -> String {
+    skeleton(include_str!("../../wgsl/copy.wgsl"), &Names::default()).render()
+}
+
+/// A skeleton with the placeholders that describe a dispatch filled in.
+fn skeleton<'a>(text: &'static str, names: &'a Names) -> Skeleton<'a> {
+    Skeleton::new(text, names)
+        .with("WORKGROUP_SIZE", WORKGROUP_SIZE)
+        .with("ROW_THREADS", format_args!("{}u", ROW_WORKGROUPS * WORKGROUP_SIZE))
+}

@@ -1,0 +1,153 @@
+//! Builds and runs the CUDA peers in `cuda/`, against the sources in their crates.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::report::Peer;
+use crate::{Result, data};
+
+const PACKAGE: &str = env!("CARGO_MANIFEST_DIR");
+
+#[derive(Clone, Copy, Debug)]
+pub enum Program {
+    Memcpy,
+    SpparkBabyBear,
+    SpparkGoldilocks,
+    SpparkBn254,
+    SpparkBls12_381,
+    OpenVm,
+}
+
+pub fn build_all() -> Result<()> {
+    use Program::*;
+    [Memcpy, SpparkBabyBear, SpparkGoldilocks, SpparkBn254, SpparkBls12_381, OpenVm]
+        .into_iter()
+        .try_for_each(Program::build)
+}
+
+impl Program {
+    /// Runs a job, checks its result, and returns its time.
+    pub fn time(
+        self,
+        arguments: &[&dyn ToString],
+        inputs: &[&[u8]],
+        expected: &[u8],
+    ) -> Result<Peer> {
+        let name = match self {
+            Self::Memcpy => "cudaMemcpy",
+            Self::OpenVm => "OpenVM",
+            _ => "sppark",
+        };
+        if !self.binary().exists() {
+            if Command::new("nvcc").arg("--version").output().is_err() {
+                return Ok(Peer::Skipped { name, reason: "no nvcc" });
+            }
+            self.build()?;
+        }
+        let mut command = Command::new(self.binary());
+        command.args(arguments.iter().map(|argument| argument.to_string()));
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let mut stdin = child.stdin.take().ok_or("the peer has no input")?;
+        inputs.iter().try_for_each(|input| stdin.write_all(input))?;
+        let output = child.wait_with_output()?;
+        match output.stdout.split_last_chunk() {
+            Some((result, seconds)) if output.status.success() => {
+                data::check(name, result, expected)?;
+                Ok(Peer::Timed { name, seconds: f64::from_ne_bytes(*seconds) })
+            }
+            _ => Err(format!("{name} ended with {}", output.status).into()),
+        }
+    }
+
+    fn binary(self) -> PathBuf {
+        let folder = std::env::var_os("GPU_FIELD_PEERS")
+            .map_or_else(|| Path::new(PACKAGE).join("target/peers"), PathBuf::from);
+        folder.join(format!("{self:?}"))
+    }
+
+    fn build(self) -> Result<()> {
+        eprintln!("building {self:?} with nvcc");
+        let binary = self.binary();
+        std::fs::create_dir_all(binary.parent().ok_or("the peers have no folder")?)?;
+        let mut nvcc = Command::new("nvcc");
+        // nvcc takes the last `-arch`, so NVCC_APPEND_FLAGS can name another.
+        nvcc.args(["-O3", "-std=c++17", "-arch=native", "-o"]).arg(binary);
+        let own = |file: &str| Path::new(PACKAGE).join("cuda").join(file);
+        let sppark = |nvcc: &mut Command, defines: &[&str]| -> Result<()> {
+            let (sppark, blst) = (sources("sppark")?.join("sppark"), sources("blst")?.join("blst"));
+            nvcc.args(defines).args(cfg!(target_arch = "x86_64").then_some("-D__ADX__"));
+            nvcc.arg("-I").arg(&sppark).arg("-I").arg(blst.join("src"));
+            nvcc.args([
+                own("sppark.cu"),
+                sppark.join("util/all_gpus.cpp"),
+                blst.join("src/server.c"),
+            ]);
+            nvcc.arg("-Xcompiler")
+                .arg("-w")
+                .arg(assembled(&blst.join("build/assembly.S"), &self.binary())?);
+            Ok(())
+        };
+        match self {
+            Self::Memcpy => drop(nvcc.arg(own("memcpy.cu"))),
+            Self::SpparkBabyBear => {
+                sppark(&mut nvcc, &["-DFEATURE_BABY_BEAR", "-DBABY_BEAR_CANONICAL"])?
+            }
+            Self::SpparkGoldilocks => sppark(&mut nvcc, &["-DFEATURE_GOLDILOCKS"])?,
+            Self::SpparkBn254 => sppark(&mut nvcc, &["-DFEATURE_BN254"])?,
+            Self::SpparkBls12_381 => sppark(&mut nvcc, &["-DFEATURE_BLS12_381"])?,
+            Self::OpenVm => {
+                let supra = sources("openvm-cuda-backend")?.join("cuda/supra");
+                for folder in
+                    [supra.join("include"), supra, sources("openvm-cuda-common")?.join("include")]
+                {
+                    nvcc.arg("-I").arg(folder);
+                }
+                nvcc.args(["--expt-relaxed-constexpr", "-rdc=true"]).arg(own("openvm.cu"));
+            }
+        }
+        succeed(&mut nvcc).map(drop)
+    }
+}
+
+/// nvcc does not take assembly, so the C compiler makes an object of it beside `binary`.
+fn assembled(source: &Path, binary: &Path) -> Result<PathBuf> {
+    let object = binary.with_file_name("blst.o");
+    succeed(
+        Command::new("cc")
+            .args(cfg!(target_arch = "x86_64").then_some("-D__ADX__"))
+            .arg("-c")
+            .arg(source)
+            .arg("-o")
+            .arg(&object),
+    )?;
+    Ok(object)
+}
+
+/// The folder in which Cargo unpacked a crate.
+fn sources(name: &str) -> Result<PathBuf> {
+    let metadata = succeed(
+        Command::new("cargo").args(["metadata", "--format-version=1"]).current_dir(PACKAGE),
+    )?;
+    let metadata: serde_json::Value = serde_json::from_slice(&metadata)?;
+    let package = metadata["packages"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .find(|package| package["name"] == name);
+    let manifest = package
+        .and_then(|package| package["manifest_path"].as_str())
+        .ok_or(format!("Cargo has no {name}"))?;
+    Ok(Path::new(manifest).with_file_name(""))
+}
+
+/// A command's output, or its messages as an error.
+pub fn succeed(command: &mut Command) -> Result<Vec<u8>> {
+    let program = command.get_program().display().to_string();
+    let output = command.output().map_err(|error| format!("{program}: {error}"))?;
+    if output.status.success() {
+        Ok(output.stdout)
+    } else {
+        Err(format!("{program}: {}", String::from_utf8_lossy(&output.stderr)).into())
+    }
+}

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Runs the tests, after installing a software adapter if there is no adapter at all.
+# Arguments go to `cargo test`: `tests/run.sh goldilocks` runs the tests with that in their name.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+. tests/install.sh
+
+# Mesa complains at each start where this is not set.
+export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}
+
+cargo test --locked --workspace --no-run
+if ! cargo test --locked --workspace --test suite -q -- --exact devices::there_is_an_adapter >/dev/null 2>&1; then
+    install "a GPU driver, or Mesa's software adapter lavapipe" mesa-vulkan-drivers libvulkan1
+fi
+cargo test --locked --workspace "$@"

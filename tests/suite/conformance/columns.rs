@@ -1,0 +1,121 @@
+//! A field's column operations on every kind of device, against num-bigint.
+
+use fastrand::Rng;
+use gpu_field::Result;
+use gpu_field::prelude::*;
+
+use super::operands;
+use crate::support::{SMALL_BINDING, all_devices, assert_same, element, elements, random_bits};
+
+/// Half are extremes. Full-size powers are slow on a software adapter, so there are few.
+const BASES: usize = 40;
+
+type Operation<'a, F> = Box<dyn Fn(&Column<F>, &Column<F>) -> Result<Column<F>> + 'a>;
+
+struct Case<'a, F> {
+    name: &'static str,
+    expected: Vec<F>,
+    run: Operation<'a, F>,
+}
+
+fn assigning<'a, F: PrimeField>(
+    assign: fn(&mut Column<F>, &Column<F>) -> Result<()>,
+) -> Operation<'a, F> {
+    Box::new(move |a, b| a.try_clone().and_then(|mut a| assign(&mut a, b).map(|()| a)))
+}
+
+fn run_everywhere<F: PrimeField>(xs: &[BigUint], ys: &[BigUint], cases: &[Case<F>]) {
+    let (xs, ys) = (elements::<F>(xs), elements::<F>(ys));
+    for device in all_devices() {
+        let (a, b) = (device.upload(&xs).unwrap(), device.upload(&ys).unwrap());
+        for Case { name, expected, run } in cases {
+            assert_same(
+                &run(&a, &b).unwrap().to_vec().unwrap(),
+                expected,
+                format_args!("{name} on {device:?}"),
+            );
+        }
+        assert_same(
+            &[a.to_vec().unwrap(), b.to_vec().unwrap()].concat(),
+            &[&xs[..], &ys].concat(),
+            "the operands",
+        );
+    }
+}
+
+pub fn check<F: PrimeField>() {
+    arithmetic::<F>();
+    powers::<F>();
+}
+
+fn arithmetic<F: PrimeField>() {
+    // Over two small bindings, and no whole number of packets.
+    let (p, [xs, ys]) = (&F::modulus(), operands::<F>(2 * SMALL_BINDING / size_of::<F>() + 403));
+    let each = |oracle: &dyn Fn(&BigUint, &BigUint) -> BigUint| {
+        xs.iter().zip(&ys).map(|(x, y)| element(&(oracle(x, y) % p))).collect()
+    };
+    let (sums, differences, products): (Vec<F>, Vec<F>, Vec<F>) =
+        (each(&|x, y| x + y), each(&|x, y| x + p - y), each(&|x, y| x * y));
+    let factor = ys.last().unwrap();
+    let cases = [
+        Case { name: "add_assign", expected: sums.clone(), run: assigning(Column::add_assign) },
+        Case {
+            name: "sub_assign",
+            expected: differences.clone(),
+            run: assigning(Column::sub_assign),
+        },
+        Case { name: "mul_assign", expected: products.clone(), run: assigning(Column::mul_assign) },
+        Case { name: "add", expected: sums, run: Box::new(Column::add) },
+        Case { name: "sub", expected: differences, run: Box::new(Column::sub) },
+        Case { name: "mul", expected: products, run: Box::new(Column::mul) },
+        Case {
+            name: "mul by itself",
+            expected: each(&|x, _| x * x),
+            run: Box::new(|a, _| a.mul(a)),
+        },
+        Case { name: "neg", expected: each(&|x, _| p - x), run: Box::new(|a, _| a.neg()) },
+        Case { name: "square", expected: each(&|x, _| x * x), run: Box::new(|a, _| a.square()) },
+        Case {
+            name: "scale",
+            expected: each(&|x, _| x * factor),
+            run: Box::new(|a, _| a.scale(element(factor))),
+        },
+        Case { name: "pow 5", expected: each(&|x, _| x.pow(5)), run: Box::new(|a, _| a.pow(&[5])) },
+    ];
+    run_everywhere(&xs, &ys, &cases);
+}
+
+fn powers<F: PrimeField>() {
+    let (p, [xs, _]) = (&F::modulus(), operands::<F>(380 + BASES));
+    let (xs, ys): (Vec<BigUint>, Vec<BigUint>) =
+        (xs[380..].to_vec(), xs[380..].iter().rev().cloned().collect());
+    let inverse = |x: &BigUint| x.modinv(p).unwrap_or_default();
+    let quotients: Vec<F> =
+        xs.iter().zip(&ys).map(|(x, y)| element(&(x * inverse(y) % p))).collect();
+    let power = |name, exponent: BigUint| Case {
+        name,
+        expected: xs.iter().map(|x| element(&x.modpow(&exponent, p))).collect(),
+        run: Box::new(move |a, _| a.pow(&[exponent.to_u64_digits(), vec![0]].concat())),
+    };
+    let cases = [
+        Case {
+            name: "inverse",
+            expected: xs.iter().map(|x| element(&inverse(x))).collect(),
+            run: Box::new(|a, _| a.inverse()),
+        },
+        Case {
+            name: "div_assign",
+            expected: quotients.clone(),
+            run: assigning(Column::div_assign),
+        },
+        Case { name: "div", expected: quotients, run: Box::new(Column::div) },
+        power("pow 0", BigUint::ZERO),
+        power("pow 1", BigUint::ONE),
+        power("pow of a multiple of p - 1", (p - 1u32) * 6u32),
+        power(
+            "pow of 70,000 bits",
+            random_bits(&mut Rng::with_seed(1), 69_999) + (BigUint::ONE << 69_999u32),
+        ),
+    ];
+    run_everywhere(&xs, &ys, &cases);
+}

@@ -1,0 +1,6 @@
+//! The generator, without a GPU.
+
+mod builder;
+mod interpreted;
+mod moduli;
+mod snapshots;

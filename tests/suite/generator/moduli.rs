@@ -1,0 +1,131 @@
+//! Moduli as people write them, and default generators.
+
+use fastrand::Rng;
+use gpu_field::BigUint;
+use gpu_field_templates::modulus::{ModulusError, ParseError, Roots, evaluate, parse};
+
+#[test]
+fn every_spelling_gives_the_same_prime() {
+    for text in [
+        "2013265921",
+        "2_013_265_921",
+        "2,013,265,921",
+        "2 013 265 921",
+        "2\u{202f}013\u{a0}265\u{2009}921",
+        "\u{feff} 20132\r\n   65921\n",
+        "02013265921",
+        "0x78000001",
+        "0X7800_0001",
+        "0x7800 0001",
+        "0b1111000000000000000000000000001",
+        "2013265921u64",
+        "0x78000001_u32",
+        "15*2^27+1",
+        "2**31 - 2**27 + 1",
+        "(1 << 31) - (1 << 27) + 1",
+        "2^{31} − 2^{27} + 1",
+        "15·2^27 + 1",
+        "15 × 2²⁷ + 1",
+        "15 \\cdot 2^{27} + 1",
+        "15 * 2^3^3 + 1",
+        "-2^27 + 2^31 + 1",
+        "(30 * 2^27 + 2) / 2",
+    ] {
+        assert_eq!(parse(text), Ok(BigUint::from(2_013_265_921u32)), "{text:?}");
+    }
+    assert_eq!(parse("78000001"), Ok(BigUint::from(78_000_001u32)));
+}
+
+#[test]
+fn bad_text_names_its_cause() {
+    use ParseError::*;
+    let deep = format!("{}7{}", "(".repeat(1000), ")".repeat(1000));
+    for (text, error) in [
+        ("1 << 31 - 1", AmbiguousShift),
+        ("1 + 1 << 31", AmbiguousShift),
+        ("ffffffff00000001", HexWithoutPrefix("ffffffff00000001".into())),
+        ("7fff_ffff", HexWithoutPrefix("7fffffff".into())),
+        ("MODULUS", Name("MODULUS".into())),
+        ("15x2^27+1", Digits("15x2".into())),
+        ("0x", Digits("0x".into())),
+        ("17,19", Comma("17,19".into())),
+        ("2.5", Character('.')),
+        ("3(5)", ExpectedOperator("(".into())),
+        ("(7", Unclosed(')')),
+        ("2^{7)", Unclosed('}')),
+        ("7)", Unopened(')')),
+        ("", ExpectedNumber("where the text ends".into())),
+        ("7 * * 3", ExpectedNumber("before `*`".into())),
+        ("2^-1", NegativeExponent),
+        ("7 / 2", InexactDivision),
+        ("7 / 0", InexactDivision),
+        ("9^9^9^9", TooLarge),
+        ("1 << 99999999999", TooLarge),
+        (&deep, TooLong),
+        (&"-".repeat(1000), TooLong),
+        (&"1".repeat(1 << 20), TooLong),
+    ] {
+        assert_eq!(parse(text), Err(ModulusError::Parse(error)), "{text:.40}");
+    }
+}
+
+#[test]
+fn only_odd_primes_of_up_to_1024_bits_pass() {
+    for n in 0..3000u32 {
+        assert_eq!(parse(&n.to_string()).is_ok(), n > 2 && (2..n).all(|d| n % d != 0), "{n}");
+    }
+    assert!(matches!(parse("-7"), Err(ModulusError::TooSmall(_))));
+    assert_eq!(parse("2^1024 + 643"), Err(ModulusError::TooLarge(1025)));
+    // Strong pseudoprimes to base 2, and to every prime base up to 37, with no small factor.
+    for text in ["1093^2", "2^128 + 1", "2^67 - 1", "318665857834031151167461"] {
+        assert!(matches!(parse(text), Err(ModulusError::Composite(_))), "{text}");
+    }
+}
+
+#[test]
+fn random_text_is_refused_or_equals_itself_in_brackets() {
+    let pieces = [
+        "0", "1", "9", "4095", "0x", "f", "u8", "^", "*", "/", "+", "-", "<<", ">>", "(", ")", "{",
+        "²", " ", ",", "_", "é",
+    ];
+    let mut rng = Rng::with_seed(1);
+    let mut accepted = 0;
+    for _ in 0..50_000 {
+        let text: String = (0..rng.usize(..9)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+        if let Ok(value) = evaluate(&text) {
+            assert_eq!(evaluate(&format!("({text})")), Ok(value), "{text}");
+            accepted += 1;
+        }
+    }
+    assert!(accepted > 1000);
+}
+
+#[test]
+fn default_generators_are_the_usual_ones() {
+    for (text, generator) in [
+        ("0x30644e72e131a029b85045b68181585d2833e84879b9709143e1f593f0000001", 5u32),
+        ("0x73eda753299d7d483339d80809a1d80553bda402fffe5bfeffffffff00000001", 7),
+        ("0x12ab655e9a2ca55660b44d1e5c37b00159aa76fed00000010a11800000000001", 22),
+        ("0x40000000000000000000000000000000224698fc094cf91b992d30ed00000001", 5),
+        ("15 * 2^27 + 1", 31),
+        ("2^31 - 2^24 + 1", 3),
+        ("2^64 - 2^32 + 1", 7),
+    ] {
+        assert_eq!(Roots::new(&parse(text).unwrap()).generator, generator.into(), "{text}");
+    }
+}
+
+#[test]
+fn a_small_primes_generator_is_its_least_primitive_root() {
+    for p in (3..1000u32).filter(|n| (2..*n).all(|d| n % d != 0)) {
+        let order = |g: u32| {
+            std::iter::successors(Some(g), |x| Some(x * g % p)).position(|x| x == 1).unwrap() as u32
+                + 1
+        };
+        assert_eq!(
+            Roots::new(&p.into()).generator,
+            (2..).find(|&g| order(g) == p - 1).unwrap().into(),
+            "{p}"
+        );
+    }
+}

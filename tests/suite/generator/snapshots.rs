@@ -1,0 +1,60 @@
+//! The generated text, for review, and the macro's copy of it.
+
+use gpu_field::__private::Parameters;
+use gpu_field::PrimeField;
+use gpu_field::fields::{BabyBear, Bn254Fr, Goldilocks};
+use gpu_field_templates::kernel::elementwise::batch_module;
+use gpu_field_templates::kernel::field;
+use gpu_field_templates::spec::{FieldSpec, Flavour};
+use gpu_field_templates::validate::validate;
+use gpu_field_templates::wgsl::Names;
+
+/// The snapshot of each portable module has `portable` in its name, for `tests/browser.sh`.
+fn snapshot(name: &str, flavour: Flavour, text: &str) {
+    let name = format!("{name}_{flavour:?}").to_lowercase();
+    insta::with_settings!({ snapshot_path => "../../snapshots", prepend_module_to_snapshot => false, omit_expression => true }, {
+        insta::assert_snapshot!(name, text);
+    });
+}
+
+fn check<F: PrimeField + Parameters>(name: &str) {
+    let (spec, names) = (FieldSpec::new(F::modulus()), Names::new(name).unwrap());
+    for (flavour, embedded) in
+        [(Flavour::Wide, F::EMBEDDED.wide), (Flavour::Portable, F::EMBEDDED.portable)]
+    {
+        let text = batch_module(&spec, flavour, &names).unwrap().text;
+        assert!(text == embedded, "the macro embedded other text for {name}, {flavour:?}");
+        snapshot(names.prefix(), flavour, &text);
+    }
+    assert!(F::WGSL == field::text(&spec, Flavour::Portable, &names).unwrap());
+    assert!(F::WGSL == F::wgsl());
+}
+
+#[test]
+fn a_one_word_field() {
+    check::<BabyBear>("BabyBear");
+}
+
+#[test]
+fn a_64_bit_field() {
+    check::<Goldilocks>("Goldilocks");
+}
+
+#[test]
+fn a_256_bit_field() {
+    check::<Bn254Fr>("Bn254Fr");
+}
+
+#[test]
+fn texts_join_and_have_the_documented_names() {
+    let user = "fn user(words: Bn254FrWords, x: u32) -> BabyBearWords {
+        let a: Bn254Fr = bn254_fr_inverse(bn254_fr_square(bn254_fr_neg(bn254_fr_load(words))));
+        let b = bn254_fr_sub(bn254_fr_add(a, bn254_fr_one()), bn254_fr_mul(a, bn254_fr_zero()));
+        let low = bn254_fr_to_canonical(b)[0];
+        return baby_bear_store(baby_bear_select(baby_bear_from_u32(low), baby_bear_from_u32(x), bn254_fr_eq(a, b)));
+    }";
+    let joined = [BabyBear::WGSL, Goldilocks::WGSL, Bn254Fr::WGSL, user].concat();
+    assert_eq!(validate(&joined, Flavour::Portable), Ok(()));
+    assert!(!joined.contains("@binding"));
+    assert!(validate(BabyBear::EMBEDDED.wide, Flavour::Portable).is_err());
+}

@@ -1,0 +1,81 @@
+//! Shared devices, and seeded operands as big integers, which are the oracle.
+
+use std::sync::LazyLock;
+
+use fastrand::Rng;
+use gpu_field::prelude::*;
+
+pub const SMALL_BINDING: usize = 64 << 10;
+
+fn open(builder: gpu_field::DeviceBuilder) -> Device {
+    builder.gpu().expect("the tests need an adapter; tests/run.sh installs a software one")
+}
+
+pub static CPU: LazyLock<Device> = LazyLock::new(Device::cpu);
+pub static WIDE: LazyLock<Device> = LazyLock::new(|| open(Device::builder()));
+pub static PORTABLE: LazyLock<Device> = LazyLock::new(|| open(Device::builder().portable(true)));
+pub static WIDE_SPLIT: LazyLock<Device> =
+    LazyLock::new(|| open(Device::builder().max_binding_size(SMALL_BINDING)));
+pub static PORTABLE_SPLIT: LazyLock<Device> =
+    LazyLock::new(|| open(Device::builder().portable(true).max_binding_size(SMALL_BINDING)));
+
+/// The CPU back end and both flavours, each also with 64 KiB bindings.
+pub fn all_devices() -> [&'static Device; 5] {
+    [&CPU, &WIDE, &PORTABLE, &WIDE_SPLIT, &PORTABLE_SPLIT]
+}
+
+pub fn random_bits(rng: &mut Rng, bits: u64) -> BigUint {
+    let mut bytes = vec![0; bits.div_ceil(8) as usize];
+    rng.fill(&mut bytes);
+    BigUint::from_bytes_le(&bytes) % (BigUint::ONE << bits)
+}
+
+pub fn random_below(rng: &mut Rng, p: &BigUint) -> BigUint {
+    random_bits(rng, p.bits() + 64) % p
+}
+
+/// Integers below p at which carries and reductions change.
+pub fn extremes(p: &BigUint) -> Vec<BigUint> {
+    let top = BigUint::ONE << (p.bits() - 1);
+    let word = BigUint::ONE << 32u32;
+    [
+        BigUint::ZERO,
+        BigUint::ONE,
+        p - 1u32,
+        p - 2u32,
+        p >> 1u32,
+        (p >> 1u32) + 1u32,
+        &top - 1u32,
+        top,
+        &word - 1u32,
+        word,
+    ]
+    .map(|x| x % p)
+    .into()
+}
+
+pub fn element<F: PrimeField>(integer: &BigUint) -> F {
+    F::from_biguint(integer).unwrap()
+}
+
+pub fn elements<F: PrimeField>(integers: &[BigUint]) -> Vec<F> {
+    integers.iter().map(element).collect()
+}
+
+pub fn random<F: PrimeField>(len: usize, seed: u64) -> Vec<F> {
+    let (mut rng, p) = (Rng::with_seed(seed), F::modulus());
+    (0..len).map(|_| element(&random_below(&mut rng, &p))).collect()
+}
+
+/// Names the first difference, where `assert_eq` would print both slices whole.
+#[track_caller]
+pub fn assert_same<T: PartialEq + std::fmt::Debug>(
+    found: &[T],
+    expected: &[T],
+    context: impl std::fmt::Display,
+) {
+    assert_eq!(found.len(), expected.len(), "{context}: the lengths differ");
+    if let Some(i) = found.iter().zip(expected).position(|(found, expected)| found != expected) {
+        panic!("{context}: element {i} is {:?}, not {:?}", found[i], expected[i]);
+    }
+}
