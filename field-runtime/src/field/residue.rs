@@ -128,7 +128,7 @@ impl<F: Parameters> Residue<F> {
     }
 
     pub fn from_biguint(value: &BigUint) -> Result<Self> {
-        if value.bits() > F::BITS.into() {
+        if value.bits() > u64::from(F::BITS) {
             return Err(Self::not_reduced());
         }
         let mut bytes = value.to_bytes_le();
