@@ -17,7 +17,7 @@
 //! ```
 //!
 //! [`macro@gpu_field`] declares a field, and [`fields`] has the common ones. A [`Device`] is a GPU or
-//! the CPU back end, and a [`Column`] holds elements on it.
+//! the CPU back end, and a [`Column`] or a [`Matrix`] holds elements on it. [`Ntt`] transforms them.
 //!
 //! wgpu is behind the default feature `gpu`. Without it there are still the host types, their WGSL
 //! and the CPU back end.
@@ -29,14 +29,15 @@ pub use gpu_field_macros::gpu_field;
 pub use gpu_field_runtime::__private;
 #[doc(inline)]
 pub use gpu_field_runtime::{
-    BigInt, BigUint, Column, Device, DeviceBuilder, DeviceInfo, Element, Error, Field,
-    FieldElement, PrimeField, Result,
+    BigInt, BigUint, Column, Columns, Device, DeviceBuilder, DeviceInfo, Element, Error, Field,
+    FieldElement, Layout, Matrix, Ntt, Order, PrimeField, Result, groth16,
 };
 
 /// Every common name but [`Result`], [`Error`] and the ready-made [`fields`].
 pub mod prelude {
     pub use crate::{
-        BigInt, BigUint, Column, Device, Element, Field, FieldElement, PrimeField, gpu_field,
+        BigInt, BigUint, Column, Device, Element, Field, FieldElement, Layout, Matrix, Ntt, Order,
+        PrimeField, gpu_field, groth16,
     };
     // The methods stay in scope where another library's trait shadows one of the names.
     pub use crate::{Field as _, PrimeField as _};

@@ -19,6 +19,7 @@ usage: cargo run --release --manifest-path benches/Cargo.toml -- [OPTION] [FILTE
 
 Runs the rows whose names contain any FILTER, or all of them.
 
+  --passes        before each transform's row, print the GPU's time for each of its passes
   --list          print the rows' names
   --build-peers   only build the CUDA peers
 
@@ -41,10 +42,11 @@ fn run() -> Result<ExitCode> {
     };
     let rows: Vec<_> = rows::all().into_iter().filter(|row| is_wanted(&row.name)).collect();
     if rows.is_empty() {
-        return Err(format!("no row matches {filters:?}; --list prints the names").into());
+        return Err(format!("no row matches {filters:?}; --passes        before each transform's row, print the GPU's time for each of its passes
+  --list          prints the names").into());
     }
     match options.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        [] => return measure(&rows),
+        [] | ["--passes"] => return measure(&rows, !options.is_empty()),
         ["--list"] => rows.iter().for_each(|row| println!("{}", row.name)),
         ["--build-peers"] => cuda::build_all()?,
         ["--help" | "-h"] => println!("{USAGE}"),
@@ -53,10 +55,14 @@ fn run() -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn measure(rows: &[rows::Row]) -> Result<ExitCode> {
+fn measure(rows: &[rows::Row], shows_passes: bool) -> Result<ExitCode> {
     let builder =
         Device::builder().adapter_name(std::env::var("GPU_FIELD_ADAPTER").unwrap_or_default());
-    let bench = Bench { device: builder.clone().gpu()?, portable: builder.portable(true).gpu()? };
+    let bench = Bench {
+        device: builder.clone().gpu()?,
+        portable: builder.portable(true).gpu()?,
+        shows_passes,
+    };
     let info = bench.device.info();
     println!("{info}, driver {}", info.driver().unwrap_or("unknown"));
     if info.is_software() {

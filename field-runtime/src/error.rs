@@ -38,6 +38,46 @@ pub enum Error {
     #[error("no adapter matches {wanted}; the adapters are {available:?}")]
     #[non_exhaustive]
     UnknownAdapter { wanted: String, available: Vec<String> },
+    #[error("the matrices differ in shape: {left}, and {right}")]
+    #[non_exhaustive]
+    ShapeMismatch { left: String, right: String },
+    #[error(
+        "a matrix of {len} elements cannot have a width of {width}; it must be 1 or more and divide the length"
+    )]
+    #[non_exhaustive]
+    BadWidth { width: usize, len: usize },
+    #[error("there is no column {index} in a matrix of width {width}")]
+    #[non_exhaustive]
+    NoSuchColumn { index: usize, width: usize },
+    #[error("{what} is empty")]
+    #[non_exhaustive]
+    Empty { what: &'static str },
+    #[error("{what} is {value}; it must be a power of two, from 1 up")]
+    #[non_exhaustive]
+    NotPowerOfTwo { what: &'static str, value: usize },
+    #[error(
+        "a transform of 2^{bits} points is too large; the largest of its kind in this field has 2^{max_bits}"
+    )]
+    #[non_exhaustive]
+    TransformTooLarge { bits: u32, max_bits: u32 },
+    #[error(
+        "the data has {height} rows, and the transform takes {size}, or more with `ignore_padding`"
+    )]
+    #[non_exhaustive]
+    HeightMismatch { size: usize, height: usize },
+    #[error("a coset's shift is zero; it must be another element")]
+    ZeroShift,
+    #[error("{root} is not a root of unity of order exactly {order}")]
+    #[non_exhaustive]
+    WrongRootOrder { root: crate::BigUint, order: u64 },
+    #[error("{what} is not possible with {plan}")]
+    #[non_exhaustive]
+    Unsupported { what: &'static str, plan: &'static str },
+    #[error(
+        "the generator {generator} to the power {size} is 1, so the quotient's divisor is zero on its coset"
+    )]
+    #[non_exhaustive]
+    VanishingCoset { generator: crate::BigUint, size: usize },
     #[error("a browser cannot block; call `{twin}` instead")]
     #[non_exhaustive]
     WouldBlock { twin: &'static str },
@@ -72,6 +112,15 @@ impl Error {
                 | Self::Kernel { .. }
                 | Self::DeviceLost { .. }
         )
+    }
+
+    /// log2 of `value`.
+    pub(crate) fn check_power_of_two(what: &'static str, value: usize) -> Result<u32> {
+        if value.is_power_of_two() {
+            Ok(value.ilog2())
+        } else {
+            Err(Self::NotPowerOfTwo { what, value })
+        }
     }
 
     pub(crate) fn check_len(expected: usize, found: usize) -> Result<()> {

@@ -2,7 +2,8 @@
 //!
 //! This crate is a part of gpu-field and makes no promise of a stable API: use `gpu-field`.
 //!
-//! Each module uses only `error` and those before it: `field`, `gpu`, `device`, `data`, `ops`.
+//! Each module uses only `error` and those before it: `field`, `gpu`, `device`, `data`, `ops`,
+//! `transform`.
 
 #[cfg(target_endian = "big")]
 compile_error!("gpu-field copies elements to GPUs as they are, and so needs a little-endian host");
@@ -13,13 +14,15 @@ mod error;
 mod field;
 mod gpu;
 mod ops;
+mod transform;
 
-pub use data::Column;
+pub use data::{Column, Columns, Layout, Matrix};
 pub use device::{Device, DeviceBuilder};
 pub use error::{Error, Result};
 pub use field::{Element, Field, FieldElement, PrimeField};
 pub use gpu::DeviceInfo;
 pub use num_bigint::{BigInt, BigUint};
+pub use transform::{Ntt, Order, groth16};
 
 /// What generated code, tests and benchmarks need. It may change in any release.
 #[doc(hidden)]
@@ -27,7 +30,16 @@ pub mod __private {
     pub use bytemuck;
 
     pub use crate::__prime_field as prime_field;
-    pub use crate::data::Storage;
+    pub use crate::data::{Shape, Storage};
+    pub use crate::device::profile;
     pub use crate::field::{Computable, Description, Embedded, Parameters, Plain, Residue, divide};
-    pub use crate::ops::{chain, untyped};
+    pub use crate::gpu::DispatchTime;
+    pub use crate::ops::chain;
+    pub use crate::transform::{Direction, Transform};
+
+    /// The GPU's plans, for a field that has no Rust type. The storage must hold its elements.
+    pub mod untyped {
+        pub use crate::ops::{arithmetic_plan as arithmetic, power_plan as power};
+        pub use crate::transform::plan as transform;
+    }
 }

@@ -24,6 +24,8 @@ pub enum Step {
     Neg(Term),
     Mul(Term, Term),
     Square(Term),
+    /// The first times the second, which was multiplied by [`Arithmetic::prescale`] beforehand.
+    MulPrescaled(Term, Term),
     /// Runs `body` `times` times, from 1 up. Its input 0 is `start` at first and then its own
     /// output; its input 1 is always `operand`.
     Repeat {
@@ -89,6 +91,7 @@ impl Program {
                 }
                 Step::Mul(x, y) if x != y => field.mul(b, of(x), of(y)),
                 Step::Mul(x, _) | Step::Square(x) => field.square(b, of(x)),
+                Step::MulPrescaled(x, y) => field.mul_prescaled(b, of(x), of(y)),
                 Step::Repeat { body, times, start, operand } => {
                     body.lower_loop(b, field, *times, of(start), of(operand))
                 }

@@ -5,4 +5,6 @@ mod conformance;
 mod devices;
 mod generator;
 mod layout;
+mod matrices;
 mod support;
+mod transforms;

@@ -79,3 +79,23 @@ pub fn assert_same<T: PartialEq + std::fmt::Debug>(
         panic!("{context}: element {i} is {:?}, not {:?}", found[i], expected[i]);
     }
 }
+
+pub const LAYOUTS: [Layout; 2] = [Layout::RowMajor, Layout::ColumnMajor];
+
+/// The elements of a matrix with these columns.
+pub fn laid_out<T: Copy>(columns: &[Vec<T>], layout: Layout) -> Vec<T> {
+    match layout {
+        Layout::ColumnMajor => columns.concat(),
+        Layout::RowMajor => (0..columns[0].len())
+            .flat_map(|row| columns.iter().map(move |column| column[row]))
+            .collect(),
+    }
+}
+
+/// Natural-order values in `order`. Their count is a power of two.
+pub fn ordered<T: Copy>(values: &[T], order: Order) -> Vec<T> {
+    let reversed = |i: usize| (0..values.len().ilog2()).fold(0, |j, bit| 2 * j + ((i >> bit) & 1));
+    (0..values.len())
+        .map(|i| values[if order == Order::Natural { i } else { reversed(i) }])
+        .collect()
+}

@@ -3,17 +3,43 @@
 mod bandwidth;
 mod chains;
 mod expansion;
+mod first_use;
 mod host;
+mod transforms;
 
+use gpu_field::__private::{DispatchTime, profile};
 use gpu_field::Device;
 
-use crate::Result;
 use crate::report::Report;
+use crate::{Result, timing};
 
 /// One adapter, opened in its best flavour and in the portable one.
 pub struct Bench {
     pub device: Device,
     pub portable: Device,
+    /// Whether to print the GPU's own time for each dispatch of a transform.
+    pub shows_passes: bool,
+}
+
+impl Bench {
+    /// [`timing::seconds`], and then the passes of one more run if they are wanted.
+    fn seconds<T>(
+        &self,
+        device: &Device,
+        mut run: impl FnMut() -> gpu_field::Result<T>,
+    ) -> Result<f64> {
+        let seconds = timing::seconds(device, &mut run)?;
+        if self.shows_passes {
+            let dispatches = profile(device, || run().map(drop))?;
+            if dispatches.is_empty() {
+                println!("| (this adapter has no timestamps) | | | |");
+            }
+            dispatches.iter().for_each(|DispatchTime { label, seconds }| {
+                println!("| - {label} | {:.4} ms | | |", seconds * 1e3)
+            });
+        }
+        Ok(seconds)
+    }
 }
 
 type Measure = dyn Fn(&Bench) -> Result<Report>;
@@ -31,8 +57,15 @@ impl Row {
 }
 
 pub fn all() -> Vec<Row> {
-    [chains::rows(), bandwidth::rows(), host::rows(), expansion::rows()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        chains::rows(),
+        bandwidth::rows(),
+        host::rows(),
+        transforms::rows(),
+        first_use::rows(),
+        expansion::rows(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }

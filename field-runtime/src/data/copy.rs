@@ -2,44 +2,55 @@
 
 use std::borrow::Cow;
 
-use gpu_field_templates::kernel::{self, MAIN, WORKGROUP_SIZE};
+use gpu_field_templates::kernel::WORKGROUP_SIZE;
+use gpu_field_templates::kernel::movement::Movement;
 use gpu_field_templates::spec::Flavour;
 use rayon::prelude::*;
 
 use super::Storage;
 use crate::Result;
-use crate::gpu::{Bindings, Gpu, Launch, Shader};
+use crate::gpu::{Buffer, Gpu, Script, Shader, Step};
 
 /// What one thread of the host copies at a time.
 const STRIPE_BYTES: usize = 1 << 20;
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Copy;
-
-impl Shader for Copy {
+impl Shader for Movement {
     fn source(&self, _: Flavour) -> Result<Cow<'static, str>> {
-        Ok(kernel::copy_module().into())
+        Ok(self.module().into())
+    }
+
+    fn label(&self, _: &str) -> String {
+        format!("{self:?}")
     }
 }
 
-/// Both have the same buffers' sizes.
+/// A dispatch of threads that each move a unit of up to 16 bytes.
+pub(crate) fn movement_step<'a>(
+    parameters: Vec<u32>,
+    writes: Vec<&'a Buffer>,
+    reads: Vec<&'a Buffer>,
+    threads: u32,
+) -> Step<'a> {
+    Step {
+        parameters,
+        writes,
+        reads,
+        workgroups: threads.div_ceil(WORKGROUP_SIZE),
+        work: 64 * u64::from(threads),
+    }
+}
+
+/// Both have buffers of the same sizes.
 pub(super) fn on_gpu(gpu: &Gpu, source: &Storage, target: &Storage) -> Result<()> {
-    let pipeline = gpu.pipeline(&Copy, MAIN, Bindings { writes: 1, reads: 1 })?;
+    let mut script = Script::new(gpu);
     for (from, to) in source.chunks().iter().zip(target.chunks()) {
-        let bytes = (from.len * source.element_bytes()) as u64;
-        let vectors = bytes.div_ceil(16) as u32;
-        let workgroups = vectors.div_ceil(WORKGROUP_SIZE);
-        gpu.dispatch(
-            &pipeline,
-            Launch {
-                parameters: &[vectors],
-                buffers: &[&to.buffer, &from.buffer],
-                workgroups,
-                work: 4 * bytes,
-            },
+        let vectors = (from.len * source.element_bytes()).div_ceil(16) as u32;
+        script.push(
+            &Movement::Copy,
+            movement_step(vec![vectors], vec![&to.buffer], vec![&from.buffer], vectors),
         )?;
     }
-    Ok(())
+    script.run()
 }
 
 pub(super) fn on_host(source: &[u8], target: &mut [u8]) {

@@ -2,8 +2,14 @@
 
 mod column;
 mod copy;
+mod matrix;
+mod shape;
 mod storage;
 
 pub use column::Column;
-pub(crate) use storage::Chunk;
+pub(crate) use copy::movement_step;
+pub use matrix::{Columns, Matrix};
+pub(crate) use shape::{Block, Division, Region};
+pub use shape::{Layout, Shape};
 pub use storage::Storage;
+pub(crate) use storage::{Chunk, per_binding};

@@ -1,5 +1,7 @@
 //! Elements of some size, in the host's memory or in a list of buffers.
 
+use gpu_field_templates::spec::FieldSpec;
+
 use super::copy;
 
 use crate::field::{Plain, plain};
@@ -36,7 +38,7 @@ pub(crate) fn per_binding(gpu: &Gpu, what: &'static str, bytes: usize) -> Result
 }
 
 /// `total` in runs of `each`, and a last shorter one.
-pub(crate) fn runs(total: usize, each: usize) -> impl Iterator<Item = usize> + Clone {
+fn runs(total: usize, each: usize) -> impl Iterator<Item = usize> + Clone {
     (0..total).step_by(each).map(move |start| each.min(total - start))
 }
 
@@ -150,6 +152,13 @@ impl Storage {
         Error::check_len(self.len, other.len)
     }
 
+    /// The GPU for an untyped plan. Kernels run unchecked, so the elements must have the field's size.
+    pub(crate) fn untyped_gpu(&self, spec: &FieldSpec) -> Result<&Gpu> {
+        Error::check_len(4 * spec.words(), self.element_bytes)?;
+        let reason = "untyped operations do not run on the CPU back end";
+        self.device.as_gpu().ok_or_else(|| Error::NoAdapter { reason: reason.to_owned() })
+    }
+
     pub(crate) fn device(&self) -> &Device {
         &self.device
     }
@@ -176,7 +185,7 @@ impl Storage {
         plain::view_mut(&mut self.memory, self.len)
     }
 
-    fn spans(&self) -> Vec<Span<'_>> {
+    pub(crate) fn spans(&self) -> Vec<Span<'_>> {
         self.chunks
             .iter()
             .map(|chunk| Span {

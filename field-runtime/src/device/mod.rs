@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 pub use builder::DeviceBuilder;
 
-use crate::gpu::{self, DeviceInfo, Gpu, Waiting};
+use crate::gpu::{self, DeviceInfo, DispatchTime, Gpu, Waiting};
 use crate::{Error, Result};
 
 /// Steers [`Device::new`].
@@ -151,6 +151,17 @@ fn block<T>(twin: &'static str, call: impl Future<Output = Result<T>>) -> Result
         Err(Error::WouldBlock { twin })
     } else {
         pollster::block_on(call)
+    }
+}
+
+/// The GPU's time for each dispatch that `queue_work` queues, where the device has timestamps.
+pub fn profile(
+    device: &Device,
+    queue_work: impl FnOnce() -> Result<()>,
+) -> Result<Vec<DispatchTime>> {
+    match device.as_gpu() {
+        Some(gpu) => block("wait_async", gpu.profile(queue_work)),
+        None => queue_work().map(|()| Vec::new()),
     }
 }
 

@@ -41,6 +41,13 @@ pub(crate) fn words<T: Plain>(element: &T) -> Vec<u32> {
     bytemuck::pod_collect_to_vec(bytes(slice::from_ref(element)))
 }
 
+/// The element whose stored words these are.
+pub(crate) fn from_words<T: Plain>(words: &[u32]) -> T {
+    let mut element = zero();
+    bytes_mut(slice::from_mut(&mut element)).copy_from_slice(bytes(words));
+    element
+}
+
 /// The first `len` elements in `memory`.
 pub(crate) fn view<T: Plain>(memory: &[u64], len: usize) -> &[T] {
     let memory = &bytes(memory)[..len * size_of::<T>()];

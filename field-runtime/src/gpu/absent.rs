@@ -1,7 +1,9 @@
 //! Stands in for wgpu's side when the `gpu` feature is off. No adapter opens, so no value of
 //! these types exists.
 
-use super::{Bindings, DeviceInfo, Launch, Limits, Options, Shader, Span, Waiting};
+use std::sync::Arc;
+
+use super::{Bindings, DeviceInfo, DispatchTime, Launch, Limits, Options, Shader, Span, Waiting};
 use crate::{Error, Result};
 
 pub(crate) enum Gpu {}
@@ -30,6 +32,14 @@ impl Gpu {
     }
 
     pub fn allocate(&self, _: &[u64]) -> Result<Vec<Buffer>> {
+        match *self {}
+    }
+
+    pub fn table<K>(&self, _: &K, _: impl FnOnce() -> Result<Buffer>) -> Result<Arc<Buffer>> {
+        match *self {}
+    }
+
+    pub async fn profile(&self, _: impl FnOnce() -> Result<()>) -> Result<Vec<DispatchTime>> {
         match *self {}
     }
 

@@ -4,7 +4,10 @@
 mod backend;
 mod info;
 mod request;
+mod script;
 
 pub(crate) use backend::{Buffer, Gpu, adapters};
 pub use info::DeviceInfo;
+pub use request::DispatchTime;
 pub(crate) use request::{AdapterChoice, Bindings, Launch, Limits, Options, Shader, Span, Waiting};
+pub(crate) use script::{Script, Step};

@@ -34,6 +34,7 @@ pub(crate) struct Limits {
     pub flavour: Flavour,
     /// A multiple of 16.
     pub binding_bytes: u64,
+    pub workgroup_bytes: u32,
 }
 
 /// How a call waits for the GPU.
@@ -51,6 +52,11 @@ pub(crate) enum Waiting {
 /// launches that its operation makes, and every loop must end.
 pub(crate) trait Shader: Clone + Eq + Hash + Send + Sync + 'static {
     fn source(&self, flavour: Flavour) -> Result<Cow<'static, str>>;
+
+    /// What profiles and spans call one of its entry points.
+    fn label(&self, entry: &str) -> String {
+        entry.to_owned()
+    }
 }
 
 /// A kernel's storage buffers. Binding 0 is its parameters, then come those that it writes, then
@@ -79,6 +85,15 @@ impl Launch<'_> {
         let words = spec.words() as u64;
         len as u64 * (products * 2 * words * words + 16 * words)
     }
+}
+
+/// What one dispatch took on the GPU.
+#[derive(Clone, Debug)]
+pub struct DispatchTime {
+    /// Its kernel.
+    pub label: String,
+    /// Between the GPU's own timestamps.
+    pub seconds: f64,
 }
 
 /// Some bytes of a buffer. The offset and length are multiples of 4.

@@ -6,10 +6,10 @@ use gpu_field_templates::kernel::WORKGROUP_SIZE;
 use gpu_field_templates::kernel::elementwise::parameters;
 use gpu_field_templates::spec::{FieldSpec, Flavour};
 
+use crate::Result;
 use crate::data::{Chunk, Storage};
 use crate::field::Description;
 use crate::gpu::{Bindings, Launch, Shader};
-use crate::{Error, Result};
 
 /// The fewest elements that are worth a task on the CPU back end.
 pub(super) const MIN_TASK_LEN: usize = 1 << 10;
@@ -35,15 +35,10 @@ impl<S: Shader> Elementwise<'_, S> {
     pub fn run(&self, results: &mut Storage, inputs: &[&Storage]) -> Result<()> {
         let _span =
             tracing::debug_span!("elementwise", entry = self.entry, len = results.len()).entered();
-        let reason = "untyped operations do not run on the CPU back end";
-        let gpu = results
-            .device()
-            .as_gpu()
-            .ok_or_else(|| Error::NoAdapter { reason: reason.to_owned() })?;
-        // The kernel runs unchecked, so every buffer must be as long as the threads expect.
-        for storage in inputs.iter().copied().chain([&*results]) {
-            results.check_matches(storage)?;
-            Error::check_len(4 * self.spec.words(), storage.element_bytes())?;
+        let gpu = results.untyped_gpu(self.spec)?;
+        for input in inputs {
+            input.untyped_gpu(self.spec)?;
+            results.check_matches(input)?;
         }
         let pipeline =
             gpu.pipeline(self.shader, self.entry, Bindings { writes: 1, reads: inputs.len() })?;

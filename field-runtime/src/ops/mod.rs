@@ -3,12 +3,12 @@
 mod arithmetic;
 mod chain;
 mod elementwise;
+mod matrix;
 mod power;
+mod rectangle;
+pub(crate) mod reverse;
 
+pub use arithmetic::plan as arithmetic_plan;
 pub use chain::chain;
-
-/// The GPU's plans, for a field that has no Rust type. The storage must hold that field's elements.
-pub mod untyped {
-    pub use super::arithmetic::plan as arithmetic;
-    pub use super::power::plan as power;
-}
+pub use power::plan as power_plan;
+pub(crate) use rectangle::padded;

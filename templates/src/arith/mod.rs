@@ -33,6 +33,22 @@ pub struct Bound {
 }
 
 impl Bound {
+    /// The least bound that all of these values meet.
+    pub fn covering(values: &[Value]) -> Self {
+        let len = values.iter().map(|value| value.limbs.len()).max().unwrap_or(0);
+        let limb = |index| {
+            values
+                .iter()
+                .filter_map(|value| value.limbs.get(index))
+                .map(|limb: &Word| limb.max())
+                .max()
+        };
+        Self {
+            limbs: (0..len).filter_map(limb).map(Range::up_to).collect(),
+            max: values.iter().map(|value| value.max.clone()).max().unwrap_or_default(),
+        }
+    }
+
     /// The value whose limbs these are.
     pub fn value(&self, limbs: &[Word]) -> Value {
         Value { limbs: limbs.to_vec(), max: self.max.clone(), stored: None }
@@ -81,6 +97,21 @@ pub trait Arithmetic {
 
     /// The element that is congruent to any `u32`.
     fn reduce_u32(&self, b: &mut Builder, x: Word) -> Value;
+
+    /// What the entries of a table are multiplied by when it is built, so that products with them are cheaper.
+    fn prescale(&self) -> BigUint {
+        BigUint::ONE
+    }
+
+    /// x * y / [`Self::prescale`].
+    fn mul_prescaled(&self, b: &mut Builder, x: &Value, y: &Value) -> Value {
+        self.mul(b, x, y)
+    }
+
+    /// x, in no more limbs than [`Self::resting`] has.
+    fn compact(&self, b: &mut Builder, x: &Value) -> Value {
+        if x.limbs.len() > self.resting().limbs.len() { self.settle(b, x) } else { x.clone() }
+    }
 
     /// The value of stored words.
     fn load(&self, b: &mut Builder, words: &[Word]) -> Value {

@@ -227,6 +227,17 @@ impl Arithmetic for Montgomery {
         self.product(b, larger, &factor)
     }
 
+    fn prescale(&self) -> BigUint {
+        BigUint::ONE << self.shift
+    }
+
+    fn mul_prescaled(&self, b: &mut Builder, x: &Value, y: &Value) -> Value {
+        let is_too_large = self.reduced_max(&x.max * &y.max) > self.p() * MAX_PRODUCT;
+        let x = if is_too_large { self.settle(b, x) } else { self.compact(b, x) };
+        let y = self.shifted(b, y, 0);
+        self.product(b, &x, &y)
+    }
+
     fn square(&self, b: &mut Builder, x: &Value) -> Value {
         let x = if self.is_too_large(x, x) { self.settle(b, x) } else { x.clone() };
         // Both operands are x, so each takes half of the shift, and the terms take an odd bit.

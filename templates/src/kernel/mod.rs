@@ -2,6 +2,8 @@
 
 pub mod elementwise;
 pub mod field;
+pub mod movement;
+pub mod transform;
 
 use crate::wgsl::{Names, Skeleton};
 
@@ -17,14 +19,20 @@ pub const MAIN: &str = "main";
 /// The module that counts finished compute passes.
 pub const TOKEN: &str = include_str!("../../wgsl/token.wgsl");
 
-/// The module that copies a buffer, 16 bytes to a thread.
-pub fn copy_module() -> String {
-    skeleton(include_str!("../../wgsl/copy.wgsl"), &Names::default()).render()
+/// The words of a `Divisor` in `divide.wgsl`, for a value from 1 up.
+pub fn divisor(value: u32) -> [u32; 2] {
+    [value, u32::MAX / value]
+}
+
+/// The text of `divide.wgsl`.
+fn division() -> String {
+    skeleton(include_str!("../../wgsl/divide.wgsl"), &Names::default()).render()
 }
 
 /// A skeleton with the placeholders that describe a dispatch filled in.
 fn skeleton<'a>(text: &'static str, names: &'a Names) -> Skeleton<'a> {
     Skeleton::new(text, names)
         .with("WORKGROUP_SIZE", WORKGROUP_SIZE)
+        .with("ROW_WORKGROUPS", format_args!("{ROW_WORKGROUPS}u"))
         .with("ROW_THREADS", format_args!("{}u", ROW_WORKGROUPS * WORKGROUP_SIZE))
 }

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::mem;
 
 use super::{
-    Function, FunctionId, Module, Node, NodeId, Op, Range, Shape, Signature, Width, Word, outline,
+    Function, FunctionId, Import, Module, Node, NodeId, Op, Range, Shape, Signature, Slot, Width,
+    Word, outline,
 };
 use crate::spec::Flavour;
 
@@ -113,7 +114,43 @@ impl Builder {
         if iterations > MAX_ITERATIONS {
             self.refuse(Error::TooManyIterations { function: signature.name.clone(), iterations });
         }
-        self.module.functions.push(Function { signature, nodes, results, iterations });
+        self.module.functions.push(Function {
+            signature,
+            nodes,
+            results,
+            iterations,
+            import: None,
+        });
+        self.module.functions.len() - 1
+    }
+
+    /// Declares a function that a skeleton defines. It has no loop, and keeps to `result`'s ranges.
+    pub fn import(
+        &mut self,
+        name: &str,
+        import: Import,
+        parameters: Vec<Slot>,
+        result: Slot,
+    ) -> FunctionId {
+        let nodes: Vec<Node> = result
+            .ranges
+            .iter()
+            .map(|&range| Node { op: Op::Imported, width: Width::U32, range })
+            .collect();
+        let signature = Signature {
+            name: name.to_owned(),
+            summary: String::new(),
+            parameters,
+            result: result.shape,
+        };
+        let results = (0..nodes.len()).collect();
+        self.module.functions.push(Function {
+            signature,
+            nodes,
+            results,
+            iterations: 0,
+            import: Some(import),
+        });
         self.module.functions.len() - 1
     }
 
@@ -128,7 +165,7 @@ impl Builder {
         let Signature { name, parameters, .. } = callee.signature.clone();
         let returned: Vec<Node> =
             callee.results.iter().map(|&id| callee.nodes[id].clone()).collect();
-        let is_loop = times > 1;
+        let (is_loop, is_effect) = (times > 1, callee.import == Some(Import::Effect));
         self.body.iterations += u64::from(times) * (callee.iterations + u64::from(is_loop));
         if times == 0 || parameters.len() != arguments.len() {
             self.refuse(Error::Malformed(
@@ -142,7 +179,11 @@ impl Builder {
             self.require(&name, &parameters[0].ranges, returned.iter().map(|node| node.range));
         }
         let arguments = self.boundary(&arguments.concat());
-        let call = self.push(Op::Call { function, arguments, times }, Width::U32, Range::U32).id;
+        let op = Op::Call { function, arguments, times };
+        if is_effect {
+            self.body.known.remove(&(op.clone(), Width::U32));
+        }
+        let call = self.push(op, Width::U32, Range::U32).id;
         let words = returned.iter().enumerate();
         words
             .map(|(word, node)| self.push(Op::Returned { call, word }, node.width, node.range))

@@ -163,6 +163,8 @@ pub enum Op {
         arguments: Vec<NodeId>,
         times: u32,
     },
+    /// One word of an imported function's result.
+    Imported,
     /// One word of a call's result.
     Returned {
         call: NodeId,
@@ -174,7 +176,7 @@ impl Op {
     /// The nodes that it reads.
     pub fn operands(&self) -> Vec<NodeId> {
         match *self {
-            Self::Constant(_) | Self::Parameter { .. } => vec![],
+            Self::Constant(_) | Self::Parameter { .. } | Self::Imported => vec![],
             Self::Unary(_, x) | Self::Returned { call: x, .. } => vec![x],
             Self::Binary(_, x, y) => vec![x, y],
             Self::Select { condition, if_true, if_false } => vec![condition, if_true, if_false],
@@ -228,6 +230,11 @@ impl Slot {
         Self { name, shape, ranges }
     }
 
+    /// The result of a function that returns nothing.
+    pub fn nothing() -> Self {
+        Self::words("nothing", Shape::Array, 0)
+    }
+
     /// A slot of `len` words that can hold any `u32`.
     pub fn words(name: &'static str, shape: Shape, len: usize) -> Self {
         Self::new(name, shape, vec![Range::U32; len])
@@ -247,6 +254,15 @@ pub struct Signature {
     pub result: Shape,
 }
 
+/// How a function that a skeleton defines behaves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Import {
+    /// Equal calls give equal results, and one whose result is unused can be left out.
+    Pure,
+    /// It touches memory that changes, so every call is kept, in order.
+    Effect,
+}
+
 /// A finished function.
 #[derive(Clone, Debug)]
 pub struct Function {
@@ -258,6 +274,8 @@ pub struct Function {
     pub results: Vec<NodeId>,
     /// The loop iterations in one call, those of its callees included.
     pub iterations: u64,
+    /// Set if a skeleton has its text.
+    pub import: Option<Import>,
 }
 
 /// Functions, each after those that it calls.

@@ -15,7 +15,7 @@ pub struct Violation {
 /// Calls a function with the words of each argument, and checks every value against its range.
 ///
 /// # Panics
-/// If an argument is missing or short.
+/// If an argument is missing or short, or an imported function is called.
 pub fn interpret(
     module: &Module,
     function: FunctionId,
@@ -39,6 +39,7 @@ pub fn interpret(
                 returned = repeat(module, callee, times, &words)?;
                 0
             }
+            Op::Imported => panic!("`{}` exists only in a skeleton", function.signature.name),
             Op::Returned { word, .. } => returned[word].into(),
         };
         if !node.range.covers(Range::exactly(value)) {

@@ -12,7 +12,7 @@ mod outline;
 
 pub use builder::{Builder, Error, MAX_ITERATIONS};
 pub use code::{
-    Binary, Function, FunctionId, Module, Node, NodeId, Op, Range, Shape, Signature, Slot, Unary,
-    Width, Word,
+    Binary, Function, FunctionId, Import, Module, Node, NodeId, Op, Range, Shape, Signature, Slot,
+    Unary, Width, Word,
 };
 pub use interpreter::{Violation, interpret};

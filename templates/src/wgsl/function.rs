@@ -2,7 +2,7 @@
 
 use std::slice::SliceIndex;
 
-use crate::limb::{Binary, Function, Module, NodeId, Op, Range, Shape, Slot, Unary, Width};
+use crate::limb::{Binary, Function, Import, Module, NodeId, Op, Range, Shape, Slot, Unary, Width};
 
 /// A value that is used once is written where it is used, until the line gets this long.
 const MAX_INLINE_LEN: usize = 64;
@@ -50,10 +50,11 @@ fn construct(shape: &Shape, words: &[String]) -> String {
     }
 }
 
-/// The functions of the module that have these indices.
+/// The functions of the module that have these indices, but for imported ones.
 pub fn print(module: &Module, indices: impl SliceIndex<[Function], Output = [Function]>) -> String {
     module.functions[indices]
         .iter()
+        .filter(|function| function.import.is_none())
         .map(|function| Printer::new(module, function).print())
         .collect()
 }
@@ -79,6 +80,10 @@ impl<'a> Printer<'a> {
         let mut uses = vec![0; function.nodes.len()];
         function.results.iter().for_each(|&id| uses[id] += 1);
         for (id, node) in function.nodes.iter().enumerate().rev() {
+            if matches!(node.op, Op::Call { function, .. } if module.functions[function].import == Some(Import::Effect))
+            {
+                uses[id] += 1;
+            }
             if uses[id] > 0 {
                 node.op.operands().into_iter().for_each(|operand| uses[operand] += 1);
             }
@@ -105,15 +110,19 @@ impl<'a> Printer<'a> {
         let bounds =
             signature.parameters.iter().map(|slot| bound(slot.name, slot.ranges.iter().copied()));
         let result_bound = bound("the result", results.iter().map(|&id| nodes[id].range));
+        let mut result_type = String::new();
+        if !results.is_empty() {
+            result_type = format!(" -> {}", type_name(&signature.result, results.len()));
+            self.statements +=
+                &format!("    return {};\n", construct(&signature.result, &self.texts(results)));
+        }
         format!(
-            "\n// {}\n{}fn {}({}) -> {} {{\n{}    return {};\n}}\n",
+            "\n// {}\n{}fn {}({}){result_type} {{\n{}}}\n",
             signature.summary,
             bounds.chain([result_bound]).flatten().collect::<String>(),
             signature.name,
             parameters.join(", "),
-            type_name(&signature.result, results.len()),
             self.statements,
-            construct(&signature.result, &self.texts(results)),
         )
     }
 
@@ -181,6 +190,7 @@ impl<'a> Printer<'a> {
             Op::Call { function, ref arguments, times } => {
                 return self.call(&self.module.functions[function], arguments, times);
             }
+            Op::Imported => unreachable!("imported functions are not printed"),
             Op::Returned { call, word } => {
                 let Op::Call { function, .. } = self.function.nodes[call].op else {
                     unreachable!("the builder pairs them")
@@ -211,6 +221,10 @@ impl<'a> Printer<'a> {
             })
             .collect();
         let name = &callee.signature.name;
+        if callee.results.is_empty() {
+            self.statements += &format!("    {name}({});\n", arguments.join(", "));
+            return Expression::default();
+        }
         if times == 1 {
             return self.declare("let", &format!("{name}({})", arguments.join(", ")));
         }

@@ -5,6 +5,10 @@ use gpu_field::PrimeField;
 use gpu_field::fields::{BabyBear, Bn254Fr, Goldilocks};
 use gpu_field_templates::kernel::elementwise::batch_module;
 use gpu_field_templates::kernel::field;
+use gpu_field_templates::kernel::movement::{Movement, Unit};
+use gpu_field_templates::kernel::transform::{
+    Butterfly, Crossing, Digits, Pass, Scaling, Side, Tile, table_module,
+};
 use gpu_field_templates::spec::{FieldSpec, Flavour};
 use gpu_field_templates::validate::validate;
 use gpu_field_templates::wgsl::Names;
@@ -43,6 +47,45 @@ fn a_64_bit_field() {
 #[test]
 fn a_256_bit_field() {
     check::<Bn254Fr>("Bn254Fr");
+}
+
+#[test]
+fn the_kernels_of_a_transform() {
+    let (spec, digits) = (FieldSpec::new(BabyBear::modulus()), Digits { count: 2, bits: 10 });
+    let (butterfly, scaling) =
+        (Butterfly::CooleyTukey, Some(Scaling { side: Side::Input, digits }));
+    // Two rounds, and few enough registers to read.
+    let tile = Tile {
+        bits: 8,
+        stage_bits: 4,
+        adjacent_bits: 4,
+        register_bits: 2,
+        packet_bits: 0,
+        run_bits: 4,
+    };
+    let pass =
+        Pass { butterfly, tile, is_top: true, is_contiguous: false, is_regular: true, scaling };
+    let flavour = Flavour::Portable;
+    snapshot("pass", flavour, &pass.module(&spec, flavour).unwrap());
+    snapshot(
+        "crossing",
+        flavour,
+        &Crossing { butterfly, twiddles: digits, scaling: None }.module(&spec, flavour).unwrap(),
+    );
+    snapshot("table", flavour, &table_module(&spec, flavour).unwrap());
+}
+
+#[test]
+fn the_kernels_that_move_elements() {
+    for (name, movement) in [
+        ("copy", Movement::Copy),
+        ("rectangle", Movement::Rectangle(Unit::Vector)),
+        ("reverse_direct", Movement::ReverseDirect(Unit::Vector)),
+        ("reverse_tiled", Movement::ReverseTiled { item_words: 7 }),
+        ("swap_runs", Movement::SwapRuns(Unit::Word)),
+    ] {
+        snapshot(name, Flavour::Portable, &movement.module());
+    }
 }
 
 #[test]

@@ -96,14 +96,16 @@ pub(super) async fn open(options: &Options) -> Result<Opened> {
         .min(required_limits.max_storage_buffer_binding_size)
         .min(required_limits.max_buffer_size)
         .min(options.max_binding_size.map_or(u64::MAX, |bytes| bytes as u64));
-    let limits = Limits { flavour, binding_bytes: binding_bytes & !15 };
+    let limits = Limits {
+        flavour,
+        binding_bytes: binding_bytes & !15,
+        workgroup_bytes: required_limits.max_compute_workgroup_storage_size,
+    };
+    let integers =
+        if flavour == Flavour::Wide { Features::SHADER_INT64 } else { Features::empty() };
     let descriptor = wgpu::DeviceDescriptor {
         label: Some("gpu-field"),
-        required_features: if flavour == Flavour::Wide {
-            Features::SHADER_INT64
-        } else {
-            Features::empty()
-        },
+        required_features: integers | (adapter.features() & Features::TIMESTAMP_QUERY),
         required_limits,
         // The pool already reuses buffers, so large blocks would only hold memory back.
         memory_hints: wgpu::MemoryHints::MemoryUsage,

@@ -123,7 +123,7 @@ impl Ledger {
 impl Gpu {
     /// Refuses storage that cannot fit, before any time goes into planning its buffers.
     pub fn check_room(&self, requested: u64) -> Result<()> {
-        lock(&self.memory).admit(Kind::Storage, requested)?;
+        self.evicting(|| lock(&self.memory).admit(Kind::Storage, requested))?;
         if self.info.is_software() && !host_could_allocate(requested) {
             return Err(Error::OutOfMemory { requested });
         }
@@ -135,7 +135,7 @@ impl Gpu {
         // Kernels move 16 bytes at a time, and a binding cannot be empty.
         let sizes: Vec<u64> =
             sizes.iter().map(|&bytes| bytes.max(1).next_multiple_of(16)).collect();
-        self.allocate_kind(Kind::Storage, |_| sizes)
+        self.evicting(|| self.allocate_kind(Kind::Storage, |_| sizes.clone()))
     }
 
     /// `sizes` sees the ledger as it is when the buffers are taken.

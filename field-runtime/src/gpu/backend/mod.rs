@@ -12,7 +12,9 @@ mod pipeline;
 #[cfg_attr(target_family = "wasm", path = "browser.rs")]
 #[cfg_attr(not(target_family = "wasm"), path = "native.rs")]
 mod platform;
+mod profile;
 mod queue;
+mod tables;
 mod transfer;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -24,7 +26,7 @@ pub(crate) use pipeline::Pipeline;
 use super::{DeviceInfo, Limits, Options};
 use crate::Result;
 
-/// Where two locks are held, `memory` was taken before `queue`.
+/// Locks are taken in the order `tables`, `memory`, `queue`.
 pub(crate) struct Gpu {
     driver: Driver,
     info: DeviceInfo,
@@ -32,6 +34,8 @@ pub(crate) struct Gpu {
     memory: Arc<Mutex<memory::Ledger>>,
     pipelines: pipeline::Cache,
     queue: Mutex<queue::Queue>,
+    /// The most recently used comes first.
+    tables: Mutex<Vec<tables::Entry>>,
 }
 
 /// wgpu's handles, and what has gone wrong with them.
@@ -49,7 +53,7 @@ impl Gpu {
         let pipelines = pipeline::Cache::default();
         let queue = Mutex::new(queue::Queue::new(&driver, &pipelines)?);
         let memory = Arc::new(Mutex::new(memory::Ledger::new(options.memory_limit)));
-        Ok(Self { driver, info, limits, memory, pipelines, queue })
+        Ok(Self { driver, info, limits, memory, pipelines, queue, tables: Mutex::default() })
     }
 
     pub fn info(&self) -> &DeviceInfo {

@@ -16,6 +16,7 @@ pub(super) const PARAMETER_BYTES: u64 = 256;
 pub(crate) struct Pipeline {
     pub(super) raw: wgpu::ComputePipeline,
     pub(super) layout: wgpu::BindGroupLayout,
+    pub(super) label: Arc<str>,
 }
 
 struct Module {
@@ -56,7 +57,8 @@ impl Gpu {
         if let Some(pipeline) = lock(&module.entries).get(entry) {
             return Ok(pipeline.clone());
         }
-        let pipeline = cache.compile(&self.driver, &module.raw, entry, bindings)?;
+        let pipeline =
+            cache.compile(&self.driver, &module.raw, entry, &shader.label(entry), bindings)?;
         Ok(lock(&module.entries).entry(entry).or_insert(pipeline).clone())
     }
 }
@@ -93,9 +95,10 @@ impl Cache {
         driver: &Driver,
         module: &wgpu::ShaderModule,
         entry: &str,
+        label: &str,
         bindings: Bindings,
     ) -> Result<Pipeline> {
-        let _span = tracing::debug_span!("compile", entry).entered();
+        let _span = tracing::debug_span!("compile", label).entered();
         let device = &driver.device;
         let layout =
             lock(&self.layouts).entry(bindings).or_insert_with(|| layout(device, bindings)).clone();
@@ -105,7 +108,7 @@ impl Cache {
                 ..Default::default()
             };
             device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(entry),
+                label: Some(label),
                 layout: Some(&device.create_pipeline_layout(&layouts)),
                 module,
                 entry_point: Some(entry),
@@ -118,7 +121,7 @@ impl Cache {
             })
         };
         let raw = driver.catching(create).map_err(refusal)?;
-        Ok(Pipeline { raw, layout })
+        Ok(Pipeline { raw, layout, label: label.into() })
     }
 }
 

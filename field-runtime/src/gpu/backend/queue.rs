@@ -8,6 +8,7 @@ use wgpu::BufferUsages;
 
 use super::pipeline::{self, PARAMETER_BYTES};
 use super::platform::Submission;
+use super::profile::Profile;
 use super::{Buffer, Driver, Gpu, Pipeline, lock};
 use crate::Result;
 use crate::gpu::request::Cursor;
@@ -23,10 +24,22 @@ const MAX_BIND_GROUPS: usize = 4096;
 pub(super) const TOKEN_BYTES: u64 = 4;
 
 struct Dispatch {
-    pipeline: wgpu::ComputePipeline,
+    pipeline: Pipeline,
     bind_group: wgpu::BindGroup,
     parameter_offset: u32,
     workgroups: u32,
+}
+
+impl Dispatch {
+    fn encode(&self, pass: &mut wgpu::ComputePass) {
+        pass.set_pipeline(&self.pipeline.raw);
+        pass.set_bind_group(0, &self.bind_group, &[self.parameter_offset]);
+        pass.dispatch_workgroups(
+            ROW_WORKGROUPS.min(self.workgroups),
+            self.workgroups.div_ceil(ROW_WORKGROUPS),
+            1,
+        );
+    }
 }
 
 enum Command {
@@ -70,6 +83,7 @@ pub(super) struct Queue {
     token_pipeline: Pipeline,
     /// The compute passes that were recorded, modulo 2^32.
     passes: u32,
+    profile: Option<Profile>,
 }
 
 impl Gpu {
@@ -113,9 +127,11 @@ impl Queue {
                 driver,
                 &module,
                 MAIN,
+                "Token",
                 Bindings { writes: 2, reads: 0 },
             )?,
             passes: 0,
+            profile: None,
         };
         driver.fault.check().map(|()| queue)
     }
@@ -185,6 +201,16 @@ impl Queue {
         Ok(submission)
     }
 
+    /// Submits what is recorded, and times later dispatches with `profile`.
+    pub fn replace_profile(
+        &mut self,
+        driver: &Driver,
+        profile: Option<Profile>,
+    ) -> Result<Option<Profile>> {
+        self.submit(driver)?;
+        Ok(std::mem::replace(&mut self.profile, profile))
+    }
+
     /// Submits what is recorded, and returns the latest submission.
     pub fn submit(&mut self, driver: &Driver) -> Result<Submission> {
         let Batch { commands, parameters, .. } = std::mem::take(&mut self.batch);
@@ -216,25 +242,24 @@ impl Queue {
             Command::Copy { source, source_offset, target, target_offset, len } => {
                 encoder.copy_buffer_to_buffer(&source, source_offset, &target, target_offset, len);
             }
-            Command::Pass { dispatches, last_written } => {
+            Command::Pass { mut dispatches, last_written } => {
                 // Binding the last result makes the token's dispatch wait for it.
                 let token = self.bind(
                     driver,
                     &self.token_pipeline.clone(),
                     vec![self.token.clone(), last_written],
                 );
-                let mut pass = encoder.begin_compute_pass(&Default::default());
-                for Dispatch { pipeline, bind_group, parameter_offset, workgroups } in
-                    dispatches.iter().chain([&token])
-                {
-                    pass.set_pipeline(pipeline);
-                    pass.set_bind_group(0, bind_group, &[*parameter_offset]);
-                    pass.dispatch_workgroups(
-                        ROW_WORKGROUPS.min(*workgroups),
-                        workgroups.div_ceil(ROW_WORKGROUPS),
-                        1,
-                    );
+                // Only a whole compute pass can be timed.
+                if let Some(profile) = &mut self.profile {
+                    for dispatch in dispatches.drain(..) {
+                        let timestamp_writes = profile.next(&dispatch.pipeline.label);
+                        dispatch.encode(&mut encoder.begin_compute_pass(
+                            &wgpu::ComputePassDescriptor { label: None, timestamp_writes },
+                        ));
+                    }
                 }
+                let mut pass = encoder.begin_compute_pass(&Default::default());
+                dispatches.iter().chain([&token]).for_each(|dispatch| dispatch.encode(&mut pass));
             }
         }
     }
@@ -271,7 +296,7 @@ impl Queue {
                 })
             });
         Dispatch {
-            pipeline: pipeline.raw.clone(),
+            pipeline: pipeline.clone(),
             bind_group: bind_group.clone(),
             parameter_offset: 0,
             workgroups: 1,

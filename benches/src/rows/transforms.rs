@@ -1,0 +1,151 @@
+//! Transforms, with the data resident and the plans warm. Each is checked against the CPU back end.
+
+use bytemuck::cast_slice;
+use gpu_field::fields::{BabyBear, Bls12_381Fr, Bn254Fr, Goldilocks};
+use gpu_field::{Device, Layout, Ntt, Order, groth16};
+
+use super::bandwidth::copy_peer;
+use super::{Bench, Row};
+use crate::Result;
+use crate::cuda::Program;
+use crate::data::{BenchField, check, random};
+use crate::report::{Peer, Report, Unit};
+
+const BATCH_BITS: u32 = 20;
+const BATCH_WIDTH: usize = 64;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Variant {
+    /// Natural order in, bit-reversed out.
+    Plain,
+    /// Natural order on both sides.
+    Natural,
+    /// As `Plain`, in the portable flavour.
+    Portable,
+}
+
+pub fn rows() -> Vec<Row> {
+    use Variant::*;
+    let mut rows = Vec::new();
+    rows.extend(singles::<BabyBear>(
+        "babybear",
+        Program::SpparkBabyBear,
+        &[(20, Plain), (24, Plain), (27, Plain), (24, Natural), (24, Portable)],
+    ));
+    rows.extend(singles::<Goldilocks>(
+        "goldilocks",
+        Program::SpparkGoldilocks,
+        &[(20, Plain), (24, Plain)],
+    ));
+    rows.extend(singles::<Bn254Fr>(
+        "bn254-fr",
+        Program::SpparkBn254,
+        &[(20, Plain), (24, Plain), (24, Natural), (24, Portable)],
+    ));
+    rows.extend(singles::<Bls12_381Fr>(
+        "bls12-381-fr",
+        Program::SpparkBls12_381,
+        &[(20, Plain), (24, Plain)],
+    ));
+    rows.extend([
+        Row::new("ntt/babybear/64x2^20/column-major", |bench| batch(bench, Layout::ColumnMajor)),
+        Row::new("ntt/babybear/64x2^20/row-major", |bench| batch(bench, Layout::RowMajor)),
+        Row::new("quotient/bls12-381-fr/2^20", quotient),
+        Row::new("bit_reverse/u32/2^24", bit_reverse),
+    ]);
+    rows
+}
+
+fn singles<F: BenchField>(field: &str, peer: Program, cases: &[(u32, Variant)]) -> Vec<Row> {
+    let row = |&(bits, variant): &(u32, Variant)| {
+        let suffix = match variant {
+            Variant::Plain => "",
+            Variant::Natural => "/natural",
+            Variant::Portable => "/portable",
+        };
+        Row::new(format!("ntt/{field}/2^{bits}{suffix}"), move |bench| {
+            single::<F>(bench, peer, bits, variant)
+        })
+    };
+    cases.iter().map(row).collect()
+}
+
+/// The result of a forward transform of one column.
+pub fn transformed<F: BenchField>(device: &Device, ntt: &Ntt<F>, xs: &[F]) -> Result<Vec<F>> {
+    let mut column = device.upload(xs)?;
+    ntt.forward(&mut column)?;
+    Ok(column.to_vec()?)
+}
+
+fn single<F: BenchField>(
+    bench: &Bench,
+    peer: Program,
+    bits: u32,
+    variant: Variant,
+) -> Result<Report> {
+    let device = if variant == Variant::Portable { &bench.portable } else { &bench.device };
+    let (order, sppark_order) = if variant == Variant::Natural {
+        (Order::Natural, "NN")
+    } else {
+        (Order::BitReversed, "NR")
+    };
+    let (ntt, xs) = (Ntt::new(1 << bits)?.evaluations(order), random::<F>(1 << bits, 1));
+    let expected = transformed(&Device::cpu(), &ntt, &xs)?;
+    check("gpu-field", &transformed(device, &ntt, &xs)?, &expected)?;
+    let mut column = device.upload(&xs)?;
+    let seconds = bench.seconds(device, || ntt.forward(&mut column))?;
+    let peer =
+        peer.time(&[&"ntt", &bits, &sppark_order], &[cast_slice(&xs)], cast_slice(&expected))?;
+    Ok(Report { unit: Unit::Time, seconds, peer })
+}
+
+/// Bit-reversed in and natural out. OpenVM has only the column-major layout, so both rows face that.
+fn batch(bench: &Bench, layout: Layout) -> Result<Report> {
+    let ntt = Ntt::new(1 << BATCH_BITS)?.coefficients(Order::BitReversed);
+    let xs = random::<BabyBear>(BATCH_WIDTH << BATCH_BITS, 1);
+    let mut expected = Device::cpu().upload_matrix(&xs, BATCH_WIDTH, Layout::ColumnMajor)?;
+    ntt.forward(&mut expected)?;
+
+    let mut matrix =
+        bench.device.upload_matrix(&xs, BATCH_WIDTH, Layout::ColumnMajor)?.to_layout(layout)?;
+    ntt.forward(&mut matrix)?;
+    check("gpu-field", &matrix.to_vec()?, &expected.to_layout(layout)?.to_vec()?)?;
+    let seconds = bench.seconds(&bench.device, || ntt.forward(&mut matrix))?;
+    let peer = Program::OpenVm.time(
+        &[&BATCH_BITS, &BATCH_WIDTH],
+        &[cast_slice(&xs)],
+        cast_slice(&expected.to_vec()?),
+    )?;
+    Ok(Report { unit: Unit::Time, seconds, peer })
+}
+
+fn quotient(bench: &Bench) -> Result<Report> {
+    let [xs, ys] = [1, 2].map(|seed| random::<Bls12_381Fr>(1 << 20, seed));
+    let inputs = |device: &Device| -> Result<_> {
+        let (a, b) = (device.upload(&xs)?, device.upload(&ys)?);
+        Ok([a.try_clone()?, b.try_clone()?, a.mul(&b)?])
+    };
+    let [a, b, c] = inputs(&Device::cpu())?;
+    let expected = groth16::quotient(&a, &b, &c)?.to_vec()?;
+    let [a, b, c] = inputs(&bench.device)?;
+    check("gpu-field", &groth16::quotient(&a, &b, &c)?.to_vec()?, &expected)?;
+    Ok(Report {
+        unit: Unit::Time,
+        seconds: bench.seconds(&bench.device, || groth16::quotient(&a, &b, &c))?,
+        peer: Peer::None,
+    })
+}
+
+fn bit_reverse(bench: &Bench) -> Result<Report> {
+    let indices: Vec<u32> = (0..1 << 24).collect();
+    let mut column = bench.device.upload(&indices)?;
+    column.bit_reverse()?;
+    check(
+        "gpu-field",
+        &column.to_vec()?,
+        &indices.iter().map(|i| i.reverse_bits() >> 8).collect::<Vec<u32>>(),
+    )?;
+    let (bytes, seconds) =
+        (2 * size_of_val(&indices[..]), bench.seconds(&bench.device, || column.bit_reverse())?);
+    Ok(Report { unit: Unit::Bytes(bytes), seconds, peer: copy_peer(&column, bytes)? })
+}

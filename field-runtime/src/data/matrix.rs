@@ -1,0 +1,188 @@
+//! Columns of one height that are stored, and transformed, together.
+
+use std::fmt;
+
+use super::shape::{Division, Shape};
+use super::{Column, Layout, Storage};
+use crate::field::plain;
+use crate::{Device, Element, Result};
+
+/// Columns of one height on a device, in a [`Layout`].
+///
+/// Uploads and reads have the elements in that layout. A row of a row-major matrix must fit one
+/// of the device's bindings.
+pub struct Matrix<T> {
+    /// Divided among buffers as `shape` says, and not as a column's own elements would be.
+    pub(crate) elements: Column<T>,
+    pub(crate) shape: Shape,
+}
+
+/// What transforms need of a [`Column`] or a [`Matrix`].
+pub trait Shaped: Sized {
+    /// Its shape.
+    fn shape(&self) -> Shape;
+    /// Its elements.
+    fn storage(&self) -> &Storage;
+    /// Its elements.
+    fn storage_mut(&mut self) -> &mut Storage;
+    /// Zeros on the same device, with the same width and layout.
+    fn zeros_like(&self, height: usize) -> Result<Self>;
+}
+
+/// A [`Column`] or a [`Matrix`]: what a transform takes. Sealed.
+pub trait Columns: Shaped {
+    /// What it holds.
+    type Element: Element;
+}
+
+impl Device {
+    /// Copies a matrix to this device. `width` is its count of columns, and must divide the length.
+    pub fn upload_matrix<T: Element>(
+        &self,
+        elements: &[T],
+        width: usize,
+        layout: Layout,
+    ) -> Result<Matrix<T>> {
+        let mut matrix = Matrix::unspecified(self, Shape::of(elements.len(), width, layout)?)?;
+        matrix.elements.storage.write(plain::bytes(elements))?;
+        Ok(matrix)
+    }
+}
+
+impl<T: Element> Matrix<T> {
+    pub(crate) fn unspecified(device: &Device, shape: Shape) -> Result<Self> {
+        Ok(Self { elements: Column::from_storage(shape.allocate(device, size_of::<T>())?), shape })
+    }
+
+    /// The count of columns.
+    pub fn width(&self) -> usize {
+        self.shape.width
+    }
+
+    /// The count of rows.
+    pub fn height(&self) -> usize {
+        self.shape.height
+    }
+
+    /// The order of its elements.
+    pub fn layout(&self) -> Layout {
+        self.shape.layout
+    }
+
+    /// The device that holds it.
+    pub fn device(&self) -> &Device {
+        self.elements.device()
+    }
+
+    /// A copy on the same device.
+    pub fn try_clone(&self) -> Result<Self> {
+        Ok(Self { elements: self.elements.try_clone()?, shape: self.shape })
+    }
+
+    /// See [`Column::to_vec`].
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        self.elements.to_vec()
+    }
+
+    /// [`Matrix::to_vec`] without blocking.
+    pub async fn to_vec_async(&self) -> Result<Vec<T>> {
+        self.elements.to_vec_async().await
+    }
+
+    /// See [`Column::read_into`].
+    pub fn read_into(&self, elements: &mut [T]) -> Result<()> {
+        self.elements.read_into(elements)
+    }
+
+    /// [`Matrix::read_into`] without blocking.
+    pub async fn read_into_async(&self, elements: &mut [T]) -> Result<()> {
+        self.elements.read_into_async(elements).await
+    }
+
+    /// Moves the elements, in this layout, to one flat column, and leaves no rows here. They are
+    /// copied only if the buffers differ. After an error the matrix is as it was.
+    pub fn take_flat(&mut self) -> Result<Column<T>> {
+        let len = self.elements.len();
+        let flat = self.elements.take_as(Shape::column(len))?;
+        self.shape.height = 0;
+        Ok(flat)
+    }
+}
+
+impl<T: Element> Column<T> {
+    /// Moves the elements to a matrix, whose memory they are, and leaves this column empty. They
+    /// are copied only if the buffers differ. After an error the column is as it was.
+    pub fn take_matrix(&mut self, width: usize, layout: Layout) -> Result<Matrix<T>> {
+        let shape = Shape::of(self.len(), width, layout)?;
+        Ok(Matrix { elements: self.take_as(shape)?, shape })
+    }
+
+    fn take_as(&mut self, shape: Shape) -> Result<Self> {
+        let empty = Storage::new(self.device(), 0, size_of::<T>())?;
+        if let Some(gpu) = self.device().as_gpu() {
+            let lens = Division::new(gpu, shape, size_of::<T>())?.chunk_lens();
+            if !self.storage.chunks().iter().map(|chunk| chunk.len).eq(lens) {
+                let copy = shape.allocate(self.device(), size_of::<T>())?;
+                gpu.copy(&self.storage.spans(), &copy.spans())?;
+                self.storage = copy;
+            }
+        }
+        Ok(Self::from_storage(std::mem::replace(&mut self.storage, empty)))
+    }
+}
+
+impl<T: Element> Shaped for Column<T> {
+    fn shape(&self) -> Shape {
+        Shape::column(self.len())
+    }
+
+    fn storage(&self) -> &Storage {
+        &self.storage
+    }
+
+    fn storage_mut(&mut self) -> &mut Storage {
+        &mut self.storage
+    }
+
+    fn zeros_like(&self, height: usize) -> Result<Self> {
+        self.device().zeros(height)
+    }
+}
+
+impl<T: Element> Shaped for Matrix<T> {
+    fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    fn storage(&self) -> &Storage {
+        &self.elements.storage
+    }
+
+    fn storage_mut(&mut self) -> &mut Storage {
+        &mut self.elements.storage
+    }
+
+    fn zeros_like(&self, height: usize) -> Result<Self> {
+        let shape = Shape { height, ..self.shape };
+        Ok(Self {
+            elements: Column::from_storage(
+                shape.allocate(self.device(), size_of::<T>())?.zeroed()?,
+            ),
+            shape,
+        })
+    }
+}
+
+impl<T: Element> Columns for Column<T> {
+    type Element = T;
+}
+
+impl<T: Element> Columns for Matrix<T> {
+    type Element = T;
+}
+
+impl<T: Element> fmt::Debug for Matrix<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Matrix({} on {})", self.shape, self.device().info())
+    }
+}

@@ -1,0 +1,60 @@
+//! A column's elementwise operations, on matrices.
+
+use crate::{Column, Error, FieldElement, Matrix, Result};
+
+macro_rules! binary {
+    ($($plain:ident $assigning:ident),*) => {$(
+        #[doc = concat!("See [`Column::", stringify!($plain), "`].")]
+        pub fn $plain(&self, other: &Self) -> Result<Self> {
+            self.check_shape(other)?;
+            self.shaped(self.elements.$plain(&other.elements))
+        }
+
+        #[doc = concat!("See [`Column::", stringify!($assigning), "`].")]
+        pub fn $assigning(&mut self, other: &Self) -> Result<()> {
+            self.check_shape(other)?;
+            self.elements.$assigning(&other.elements)
+        }
+    )*};
+}
+
+/// Element by element. Each operand must have the same device, height, width and layout.
+impl<F: FieldElement> Matrix<F> {
+    binary!(add add_assign, sub sub_assign, mul mul_assign, div div_assign);
+
+    /// See [`Column::neg`].
+    pub fn neg(&self) -> Result<Self> {
+        self.shaped(self.elements.neg())
+    }
+
+    /// See [`Column::square`].
+    pub fn square(&self) -> Result<Self> {
+        self.shaped(self.elements.square())
+    }
+
+    /// See [`Column::scale`].
+    pub fn scale(&self, factor: F) -> Result<Self> {
+        self.shaped(self.elements.scale(factor))
+    }
+
+    /// See [`Column::pow`].
+    pub fn pow(&self, exponent: &[u64]) -> Result<Self> {
+        self.shaped(self.elements.pow(exponent))
+    }
+
+    /// See [`Column::inverse`].
+    pub fn inverse(&self) -> Result<Self> {
+        self.shaped(self.elements.inverse())
+    }
+
+    fn shaped(&self, elements: Result<Column<F>>) -> Result<Self> {
+        Ok(Self { elements: elements?, shape: self.shape })
+    }
+
+    fn check_shape(&self, other: &Self) -> Result<()> {
+        if self.shape == other.shape {
+            return Ok(());
+        }
+        Err(Error::ShapeMismatch { left: self.shape.to_string(), right: other.shape.to_string() })
+    }
+}

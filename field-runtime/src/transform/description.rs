@@ -1,0 +1,42 @@
+//! One transform, without a field's type.
+
+use num_bigint::BigUint;
+
+use crate::field::Description;
+
+/// The order of one side of a transform.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Order {
+    /// Entry i is at index i.
+    #[default]
+    Natural,
+    /// Entry i is at the index whose bits are those of i in reverse. A transform with one side in
+    /// this order saves a pass over the data.
+    BitReversed,
+}
+
+/// Which way a transform goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// From coefficients to evaluations.
+    Forward,
+    /// From evaluations to coefficients.
+    Inverse,
+}
+
+/// Relates a polynomial's n coefficients to its values at `shift` * `root`^i.
+#[derive(Clone, Debug)]
+pub struct Transform {
+    /// The field of the data and of the constants.
+    pub field: Description,
+    /// log2 of n, at most 32.
+    pub bits: u32,
+    /// A primitive n-th root of unity, as an integer.
+    pub root: BigUint,
+    /// An integer from 1 to p - 1.
+    pub shift: BigUint,
+    /// The order of the coefficients.
+    pub coefficients: Order,
+    /// The order of the evaluations.
+    pub evaluations: Order,
+}

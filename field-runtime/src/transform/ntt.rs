@@ -1,0 +1,228 @@
+//! The plan that users build, and the checks on it.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use num_bigint::BigUint;
+
+use super::{Direction, Order, Transform, host, plan};
+use crate::field::{Description, plain};
+use crate::ops::padded;
+use crate::{Columns, Error, FieldElement, Result};
+
+/// Kernels number rows in 32 bits.
+const MAX_BITS: u32 = 32;
+
+/// A number-theoretic transform of one size: between a polynomial's n coefficients and its values
+/// at the powers of a primitive n-th root of unity, w.
+///
+/// It takes a [`Column`](crate::Column) or each column of a [`Matrix`](crate::Matrix), on any
+/// device. A plan holds no device memory; the device caches its tables and kernels. No option
+/// fails: the calls that use them check them, before they change anything.
+#[derive(Clone)]
+#[must_use]
+pub struct Ntt<F> {
+    transform: Transform,
+    is_negacyclic: bool,
+    has_own_root: bool,
+    ignores_padding: bool,
+    root_error: Option<Error>,
+    shift_error: Option<Error>,
+    field: PhantomData<F>,
+}
+
+/// log2 of `size`, if the field has a root of unity of the order `size` * 2^`extra_bits`.
+fn checked_bits(field: &Description, size: usize, extra_bits: u32) -> Result<u32> {
+    let bits = Error::check_power_of_two("the size of a transform", size)?;
+    let max_bits = (field.roots().two_adicity - extra_bits).min(MAX_BITS);
+    if bits > max_bits { Err(Error::TransformTooLarge { bits, max_bits }) } else { Ok(bits) }
+}
+
+/// The field's own root of the order 2^`bits`.
+fn root_of_unity(field: &Description, bits: u32) -> BigUint {
+    field
+        .roots()
+        .root_of_unity
+        .modpow(&(BigUint::ONE << (field.roots().two_adicity - bits)), field.spec().modulus())
+}
+
+impl<F: FieldElement<PrimeSubfield = F>> Ntt<F> {
+    /// The transform of `n` points, with w = `root_of_unity(n)` and natural order on both sides.
+    ///
+    /// `n` is a power of two from 1 up to 2^`TWO_ADICITY`, and at most 2^32.
+    pub fn new(n: usize) -> Result<Self> {
+        let field = F::description();
+        let bits = checked_bits(&field, n, 0)?;
+        let (root, shift) = (root_of_unity(&field, bits), BigUint::ONE);
+        Ok(Self {
+            transform: Transform {
+                field,
+                bits,
+                root,
+                shift,
+                coefficients: Order::Natural,
+                evaluations: Order::Natural,
+            },
+            is_negacyclic: false,
+            has_own_root: false,
+            ignores_padding: false,
+            root_error: None,
+            shift_error: None,
+            field: PhantomData,
+        })
+    }
+
+    /// The transform for products modulo x^n + 1. It evaluates at psi * psi^(2i), where psi is
+    /// `root_of_unity(2 * n)`, and is an error if the field has no such root.
+    pub fn negacyclic(n: usize) -> Result<Self> {
+        let bits = checked_bits(&F::description(), n, 1)?;
+        let mut ntt = Self { is_negacyclic: true, ..Self::new(n)? };
+        ntt.transform.shift = root_of_unity(&ntt.transform.field, bits + 1);
+        Ok(ntt)
+    }
+
+    /// Evaluates at `shift` * w^i. The shift must not be zero, and a negacyclic plan takes none.
+    pub fn coset(mut self, shift: F) -> Self {
+        self.transform.shift = self.integer(shift);
+        self.shift_error = match self.is_negacyclic {
+            true => Some(Error::Unsupported { what: "a coset", plan: "a negacyclic plan" }),
+            false => (self.transform.shift == BigUint::ZERO).then_some(Error::ZeroShift),
+        };
+        self
+    }
+
+    /// Takes a primitive n-th root of unity as w. A negacyclic plan takes a 2n-th one, as psi.
+    pub fn root(mut self, root: F) -> Self {
+        let (root, bits) =
+            (self.integer(root), self.transform.bits + u32::from(self.is_negacyclic));
+        let p = self.transform.field.spec().modulus();
+        let is_primitive = bits.checked_sub(1).map_or(root == BigUint::ONE, |half| {
+            root.modpow(&(BigUint::ONE << half), p) == p - 1u32
+        });
+        self.root_error =
+            (!is_primitive).then(|| Error::WrongRootOrder { root: root.clone(), order: 1 << bits });
+        if self.is_negacyclic {
+            (self.transform.root, self.transform.shift) = (&root * &root % p, root);
+        } else {
+            self.transform.root = root;
+        }
+        Self { has_own_root: true, ..self }
+    }
+
+    /// The order of the coefficients, in both directions.
+    pub fn coefficients(mut self, order: Order) -> Self {
+        self.transform.coefficients = order;
+        self
+    }
+
+    /// The order of the evaluations, in both directions.
+    pub fn evaluations(mut self, order: Order) -> Self {
+        self.transform.evaluations = order;
+        self
+    }
+
+    /// Accepts data that is taller than n. Its first n rows are transformed, and the rest left alone.
+    pub fn ignore_padding(self) -> Self {
+        Self { ignores_padding: true, ..self }
+    }
+
+    /// Turns coefficients into evaluations, in place.
+    pub fn forward<D: Columns<Element: FieldElement<PrimeSubfield = F>>>(
+        &self,
+        data: &mut D,
+    ) -> Result<()> {
+        self.check(data)?;
+        run::<F>(&self.transform, Direction::Forward, data)
+    }
+
+    /// Undoes [`Ntt::forward`], 1/n included, in place.
+    pub fn inverse<D: Columns<Element: FieldElement<PrimeSubfield = F>>>(
+        &self,
+        data: &mut D,
+    ) -> Result<()> {
+        self.check(data)?;
+        run::<F>(&self.transform, Direction::Inverse, data)
+    }
+
+    /// The low-degree extension of evaluations at w^i, in natural order.
+    ///
+    /// It has the same polynomial's values at shift * v^i, where v = `root_of_unity(n * blowup)`,
+    /// in this plan's order of evaluations. A matrix keeps its layout, and loses its padding.
+    /// `blowup` is a power of two, from 1 up. A negacyclic plan refuses, as does one with the
+    /// caller's root.
+    pub fn extend<D: Columns<Element: FieldElement<PrimeSubfield = F>>>(
+        &self,
+        evaluations: &D,
+        blowup: usize,
+    ) -> Result<D> {
+        let _span = tracing::debug_span!("extend", bits = self.transform.bits, blowup).entered();
+        if self.is_negacyclic || self.has_own_root {
+            let plan = if self.is_negacyclic {
+                "a negacyclic plan"
+            } else {
+                "a plan with the caller's root"
+            };
+            return Err(Error::Unsupported { what: "an extension", plan });
+        }
+        self.check(evaluations)?;
+        let small = Transform { coefficients: Order::Natural, ..self.transform.clone() };
+        let bits = small.bits + Error::check_power_of_two("the blowup", blowup)?;
+        let max_bits = small.field.roots().two_adicity.min(MAX_BITS).min(usize::BITS - 1);
+        if bits > max_bits {
+            return Err(Error::TransformTooLarge { bits, max_bits });
+        }
+        let wide = Transform { bits, root: root_of_unity(&small.field, bits), ..small.clone() };
+
+        let mut extension = padded(evaluations, 1 << small.bits, 1 << bits)?;
+        run::<F>(
+            &Transform { shift: BigUint::ONE, evaluations: Order::Natural, ..small },
+            Direction::Inverse,
+            &mut extension,
+        )?;
+        run::<F>(&wide, Direction::Forward, &mut extension)?;
+        Ok(extension)
+    }
+
+    fn integer(&self, x: F) -> BigUint {
+        self.transform.field.spec().to_canonical(&BigUint::new(plain::words(&x)))
+    }
+
+    fn check(&self, data: &impl Columns) -> Result<()> {
+        if let Some(error) = self.root_error.as_ref().or(self.shift_error.as_ref()) {
+            return Err(error.clone());
+        }
+        let (size, height) = (1 << self.transform.bits, data.shape().height);
+        if height == size || (height > size && self.ignores_padding) {
+            Ok(())
+        } else {
+            Err(Error::HeightMismatch { size, height })
+        }
+    }
+}
+
+fn run<F: FieldElement>(
+    transform: &Transform,
+    direction: Direction,
+    data: &mut impl Columns,
+) -> Result<()> {
+    let shape = data.shape();
+    let _span = tracing::debug_span!("ntt", ?direction, bits = transform.bits, %shape).entered();
+    if data.storage().device().as_gpu().is_some() {
+        return plan(transform, direction, data.storage_mut(), shape);
+    }
+    host::run::<F>(transform, direction, data.storage_mut().host_mut(), shape);
+    Ok(())
+}
+
+impl<F> fmt::Debug for Ntt<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Transform { bits, root, shift, coefficients, evaluations, .. } = &self.transform;
+        f.debug_struct("Ntt")
+            .field("n", &(1u64 << bits))
+            .field("root", root)
+            .field("shift", shift)
+            .field("coefficients", coefficients)
+            .field("evaluations", evaluations)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,287 @@
+//! A transform's dispatches.
+//!
+//! From natural to bit-reversed order, the stages go from the highest bit of a row's index down.
+//! Those on bits that pick a buffer come first, as decimation in frequency, and leave in each
+//! buffer a plain transform of its own size. Passes of Cooley-Tukey butterflies do that one, with
+//! one twiddle for each block, so nothing is multiplied between them.
+//!
+//! From bit-reversed to natural order, the same steps run backwards with the other butterflies.
+//! Equal orders on both sides add a bit reversal.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+use gpu_field_templates::kernel::transform::{
+    Butterfly, Crossing, Digits, Pass, PassParameters, Scaling, Side,
+};
+use gpu_field_templates::kernel::{WORKGROUP_SIZE, divisor};
+use gpu_field_templates::spec::Flavour;
+use num_bigint::BigUint;
+
+use super::passes::Tuning;
+use super::tables::{Powers, digits};
+use super::{Direction, Order, Transform};
+use crate::data::{Block, Division, Region, Shape, Storage};
+use crate::field::Description;
+use crate::gpu::{Buffer, Gpu, Launch, Script, Shader, Step};
+use crate::ops::reverse;
+use crate::{Error, Result};
+
+/// A transform's kernel for one field.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Kernel<K>(Description, K);
+
+impl Shader for Kernel<Pass> {
+    fn source(&self, flavour: Flavour) -> Result<Cow<'static, str>> {
+        Ok(self.1.module(self.0.spec(), flavour)?.into())
+    }
+
+    fn label(&self, _: &str) -> String {
+        format!("Pass of {} stages on tiles of 2^{}", self.1.tile.stage_bits, self.1.tile.bits)
+    }
+}
+
+impl Shader for Kernel<Crossing> {
+    fn source(&self, flavour: Flavour) -> Result<Cow<'static, str>> {
+        Ok(self.1.module(self.0.spec(), flavour)?.into())
+    }
+
+    fn label(&self, _: &str) -> String {
+        "Stage across buffers".to_owned()
+    }
+}
+
+enum Phase {
+    /// The stage on this bit of a row's index.
+    Crossing(u32),
+    /// The stages on these bits.
+    Pass(Range<u32>),
+}
+
+struct Table {
+    buffer: Arc<Buffer>,
+    digits: Digits,
+}
+
+/// What every dispatch of one transform shares.
+struct Plan<'a> {
+    transform: &'a Transform,
+    blocks: Vec<Block<'a>>,
+    /// log2 of the transform's rows in one buffer.
+    local_bits: u32,
+    /// Whether the butterflies go from natural to bit-reversed order.
+    is_descending: bool,
+    tuning: Tuning,
+    twiddles: Option<Table>,
+    crossing_twiddles: Option<Table>,
+    factors: Option<Table>,
+}
+
+/// Queues a transform of the first 2^`transform.bits` rows of storage that has this shape.
+pub fn plan(
+    transform: &Transform,
+    direction: Direction,
+    storage: &mut Storage,
+    shape: Shape,
+) -> Result<()> {
+    let (storage, bits) = (&*storage, transform.bits);
+    let gpu = storage.untyped_gpu(transform.field.spec())?;
+    // The kernels run unchecked, so the buffers must be the ones that the shape describes.
+    let division = Division::new(gpu, shape, storage.element_bytes())?;
+    if (shape.height as u64) < 1 << bits
+        || !storage.chunks().iter().map(|chunk| chunk.len).eq(division.chunk_lens())
+    {
+        return Err(Error::HeightMismatch { size: 1 << bits, height: shape.height });
+    }
+    if bits == 0 {
+        return Ok(());
+    }
+
+    let (input, output) = match direction {
+        Direction::Forward => (transform.coefficients, transform.evaluations),
+        Direction::Inverse => (transform.evaluations, transform.coefficients),
+    };
+    let local_bits = bits.min(division.rows.ilog2());
+    let mut plan = Plan {
+        transform,
+        blocks: division
+            .blocks(storage, &Region { rows: 0..1 << bits, columns: 0..shape.width })
+            .collect(),
+        local_bits,
+        is_descending: (input, output) != (Order::BitReversed, Order::Natural),
+        tuning: Tuning::new(transform.field.spec(), gpu.limits()),
+        twiddles: None,
+        crossing_twiddles: None,
+        factors: None,
+    };
+    plan.find_tables(gpu, direction)?;
+
+    let passes = plan
+        .tuning
+        .split(local_bits, shape.steps().row)
+        .into_iter()
+        .filter(|stages| !stages.is_empty());
+    let mut phases: Vec<Phase> =
+        passes.map(Phase::Pass).chain((local_bits..bits).map(Phase::Crossing)).collect();
+    if plan.is_descending {
+        phases.reverse();
+    }
+    // The factors belong to the coefficients.
+    let (scaled_phase, side) = if direction == Direction::Forward {
+        (0, Side::Input)
+    } else {
+        (phases.len() - 1, Side::Output)
+    };
+
+    let mut script = Script::new(gpu);
+    if input == output && input == Order::BitReversed {
+        reverse::plan(&mut script, storage, shape, bits)?;
+    }
+    for (index, phase) in phases.iter().enumerate() {
+        let scaling = plan
+            .factors
+            .as_ref()
+            .filter(|_| index == scaled_phase)
+            .map(|table| Scaling { side, digits: table.digits });
+        match phase {
+            Phase::Crossing(bit) => plan.push_crossing(&mut script, *bit, scaling)?,
+            // A pass starts where the one before it ended, which is still in the cache.
+            Phase::Pass(stages) => plan.push_pass(&mut script, stages, scaling, index % 2 == 1)?,
+        }
+    }
+    if input == output && input == Order::Natural {
+        reverse::plan(&mut script, storage, shape, bits)?;
+    }
+    script.run()
+}
+
+impl Plan<'_> {
+    fn find_tables(&mut self, gpu: &Gpu, direction: Direction) -> Result<()> {
+        let Transform { field, bits, root, shift, .. } = self.transform;
+        let powers = |base: &BigUint, index_bits, order, digits| Powers {
+            field: field.clone(),
+            base: base.clone(),
+            direction,
+            squarings: 0,
+            halvings: 0,
+            index_bits,
+            order,
+            digits,
+        };
+        let table = |powers: Powers| {
+            powers.table(gpu).map(|buffer| Some(Table { buffer, digits: powers.digits }))
+        };
+
+        if let Some(block_bits) = self.local_bits.checked_sub(1) {
+            let whole =
+                powers(root, block_bits, Order::BitReversed, Digits { count: 1, bits: block_bits });
+            self.twiddles = table(Powers { squarings: bits - self.local_bits, ..whole })?;
+        }
+        if self.local_bits < *bits {
+            self.crossing_twiddles =
+                table(powers(root, bits - 1, Order::Natural, digits(gpu, field, bits - 1)?))?;
+        }
+        let index_bits = if *shift == BigUint::ONE { 0 } else { *bits };
+        let halvings = if direction == Direction::Inverse { *bits } else { 0 };
+        if index_bits > 0 || halvings > 0 {
+            let order = if self.is_descending == (direction == Direction::Forward) {
+                Order::Natural
+            } else {
+                Order::BitReversed
+            };
+            self.factors = table(Powers {
+                halvings,
+                ..powers(shift, index_bits, order, digits(gpu, field, index_bits)?)
+            })?;
+        }
+        Ok(())
+    }
+
+    /// A kernel without a scaling still binds something in the factors' place.
+    fn factors_or<'a>(&'a self, table: &'a Table) -> &'a Buffer {
+        &self.factors.as_ref().unwrap_or(table).buffer
+    }
+
+    fn push_crossing<'a>(
+        &'a self,
+        script: &mut Script<'a>,
+        bit: u32,
+        scaling: Option<Scaling>,
+    ) -> Result<()> {
+        let Some(twiddles) = &self.crossing_twiddles else { return Ok(()) };
+        let Transform { field, bits, .. } = self.transform;
+        let butterfly =
+            if self.is_descending { Butterfly::GentlemanSande } else { Butterfly::CooleyTukey };
+        let kernel =
+            Kernel(field.clone(), Crossing { butterfly, twiddles: twiddles.digits, scaling });
+        let distance = 1 << (bit - self.local_bits);
+        for index in (0..self.blocks.len()).filter(|index| index & distance == 0) {
+            let (low, high) = (&self.blocks[index], &self.blocks[index + distance]);
+            let len = low.shape.width << self.local_bits;
+            let rest = [
+                len as u32,
+                bits - 1 - bit,
+                low.region.rows.start as u32,
+                high.region.rows.start as u32,
+            ];
+            let step = Step {
+                parameters: [&divisor(low.shape.width as u32)[..], &rest].concat(),
+                writes: vec![low.buffer, high.buffer],
+                reads: vec![&twiddles.buffer, self.factors_or(twiddles)],
+                workgroups: (len as u32).div_ceil(WORKGROUP_SIZE),
+                work: Launch::work(field.spec(), 2 * len, twiddles.digits.count.into()),
+            };
+            script.push(&kernel, step)?;
+        }
+        Ok(())
+    }
+
+    fn push_pass<'a>(
+        &'a self,
+        script: &mut Script<'a>,
+        stages: &Range<u32>,
+        scaling: Option<Scaling>,
+        is_backwards: bool,
+    ) -> Result<()> {
+        let Some(twiddles) = &self.twiddles else { return Ok(()) };
+        let field = &self.transform.field;
+        for Block { buffer, region, shape } in &self.blocks {
+            let tile = self.tuning.tile(stages, self.local_bits, *shape);
+            let (len, width) = (shape.width << self.local_bits, shape.steps().row as u32);
+            let lanes = (len >> tile.stage_bits) as u32;
+            let lanes_per_tile = 1 << (tile.bits - tile.stage_bits);
+            let pass = Pass {
+                butterfly: if self.is_descending {
+                    Butterfly::CooleyTukey
+                } else {
+                    Butterfly::GentlemanSande
+                },
+                tile,
+                is_top: stages.end == self.local_bits,
+                is_contiguous: width << stages.start == 1,
+                is_regular: width.is_power_of_two() && lanes.is_multiple_of(lanes_per_tile),
+                scaling,
+            };
+            let parameters = PassParameters {
+                lanes,
+                tiles: lanes.div_ceil(lanes_per_tile),
+                is_backwards,
+                width,
+                row_stride: 1 << stages.start,
+                block_bits: self.local_bits - stages.end,
+                column_len: shape.height as u32,
+                first_row: region.rows.start as u32,
+            };
+            let step = Step {
+                parameters: parameters.words().into(),
+                writes: vec![buffer],
+                reads: vec![&twiddles.buffer, &twiddles.buffer, self.factors_or(twiddles)],
+                workgroups: parameters.tiles,
+                work: Launch::work(field.spec(), len, tile.stage_bits.div_ceil(2).into()),
+            };
+            script.push(&Kernel(field.clone(), pass), step)?;
+        }
+        Ok(())
+    }
+}

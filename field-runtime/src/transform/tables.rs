@@ -1,0 +1,124 @@
+//! Tables of powers, built on the device from a few seeds.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use gpu_field_templates::arith;
+use gpu_field_templates::kernel::WORKGROUP_SIZE;
+use gpu_field_templates::kernel::transform::{Digits, table_module};
+use gpu_field_templates::spec::Flavour;
+use num_bigint::BigUint;
+
+use super::{Direction, Order};
+use crate::data::per_binding;
+use crate::field::Description;
+use crate::gpu::{Buffer, Gpu, Launch, Script, Shader, Span, Step};
+use crate::{Error, Result};
+
+/// An index of up to this many bits has a table entry of its own, and costs one product.
+const MAX_SINGLE_DIGIT_BITS: u32 = 12;
+
+/// base^(e * 2^`squarings`) / 2^`halvings` for each index, where e is the index in `order`.
+/// It is also the table's key in the cache.
+#[derive(Clone, PartialEq)]
+pub(super) struct Powers {
+    pub field: Description,
+    pub base: BigUint,
+    /// For the inverse direction, the base is inverted.
+    pub direction: Direction,
+    pub squarings: u32,
+    pub halvings: u32,
+    pub index_bits: u32,
+    pub order: Order,
+    pub digits: Digits,
+}
+
+/// The fewest digits for an index whose table stays small and fits a binding.
+pub(super) fn digits(gpu: &Gpu, field: &Description, index_bits: u32) -> Result<Digits> {
+    let element_bytes = 4 * field.spec().words();
+    let capacity = per_binding(gpu, "an element", element_bytes)?;
+    let fewest = if index_bits <= MAX_SINGLE_DIGIT_BITS { 1 } else { 2 };
+    let mut shapes = (fewest..=index_bits.max(1))
+        .map(|count| Digits { count, bits: index_bits.div_ceil(count) });
+    shapes.find(|digits| (digits.count as usize) << digits.bits <= capacity).ok_or_else(|| {
+        let bytes = 2 * u64::from(index_bits) * element_bytes as u64;
+        Error::ExceedsBinding {
+            what: "a table of powers",
+            bytes,
+            binding_bytes: gpu.limits().binding_bytes,
+        }
+    })
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct TableShader(Description);
+
+impl Shader for TableShader {
+    fn source(&self, flavour: Flavour) -> Result<Cow<'static, str>> {
+        Ok(table_module(self.0.spec(), flavour)?.into())
+    }
+
+    fn label(&self, _: &str) -> String {
+        "Table".to_owned()
+    }
+}
+
+impl Powers {
+    pub fn table(&self, gpu: &Gpu) -> Result<Arc<Buffer>> {
+        gpu.table(self, || self.build(gpu))
+    }
+
+    fn build(&self, gpu: &Gpu) -> Result<Buffer> {
+        let _span = tracing::debug_span!("table", index_bits = self.index_bits).entered();
+        let (spec, Digits { count, bits }) = (self.field.spec(), self.digits);
+        let seeds: Vec<u32> = self
+            .seeds(gpu.limits().flavour)
+            .iter()
+            .flat_map(|seed| spec.split(&spec.to_stored(seed)))
+            .collect();
+        let (len, seed_bytes) = (count << bits, size_of_val(&seeds[..]) as u64);
+        let mut buffers = gpu.allocate(&[4 * spec.words() as u64 * u64::from(len), seed_bytes])?;
+        gpu.write(
+            bytemuck::cast_slice(&seeds),
+            &[Span { buffer: &buffers[1], offset: 0, len: seed_bytes }],
+        )?;
+        let step = Step {
+            parameters: vec![len, bits],
+            writes: vec![&buffers[0]],
+            reads: vec![&buffers[1]],
+            workgroups: len.div_ceil(WORKGROUP_SIZE),
+            work: Launch::work(spec, len as usize, bits.into()),
+        };
+        let mut script = Script::new(gpu);
+        script.push(&TableShader(self.field.clone()), step)?;
+        script.run().map(|()| buffers.swap_remove(0))
+    }
+
+    /// For each digit, the entry for 0 and then the multiplier of each bit.
+    fn seeds(&self, flavour: Flavour) -> Vec<BigUint> {
+        let (spec, p) = (self.field.spec(), self.field.spec().modulus());
+        let inverse = |x: &BigUint| x.modpow(&(p - 2u32), p);
+        let base = if self.direction == Direction::Inverse {
+            inverse(&self.base)
+        } else {
+            self.base.clone()
+        };
+        let squares = std::iter::successors(Some(base), |x| Some(x * x % p));
+        let mut multipliers: Vec<BigUint> =
+            squares.skip(self.squarings as usize).take(self.index_bits as usize).collect();
+        if self.order == Order::BitReversed {
+            multipliers.reverse();
+        }
+        let mut multipliers = multipliers.into_iter().chain(std::iter::repeat(BigUint::ONE));
+
+        let prescale = arith::for_field(spec, flavour, "").prescale();
+        let mut seeds = Vec::new();
+        for digit in 0..self.digits.count {
+            let scale =
+                if digit == 0 { inverse(&(BigUint::ONE << self.halvings)) } else { BigUint::ONE };
+            seeds.push(scale * &prescale % p);
+            seeds.extend(multipliers.by_ref().take(self.digits.bits as usize));
+        }
+        seeds
+    }
+}

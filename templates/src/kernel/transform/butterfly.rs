@@ -1,0 +1,150 @@
+//! What passes and crossings share: butterflies and scalings as programs, and reads of tables.
+
+use crate::arith::{Arithmetic, Value};
+use crate::limb::{Binary, Builder, FunctionId, Import, Shape, Slot, Word};
+use crate::program::{Graph, Step, Term};
+use crate::spec::FieldSpec;
+use crate::wgsl;
+
+/// How a pair x, y is combined with its twiddle t.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Butterfly {
+    /// x + t y and x - t y.
+    CooleyTukey,
+    /// x + y and t (x - y).
+    GentlemanSande,
+}
+
+/// A table that gives the power for an index as a product, with one entry for each digit of the
+/// index. It has 2^`bits` entries for the lowest digit, then as many for the next, and so on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Digits {
+    /// The digits in an index.
+    pub count: u32,
+    /// The bits in each.
+    pub bits: u32,
+}
+
+/// Which end of a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    /// Before its butterflies.
+    Input,
+    /// After them.
+    Output,
+}
+
+/// A product of each element with a factor that depends on its row: a coset's shift, or 1/n.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Scaling {
+    /// When it happens.
+    pub side: Side,
+    /// The shape of the table of factors.
+    pub digits: Digits,
+}
+
+/// x times the program's inputs from position `first` on, of which there are `count`.
+fn product(graph: &mut Graph, x: Term, first: usize, count: usize) -> Term {
+    (first..first + count).fold(x, |x, position| {
+        let factor = graph.push(Step::Input(position));
+        graph.push(Step::MulPrescaled(x, factor))
+    })
+}
+
+impl Butterfly {
+    /// The twiddle is the product of the prescaled `factors`, and so is 1 if there are none.
+    pub(super) fn lower(
+        self,
+        b: &mut Builder,
+        field: &dyn Arithmetic,
+        pair: [Value; 2],
+        factors: &[Value],
+    ) -> [Value; 2] {
+        let mut graph = Graph::default();
+        let [x, mut y] = [0, 1].map(|position| graph.push(Step::Input(position)));
+        if self == Self::CooleyTukey {
+            y = product(&mut graph, y, 2, factors.len());
+        }
+        let (sum, mut difference) = (graph.push(Step::Add(x, y)), graph.push(Step::Sub(x, y)));
+        if self == Self::GentlemanSande {
+            difference = product(&mut graph, difference, 2, factors.len());
+        }
+        let mut outputs =
+            graph.finish(vec![sum, difference]).lower(b, field, &[&pair, factors].concat());
+        [outputs.remove(0), outputs.remove(0)]
+    }
+}
+
+/// `len` stored words, grouped so that a thread moves them in the fewest accesses.
+pub(super) fn stored_slot(name: &'static str, len: usize) -> Slot {
+    let shape = match len {
+        1 => Shape::Word,
+        _ => Shape::Vectors(if len.is_multiple_of(4) { 4 } else { 2 }),
+    };
+    Slot::words(name, shape, len)
+}
+
+pub(super) fn stored_type(len: usize) -> String {
+    wgsl::type_name(&stored_slot("words", len).shape, len)
+}
+
+pub(super) fn word_slot(name: &'static str) -> Slot {
+    Slot::words(name, Shape::Word, 1)
+}
+
+/// A skeleton's function that reads one element of a table.
+#[derive(Clone, Copy)]
+pub(super) struct Table(FunctionId);
+
+impl Table {
+    pub fn import(b: &mut Builder, name: &str, spec: &FieldSpec) -> Self {
+        Self(b.import(
+            name,
+            Import::Pure,
+            vec![word_slot("index")],
+            stored_slot("entry", spec.words()),
+        ))
+    }
+
+    pub fn entry(self, b: &mut Builder, field: &dyn Arithmetic, index: Word) -> Value {
+        let words = b.call(self.0, &[&[index]]);
+        field.load(b, &words)
+    }
+
+    /// The entries whose product is the power for `index`. Its bits above the digits are ignored.
+    pub fn factors(
+        self,
+        b: &mut Builder,
+        field: &dyn Arithmetic,
+        digits: Digits,
+        index: Word,
+    ) -> Vec<Value> {
+        let factors = (0..digits.count).map(|place| {
+            let shifted = b.shift_right(index, place * digits.bits);
+            let digit = b.wrapping_with(Binary::And, shifted, (1 << digits.bits) - 1);
+            let entry = b.wrapping_with(Binary::Add, digit, u64::from(place) << digits.bits);
+            self.entry(b, field, entry)
+        });
+        factors.collect()
+    }
+
+    /// x, scaled for its row if `scaling` is on this side.
+    pub fn scale(
+        self,
+        b: &mut Builder,
+        field: &dyn Arithmetic,
+        scaling: Option<Scaling>,
+        side: Side,
+        x: Value,
+        row: Word,
+    ) -> Value {
+        let Some(Scaling { digits, .. }) = scaling.filter(|scaling| scaling.side == side) else {
+            return x;
+        };
+        let factors = self.factors(b, field, digits, row);
+        let mut graph = Graph::default();
+        let input = graph.push(Step::Input(0));
+        let output = product(&mut graph, input, 1, factors.len());
+        graph.finish(vec![output]).lower(b, field, &[vec![x], factors].concat()).remove(0)
+    }
+}

@@ -1,0 +1,153 @@
+//! Many columns at once, padding, and extension.
+
+use gpu_field::fields::{BabyBear, Bn254Fr, Goldilocks};
+use gpu_field::prelude::*;
+use p3_dft::{Radix2Dit, TwoAdicSubgroupDft};
+use p3_matrix::Matrix as _;
+use p3_matrix::dense::RowMajorMatrix;
+
+use super::ORDERS;
+use super::oracles::{Oracle, arkworks, from_plonky3, naive, plonky3, to_plonky3};
+use crate::support::{
+    CPU, LAYOUTS, PORTABLE_SPLIT, WIDE, WIDE_SPLIT, all_devices, assert_same, laid_out, ordered,
+    random,
+};
+
+type P3BabyBear = p3_baby_bear::BabyBear;
+
+struct Batch {
+    n: usize,
+    height: usize,
+    width: usize,
+}
+
+fn check<F: PrimeField>(
+    oracle: Oracle<F>,
+    devices: &[&Device],
+    Batch { n, height, width }: Batch,
+    orders: [Order; 2],
+) {
+    let columns: Vec<Vec<F>> =
+        random(height * width, 1).chunks(height).map(<[F]>::to_vec).collect();
+    let side = |of: &dyn Fn(&[F]) -> Vec<F>| -> Vec<Vec<F>> {
+        columns.iter().map(|column| [&of(&column[..n]), &column[n..]].concat()).collect()
+    };
+    let coefficients = side(&|top| ordered(top, orders[0]));
+    let evaluations = side(&|top| ordered(&oracle(top, F::GENERATOR), orders[1]));
+    let ntt = Ntt::new(n)
+        .unwrap()
+        .coset(F::GENERATOR)
+        .coefficients(orders[0])
+        .evaluations(orders[1])
+        .ignore_padding();
+    for (device, layout) in devices.iter().flat_map(|device| LAYOUTS.map(|layout| (device, layout)))
+    {
+        let context = format!("{height} rows of {width}, {layout:?}, {ntt:?} on {device:?}");
+        let mut matrix =
+            device.upload_matrix(&laid_out(&coefficients, layout), width, layout).unwrap();
+        ntt.forward(&mut matrix).unwrap();
+        assert_same(
+            &matrix.to_vec().unwrap(),
+            &laid_out(&evaluations, layout),
+            format_args!("forward, {context}"),
+        );
+        ntt.inverse(&mut matrix).unwrap();
+        assert_same(
+            &matrix.to_vec().unwrap(),
+            &laid_out(&coefficients, layout),
+            format_args!("inverse, {context}"),
+        );
+    }
+}
+
+#[test]
+fn matrices_with_and_without_padding() {
+    let shapes = [
+        (1, 3, 2),
+        (8, 8, 100),
+        (16, 19, 5),
+        (256, 1024, 17),
+        (1 << 13, 1 << 13, 4),
+        (1 << 10, 20_000, 2),
+        (1 << 15, (1 << 16) + 1, 3),
+    ];
+    for ((n, height, width), orders) in shapes.into_iter().zip(ORDERS.into_iter().cycle()) {
+        check(
+            plonky3::<BabyBear, P3BabyBear>,
+            &[&CPU, &WIDE, &PORTABLE_SPLIT],
+            Batch { n, height, width },
+            orders,
+        );
+    }
+    let batch = Batch { n: 1 << 12, height: 4099, width: 6 };
+    check(plonky3::<Goldilocks, p3_goldilocks::Goldilocks>, &[&WIDE_SPLIT], batch, ORDERS[2]);
+    let batch = Batch { n: 1 << 10, height: 1 << 11, width: 3 };
+    check(arkworks::<Bn254Fr, ark_bn254::Fr>, &[&CPU, &WIDE_SPLIT], batch, ORDERS[3]);
+}
+
+#[test]
+fn very_many_columns_of_two() {
+    check::<BabyBear>(naive, &[&CPU, &WIDE], Batch { n: 2, height: 2, width: 65_537 }, ORDERS[2]);
+}
+
+#[test]
+fn three_very_tall_columns() {
+    check(
+        plonky3::<BabyBear, P3BabyBear>,
+        &[&WIDE],
+        Batch { n: 1 << 22, height: 1 << 22, width: 3 },
+        ORDERS[1],
+    );
+}
+
+#[test]
+fn extension_equals_plonky3s() {
+    let shift = BabyBear::GENERATOR;
+    for (n, blowup, order) in [
+        (1, 4usize, Order::Natural),
+        (64, 1, Order::BitReversed),
+        (1 << 12, 8, Order::BitReversed),
+        (32, 2, Order::Natural),
+    ] {
+        let columns: Vec<Vec<BabyBear>> = (0..3).map(|seed| random(n + 5, seed)).collect();
+        let rows = RowMajorMatrix::new(
+            to_plonky3::<_, P3BabyBear>(&laid_out(&columns, Layout::RowMajor)[..3 * n]),
+            3,
+        );
+        let extension = Radix2Dit::default().coset_lde_batch(
+            rows,
+            blowup.ilog2() as usize,
+            to_plonky3(&[shift])[0],
+        );
+        let extension =
+            from_plonky3::<BabyBear, _>(&extension.to_row_major_matrix().transpose().values);
+        let expected: Vec<Vec<BabyBear>> =
+            extension.chunks(n * blowup).map(|column| ordered(column, order)).collect();
+
+        // The order of the coefficients has no bearing on an extension.
+        let ntt =
+            Ntt::new(n).unwrap().coset(shift).coefficients(Order::BitReversed).evaluations(order);
+        for device in all_devices() {
+            let column = device.upload(&columns[0][..n]).unwrap();
+            assert_same(
+                &ntt.extend(&column, blowup).unwrap().to_vec().unwrap(),
+                &expected[0],
+                format_args!("{n} on {device:?}"),
+            );
+            assert_same(&column.to_vec().unwrap(), &columns[0][..n], "the input");
+        }
+        for (device, layout) in [&*CPU, &*WIDE_SPLIT]
+            .into_iter()
+            .flat_map(|device| LAYOUTS.map(|layout| (device, layout)))
+        {
+            let padded = device.upload_matrix(&laid_out(&columns, layout), 3, layout).unwrap();
+            let wide = ntt.clone().ignore_padding().extend(&padded, blowup).unwrap();
+            assert_eq!((wide.height(), wide.width(), wide.layout()), (n * blowup, 3, layout));
+            assert_same(
+                &wide.to_vec().unwrap(),
+                &laid_out(&expected, layout),
+                format_args!("{n}, {layout:?}, on {device:?}"),
+            );
+        }
+    }
+}
