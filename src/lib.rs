@@ -42,3 +42,16 @@ pub mod prelude {
     // The methods stay in scope where another library's trait shadows one of the names.
     pub use crate::{Field as _, PrimeField as _};
 }
+
+/// Runs the examples in the manual as tests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    struct Readme;
+    #[doc = include_str!("../docs/fields.md")]
+    struct Fields;
+    #[doc = include_str!("../docs/devices.md")]
+    struct Devices;
+    #[doc = include_str!("../docs/transforms.md")]
+    struct Transforms;
+}
