@@ -42,8 +42,7 @@ fn run() -> Result<ExitCode> {
     };
     let rows: Vec<_> = rows::all().into_iter().filter(|row| is_wanted(&row.name)).collect();
     if rows.is_empty() {
-        return Err(format!("no row matches {filters:?}; --passes        before each transform's row, print the GPU's time for each of its passes
-  --list          prints the names").into());
+        return Err(format!("no row matches {filters:?}; --list prints the names").into());
     }
     match options.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [] | ["--passes"] => return measure(&rows, !options.is_empty()),

@@ -11,12 +11,12 @@ pub(super) const CAN_BLOCK: bool = false;
 
 /// A place in the queue, which a browser does not reveal.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Submission;
+pub(super) struct Submission(());
 
 impl Driver {
     pub(super) fn submit(&self, commands: wgpu::CommandBuffer) -> Result<Submission> {
         self.queue.submit([commands]);
-        self.fault.check().map(|()| Submission)
+        self.fault.check().map(Submission)
     }
 
     /// Returns at once. It is the browser that holds work back until there is room for it.
