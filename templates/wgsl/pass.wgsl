@@ -26,7 +26,9 @@ struct Parameters {
 // Two views of one table: the twiddle of each block, which is the same in every stage.
 @group(0) @binding(2) var<storage, read> twiddles: array<ELEMENT_TYPE>;
 @group(0) @binding(3) var<storage, read> twiddle_vectors: array<vec4<u32>>;
-@group(0) @binding(4) var<storage, read> factors: array<ELEMENT_TYPE>;
+// The companions of the first twiddles, with which a product needs half of a reduction.
+@group(0) @binding(4) var<storage, read> companions: array<ELEMENT_TYPE>;
+@group(0) @binding(5) var<storage, read> factors: array<ELEMENT_TYPE>;
 
 var<workgroup> slots: array<u32, SLOT_COUNT>;
 
@@ -67,6 +69,10 @@ fn twiddle(block: u32) -> ELEMENT_TYPE {
 
 fn twiddle_vector(index: u32) -> array<vec4<u32>, 1> {
     return array<vec4<u32>, 1>(twiddle_vectors[index]);
+}
+
+fn companion(block: u32) -> ELEMENT_TYPE {
+    return companions[block];
 }
 
 fn factor(index: u32) -> ELEMENT_TYPE {

@@ -28,6 +28,9 @@ use crate::gpu::{Buffer, Gpu, Launch, Script, Shader, Step};
 use crate::ops::reverse;
 use crate::{Error, Result};
 
+/// The lowest stages do without companions, which then add only an eighth to the twiddles' table.
+const UNPAIRED_STAGES: u32 = 3;
+
 /// A transform's kernel for one field.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Kernel<K>(Description, K);
@@ -64,6 +67,13 @@ struct Table {
     digits: Digits,
 }
 
+impl Table {
+    /// A kernel still binds something in the place of a table that it does not read.
+    fn unless<'a>(&'a self, wanted: &'a Option<Table>) -> &'a Buffer {
+        &wanted.as_ref().unwrap_or(self).buffer
+    }
+}
+
 /// What every dispatch of one transform shares.
 struct Plan<'a> {
     transform: &'a Transform,
@@ -74,6 +84,7 @@ struct Plan<'a> {
     is_descending: bool,
     tuning: Tuning,
     twiddles: Option<Table>,
+    companions: Option<Table>,
     crossing_twiddles: Option<Table>,
     factors: Option<Table>,
 }
@@ -112,6 +123,7 @@ pub fn plan(
         is_descending: (input, output) != (Order::BitReversed, Order::Natural),
         tuning: Tuning::new(transform.field.spec(), gpu.limits()),
         twiddles: None,
+        companions: None,
         crossing_twiddles: None,
         factors: None,
     };
@@ -178,6 +190,14 @@ impl Plan<'_> {
                 powers(root, block_bits, Order::BitReversed, Digits { count: 1, bits: block_bits });
             self.twiddles = table(Powers { squarings: bits - self.local_bits, ..whole })?;
         }
+        if let Some(halvings) = self.tuning.companion_halvings
+            && let Some(block_bits) = self.local_bits.checked_sub(1 + UNPAIRED_STAGES)
+        {
+            let first =
+                powers(root, block_bits, Order::BitReversed, Digits { count: 1, bits: block_bits });
+            self.companions =
+                table(Powers { squarings: bits - 1 - block_bits, halvings, ..first })?;
+        }
         if self.local_bits < *bits {
             self.crossing_twiddles =
                 table(powers(root, bits - 1, Order::Natural, digits(gpu, field, bits - 1)?))?;
@@ -196,11 +216,6 @@ impl Plan<'_> {
             })?;
         }
         Ok(())
-    }
-
-    /// A kernel without a scaling still binds something in the factors' place.
-    fn factors_or<'a>(&'a self, table: &'a Table) -> &'a Buffer {
-        &self.factors.as_ref().unwrap_or(table).buffer
     }
 
     fn push_crossing<'a>(
@@ -228,7 +243,7 @@ impl Plan<'_> {
             let step = Step {
                 parameters: [&divisor(low.shape.width as u32)[..], &rest].concat(),
                 writes: vec![low.buffer, high.buffer],
-                reads: vec![&twiddles.buffer, self.factors_or(twiddles)],
+                reads: vec![&twiddles.buffer, twiddles.unless(&self.factors)],
                 workgroups: (len as u32).div_ceil(WORKGROUP_SIZE),
                 work: Launch::work(field.spec(), 2 * len, twiddles.digits.count.into()),
             };
@@ -260,6 +275,10 @@ impl Plan<'_> {
                 tile,
                 is_top: stages.end == self.local_bits,
                 is_contiguous: width << stages.start == 1,
+                unpaired_stages: match self.companions {
+                    Some(_) => UNPAIRED_STAGES.saturating_sub(stages.start),
+                    None => tile.stage_bits,
+                },
                 is_regular: width.is_power_of_two() && lanes.is_multiple_of(lanes_per_tile),
                 scaling,
             };
@@ -276,7 +295,12 @@ impl Plan<'_> {
             let step = Step {
                 parameters: parameters.words().into(),
                 writes: vec![buffer],
-                reads: vec![&twiddles.buffer, &twiddles.buffer, self.factors_or(twiddles)],
+                reads: vec![
+                    &twiddles.buffer,
+                    &twiddles.buffer,
+                    twiddles.unless(&self.companions),
+                    twiddles.unless(&self.factors),
+                ],
                 workgroups: parameters.tiles,
                 work: Launch::work(field.spec(), len, tile.stage_bits.div_ceil(2).into()),
             };

@@ -108,6 +108,16 @@ pub trait Arithmetic {
         self.mul(b, x, y)
     }
 
+    /// The h for which a table entry's *companion* is the entry / 2^h, where having both is cheaper.
+    fn companion_halvings(&self) -> Option<u32> {
+        None
+    }
+
+    /// [`Self::mul_prescaled`], given the companion of y too.
+    fn mul_paired(&self, b: &mut Builder, x: &Value, y: &Value, _companion: &Value) -> Value {
+        self.mul_prescaled(b, x, y)
+    }
+
     /// x, in no more limbs than [`Self::resting`] has.
     fn compact(&self, b: &mut Builder, x: &Value) -> Value {
         if x.limbs.len() > self.resting().limbs.len() { self.settle(b, x) } else { x.clone() }

@@ -108,57 +108,86 @@ impl Montgomery {
         looseness * (self.radix.mask() + 1) - 1
     }
 
-    /// Calls the function `name`, which reduces the product that `terms` makes of its operands.
+    /// Calls a function that reduces, by `rounds` limbs, what `terms` makes of its operands.
     fn call_reduction<T: Terms>(
         &self,
         b: &mut Builder,
-        name: String,
+        name: &str,
         summary: &str,
-        parameters: Vec<Slot>,
-        operands: &[&[Word]],
+        rounds: usize,
+        operands: &[Operand],
         terms: impl FnOnce(&mut Builder, &[Vec<Word>]) -> T,
     ) -> Vec<Word> {
         let bits = self.radix.bits;
-        let summary =
-            format!("{summary} / 2^{} modulo p, on {bits}-bit limbs.", self.rounds as u32 * bits);
+        let lens: Vec<String> = operands.iter().map(|x| x.limbs.len().to_string()).collect();
         let signature = Signature {
-            name: format!("{}_{name}", self.prefix),
-            summary,
-            parameters,
+            name: format!("{}_{name}_{}", self.prefix, lens.join("x")),
+            summary: format!(
+                "{summary} / 2^{} modulo p, on {bits}-bit limbs.",
+                rounds as u32 * bits
+            ),
+            parameters: operands.iter().map(Operand::slot).collect(),
             result: Shape::Array,
         };
         let function = b.function(signature, |b, operands| {
             let terms = terms(b, &operands);
             let p = self.radix.digits(self.p(), self.radix.len(self.p()));
-            let mut digits = columns::reduce(b, self.radix, terms, &p, self.rounds);
+            let mut digits = columns::reduce(b, self.radix, terms, &p, rounds);
             digits.truncate(
                 digits.iter().rposition(|digit| digit.max() > 0).map_or(1, |top| top + 1),
             );
             digits
         });
-        b.call(function, operands)
+        b.call(function, &operands.iter().map(|x| &x.limbs[..]).collect::<Vec<_>>())
+    }
+
+    /// The left operand of a product, which may keep a few pending carries.
+    fn loose(&self, b: &mut Builder, x: &Value) -> Operand {
+        let limb_max = self.loose_limb_max(b);
+        let is_loose = x.limbs.iter().all(|limb| limb.max() <= limb_max);
+        let x = if is_loose { x.clone() } else { self.radix.carried(b, x) };
+        Operand { limb_max, ..self.tight(b, "x", &x) }
+    }
+
+    /// An operand with no pending carries. Short ones, such as constants, are padded, so that they
+    /// share the function of full ones.
+    fn tight(&self, b: &mut Builder, name: &'static str, x: &Value) -> Operand {
+        let limbs = padded(b, &x.limbs, self.radix.len(self.p()));
+        Operand { name, limbs, limb_max: self.radix.mask() }
     }
 
     /// x * y / radix^rounds, where y has no pending carries.
     fn product(&self, b: &mut Builder, x: &Value, y: &Value) -> Value {
-        let loose = self.loose_limb_max(b);
-        let x = if x.limbs.iter().all(|limb| limb.max() <= loose) {
-            x.clone()
-        } else {
-            self.radix.carried(b, x)
-        };
-        // Short operands, such as constants, share the function of full ones.
-        let [left, right] =
-            [&x, y].map(|operand| padded(b, &operand.limbs, self.radix.len(self.p())));
-        let parameters = vec![
-            Slot::new("x", Shape::Array, vec![Range::up_to(loose); left.len()]),
-            Slot::new("y", Shape::Array, vec![Range::up_to(self.radix.mask()); right.len()]),
-        ];
-        let name = format!("product_{}x{}", left.len(), right.len());
-        let terms =
-            |b: &mut Builder, operands: &[Vec<Word>]| Product::new(b, &operands[0], &operands[1]);
-        let digits = self.call_reduction(b, name, "x * y", parameters, &[&left, &right], terms);
+        let operands = [self.loose(b, x), self.tight(b, "y", y)];
+        let terms = |b: &mut Builder, limbs: &[Vec<Word>]| Product::new(b, &limbs[0], &limbs[1]);
+        let digits = self.call_reduction(b, "product", "x * y", self.rounds, &operands, terms);
         self.radix.value(b, &digits, self.reduced_max(&x.max * &y.max))
+    }
+
+    /// x, small enough to be multiplied by a table's entry y.
+    fn multiplicand(&self, b: &mut Builder, x: &Value, y: &Value) -> Value {
+        let is_too_large = self.reduced_max(&x.max * &y.max) > self.p() * MAX_PRODUCT;
+        if is_too_large { self.settle(b, x) } else { self.compact(b, x) }
+    }
+
+    /// The low limbs of x that meet y's companion in place of y. The companion is already divided
+    /// by their radix, which saves as many rounds of the reduction. They are under half of the
+    /// limbs, so that the remaining rounds leave almost nothing of their product's size.
+    fn companion_limbs(&self) -> usize {
+        ((self.rounds - 1) / 2).min(self.radix.len(self.p()) - 1)
+    }
+}
+
+/// An argument of a reducing function, with the bound that its parameter declares.
+struct Operand {
+    name: &'static str,
+    limbs: Vec<Word>,
+    limb_max: u64,
+}
+
+impl Operand {
+    fn slot(&self) -> Slot {
+        Slot::new(self.name, Shape::Array, vec![Range::up_to(self.limb_max); self.limbs.len()])
     }
 }
 
@@ -232,10 +261,29 @@ impl Arithmetic for Montgomery {
     }
 
     fn mul_prescaled(&self, b: &mut Builder, x: &Value, y: &Value) -> Value {
-        let is_too_large = self.reduced_max(&x.max * &y.max) > self.p() * MAX_PRODUCT;
-        let x = if is_too_large { self.settle(b, x) } else { self.compact(b, x) };
-        let y = self.shifted(b, y, 0);
+        let (x, y) = (self.multiplicand(b, x, y), self.shifted(b, y, 0));
         self.product(b, &x, &y)
+    }
+
+    fn companion_halvings(&self) -> Option<u32> {
+        Some(self.companion_limbs() as u32 * self.radix.bits)
+    }
+
+    fn mul_paired(&self, b: &mut Builder, x: &Value, y: &Value, companion: &Value) -> Value {
+        let (x, low) = (self.multiplicand(b, x, y), self.companion_limbs());
+        let [y, z] = [y, companion].map(|entry| self.shifted(b, entry, 0));
+        let operands = [self.loose(b, &x), self.tight(b, "y", &y), self.tight(b, "z", &z)];
+        let terms = |b: &mut Builder, limbs: &[Vec<Word>]| {
+            let (lower, upper) = limbs[0].split_at(low);
+            [Product::new(b, upper, &limbs[1]), Product::new(b, lower, &limbs[2])]
+        };
+        let summary = "(x's high limbs * y + x's low limbs * z)";
+        let digits = self.call_reduction(b, "paired", summary, self.rounds - low, &operands, terms);
+        // The low limbs hold less than twice their top one's bound, in that limb's place.
+        let shift = low as u32 * self.radix.bits;
+        let lower_max = (BigUint::from(2 * operands[0].limb_max) << shift) >> self.radix.bits;
+        let max = self.reduced_max(&x.max * &y.max + ((lower_max * &z.max) << shift));
+        self.radix.value(b, &digits, max)
     }
 
     fn square(&self, b: &mut Builder, x: &Value) -> Value {
@@ -243,16 +291,11 @@ impl Arithmetic for Montgomery {
         // Both operands are x, so each takes half of the shift, and the terms take an odd bit.
         let (half, odd) = (self.shift / 2, self.shift % 2);
         let root = self.shifted(b, &x, half);
-        let parameters = vec![Slot::new(
-            "x",
-            Shape::Array,
-            vec![Range::up_to(self.radix.mask()); root.limbs.len()],
-        )];
-        let name = format!("squaring_{}", root.limbs.len());
+        let operands = [Operand { name: "x", limbs: root.limbs, limb_max: self.radix.mask() }];
         let summary = if odd == 1 { "2 * x * x" } else { "x * x" };
         let terms =
             |_: &mut Builder, operands: &[Vec<Word>]| Square { x: operands[0].clone(), shift: odd };
-        let digits = self.call_reduction(b, name, summary, parameters, &[&root.limbs], terms);
+        let digits = self.call_reduction(b, "squaring", summary, self.rounds, &operands, terms);
         self.radix.value(b, &digits, self.reduced_max(x.max.pow(2) << self.shift))
     }
 

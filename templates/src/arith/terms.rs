@@ -106,3 +106,14 @@ impl Terms for Square {
         addends.collect()
     }
 }
+
+/// The sum of two products.
+impl Terms for [Product; 2] {
+    fn columns(&self) -> usize {
+        self[0].columns().max(self[1].columns())
+    }
+
+    fn addends(&mut self, b: &mut Builder, column: usize) -> Vec<Word> {
+        self.iter_mut().flat_map(|product| product.addends(b, column)).collect()
+    }
+}

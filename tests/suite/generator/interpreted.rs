@@ -157,12 +157,18 @@ fn awkward_primes_on_every_pair_of_extremes() {
 /// A program that builds on its latest values, so that unreduced ones grow until a bound steps in.
 fn check_random_program(spec: &FieldSpec, flavour: Flavour, seed: u64) {
     let (p, oracle, mut rng) = (spec.modulus(), Oracle::new(spec), Rng::with_seed(seed));
-    let inputs = [p - 1u32, random_below(&mut rng, p), rng.choice(extremes(p)).unwrap()];
+    let field = arith::for_field(spec, flavour, "felt");
+    let entry = if rng.bool() { p - 1u32 } else { random_below(&mut rng, p) };
+    let halving = (BigUint::ONE << field.companion_halvings().unwrap_or(0)).modinv(p).unwrap();
+    let unscaled = &entry * field.prescale().modinv(p).unwrap();
+    let companion = &entry * halving % p;
+    let inputs =
+        [entry, companion, p - 1u32, random_below(&mut rng, p), rng.choice(extremes(p)).unwrap()];
     let mut graph = Graph::default();
     let mut terms: Vec<_> =
         (0..inputs.len()).map(|position| graph.push(Step::Input(position))).collect();
     let mut values = inputs.to_vec();
-    let kinds = if seed.is_multiple_of(2) { 10 } else { 40 };
+    let kinds = if seed.is_multiple_of(2) { 14 } else { 60 };
     for _ in 0..120 {
         let [i, j] = [(); 2].map(|()| terms.len() - 1 - rng.usize(..3));
         let (x, y) = (&values[i], &values[j]);
@@ -177,6 +183,8 @@ fn check_random_program(spec: &FieldSpec, flavour: Flavour, seed: u64) {
                     x + constant * &oracle.radix,
                 )
             }
+            5 => (Step::MulPrescaled(terms[i], terms[0]), oracle.product(x, &unscaled)),
+            6 => (Step::MulPaired(terms[i], terms[0], terms[1]), oracle.product(x, &unscaled)),
             kind if kind % 3 == 0 && i != j => (Step::Sub(terms[i], terms[j]), x + p - y),
             _ => (Step::Add(terms[i], terms[j]), x + y),
         };
@@ -184,7 +192,7 @@ fn check_random_program(spec: &FieldSpec, flavour: Flavour, seed: u64) {
         values.push(value % p);
     }
 
-    let (program, field) = (graph.finish(terms), arith::for_field(spec, flavour, "felt"));
+    let program = graph.finish(terms);
     let parameters = vec![Slot::words("x", Shape::Array, spec.words()); inputs.len()];
     let signature = Signature {
         name: "program".to_owned(),

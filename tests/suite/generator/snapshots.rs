@@ -63,8 +63,15 @@ fn the_kernels_of_a_transform() {
         packet_bits: 0,
         run_bits: 4,
     };
-    let pass =
-        Pass { butterfly, tile, is_top: true, is_contiguous: false, is_regular: true, scaling };
+    let pass = Pass {
+        butterfly,
+        tile,
+        is_top: true,
+        is_contiguous: false,
+        is_regular: true,
+        unpaired_stages: 4,
+        scaling,
+    };
     let flavour = Flavour::Portable;
     snapshot("pass", flavour, &pass.module(&spec, flavour).unwrap());
     snapshot(

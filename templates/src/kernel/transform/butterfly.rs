@@ -43,34 +43,58 @@ pub struct Scaling {
     pub digits: Digits,
 }
 
-/// x times the program's inputs from position `first` on, of which there are `count`.
-fn product(graph: &mut Graph, x: Term, first: usize, count: usize) -> Term {
-    (first..first + count).fold(x, |x, position| {
-        let factor = graph.push(Step::Input(position));
-        graph.push(Step::MulPrescaled(x, factor))
-    })
+/// A multiplier, as the entries of prescaled tables.
+pub(super) enum Twiddle {
+    /// The product of these, and so 1 if there are none.
+    Factors(Vec<Value>),
+    /// An entry and its companion.
+    Paired([Value; 2]),
+}
+
+impl Twiddle {
+    fn entries(&self) -> &[Value] {
+        match self {
+            Self::Factors(entries) => entries,
+            Self::Paired(entries) => entries,
+        }
+    }
+
+    /// x times this. The entries are the program's inputs from position `first` on.
+    fn multiply(&self, graph: &mut Graph, x: Term, first: usize) -> Term {
+        let positions = first..first + self.entries().len();
+        let entries: Vec<Term> =
+            positions.map(|position| graph.push(Step::Input(position))).collect();
+        match self {
+            Self::Factors(_) => {
+                entries.into_iter().fold(x, |x, y| graph.push(Step::MulPrescaled(x, y)))
+            }
+            Self::Paired(_) => graph.push(Step::MulPaired(x, entries[0], entries[1])),
+        }
+    }
 }
 
 impl Butterfly {
-    /// The twiddle is the product of the prescaled `factors`, and so is 1 if there are none.
     pub(super) fn lower(
         self,
         b: &mut Builder,
         field: &dyn Arithmetic,
         pair: [Value; 2],
-        factors: &[Value],
+        twiddle: &Twiddle,
     ) -> [Value; 2] {
         let mut graph = Graph::default();
         let [x, mut y] = [0, 1].map(|position| graph.push(Step::Input(position)));
         if self == Self::CooleyTukey {
-            y = product(&mut graph, y, 2, factors.len());
+            y = twiddle.multiply(&mut graph, y, 2);
         }
         let (sum, mut difference) = (graph.push(Step::Add(x, y)), graph.push(Step::Sub(x, y)));
         if self == Self::GentlemanSande {
-            difference = product(&mut graph, difference, 2, factors.len());
+            difference = twiddle.multiply(&mut graph, difference, 2);
         }
-        let mut outputs =
-            graph.finish(vec![sum, difference]).lower(b, field, &[&pair, factors].concat());
+        let mut outputs = graph.finish(vec![sum, difference]).lower(
+            b,
+            field,
+            &[&pair, twiddle.entries()].concat(),
+        );
         [outputs.remove(0), outputs.remove(0)]
     }
 }
@@ -118,14 +142,14 @@ impl Table {
         field: &dyn Arithmetic,
         digits: Digits,
         index: Word,
-    ) -> Vec<Value> {
+    ) -> Twiddle {
         let factors = (0..digits.count).map(|place| {
             let shifted = b.shift_right(index, place * digits.bits);
             let digit = b.wrapping_with(Binary::And, shifted, (1 << digits.bits) - 1);
             let entry = b.wrapping_with(Binary::Add, digit, u64::from(place) << digits.bits);
             self.entry(b, field, entry)
         });
-        factors.collect()
+        Twiddle::Factors(factors.collect())
     }
 
     /// x, scaled for its row if `scaling` is on this side.
@@ -144,7 +168,7 @@ impl Table {
         let factors = self.factors(b, field, digits, row);
         let mut graph = Graph::default();
         let input = graph.push(Step::Input(0));
-        let output = product(&mut graph, input, 1, factors.len());
-        graph.finish(vec![output]).lower(b, field, &[vec![x], factors].concat()).remove(0)
+        let output = factors.multiply(&mut graph, input, 1);
+        graph.finish(vec![output]).lower(b, field, &[&[x], factors.entries()].concat()).remove(0)
     }
 }

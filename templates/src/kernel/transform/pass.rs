@@ -1,6 +1,6 @@
 //! Several stages on a tile, with no loop and no branch.
 
-use super::butterfly::{Table, stored_slot, stored_type, word_slot};
+use super::butterfly::{Table, Twiddle, stored_slot, stored_type, word_slot};
 use super::rounds::{Round, slot_weight};
 use super::{Butterfly, Scaling, Side, Tile};
 use crate::arith::{self, Arithmetic, Bound, Value};
@@ -24,6 +24,8 @@ pub struct Pass {
     pub is_contiguous: bool,
     /// Whether the stride and the width are powers of two, and the lanes fill every tile.
     pub is_regular: bool,
+    /// Its lowest stages, which have twiddles with no companion in the table.
+    pub unpaired_stages: u32,
     /// A scaling that rides in it.
     pub scaling: Option<Scaling>,
 }
@@ -126,6 +128,7 @@ struct Imports {
     store: FunctionId,
     twiddles: Table,
     twiddle_vector: FunctionId,
+    companions: Table,
     factors: Table,
     put: FunctionId,
     take: FunctionId,
@@ -156,6 +159,7 @@ impl Imports {
                 vec![word_slot("index")],
                 stored_slot("words", 4),
             ),
+            companions: Table::import(b, "companion", spec),
             factors: Table::import(b, "factor", spec),
             put: b.import(
                 "put",
@@ -298,12 +302,12 @@ impl Thread<'_> {
             let twiddle = self.twiddle(round, bit, low);
             let pair = [values[low].clone(), values[low + partner].clone()];
             [values[low], values[low + partner]] =
-                self.pass.butterfly.lower(self.b, self.field, pair, twiddle.as_slice());
+                self.pass.butterfly.lower(self.b, self.field, pair, &twiddle);
         }
     }
 
-    /// The twiddle of a register's pair in the stage on `bit`, unless it is known to be 1.
-    fn twiddle(&mut self, round: &Round, bit: u32, register: usize) -> Option<Value> {
+    /// The twiddle of a register's pair in the stage on `bit`.
+    fn twiddle(&mut self, round: &Round, bit: u32, register: usize) -> Twiddle {
         let tile = self.pass.tile;
         let weight = |upper: u32| {
             if upper > bit { tile.place_weight(upper) >> (bit + 1 - tile.adjacent_bits) } else { 0 }
@@ -311,19 +315,17 @@ impl Thread<'_> {
         let (mut base, offset) =
             (self.thread_share(round, weight), register_share(round, register, weight));
         if !self.pass.is_top {
-            // The lanes of a packet are in one block.
-            let holds_packets = (0..tile.packet_bits).all(|bit| round.registers.contains(&bit));
-            let first = if holds_packets {
-                register >> tile.packet_bits << tile.packet_bits
-            } else {
-                register
-            };
-            let block = self.locate(round, first).block;
+            let block = self.locate(round, register).block;
             let first_block = self.b.shift_left(block, tile.stages().end - 1 - bit);
             base = self.b.wrapping(Binary::Add, first_block, base);
         }
         if base.constant() == Some(0) && offset == 0 {
-            return None;
+            return Twiddle::Factors(Vec::new());
+        }
+        let index = self.b.wrapping_with(Binary::Add, base, offset);
+        if bit >= tile.adjacent_bits + self.pass.unpaired_stages {
+            let tables = [self.imports.twiddles, self.imports.companions];
+            return Twiddle::Paired(tables.map(|table| table.entry(self.b, self.field, index)));
         }
 
         // Where the thread needs all the small twiddles in an aligned vector, it reads them at once.
@@ -336,10 +338,10 @@ impl Thread<'_> {
             let base = self.b.shift_right(base, vector_bits);
             let index = self.b.wrapping_with(Binary::Add, base, offset >> vector_bits);
             let vector = self.b.call(self.imports.twiddle_vector, &[&[index]]);
-            return Some(self.field.load(self.b, &vector[offset as usize * words % 4..][..words]));
+            let entry = &vector[offset as usize * words % 4..][..words];
+            return Twiddle::Factors(vec![self.field.load(self.b, entry)]);
         }
-        let index = self.b.wrapping_with(Binary::Add, base, offset);
-        Some(self.imports.twiddles.entry(self.b, self.field, index))
+        Twiddle::Factors(vec![self.imports.twiddles.entry(self.b, self.field, index)])
     }
 
     /// Passes the values through workgroup memory, limb plane by limb plane. A thread puts into the

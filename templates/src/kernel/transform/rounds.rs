@@ -17,12 +17,11 @@ pub struct Tile {
     pub bits: u32,
     /// The stages of the pass, from 1 up.
     pub stage_bits: u32,
-    /// log2 of the lanes that lie side by side in memory. It affects speed alone, but for
-    /// `packet_bits`.
+    /// log2 of the lanes that lie side by side in memory. It affects speed alone.
     pub adjacent_bits: u32,
     /// log2 of a thread's elements, which is more than `packet_bits`.
     pub register_bits: u32,
-    /// log2 of the elements that one access moves. They must be contiguous and aligned.
+    /// log2 of the elements that one access moves. They must be of one lane, contiguous and aligned.
     pub packet_bits: u32,
     /// log2 of the contiguous elements that neighbouring threads should move together.
     pub run_bits: u32,
