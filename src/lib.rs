@@ -17,27 +17,52 @@
 //! ```
 //!
 //! [`macro@gpu_field`] declares a field, and [`fields`] has the common ones. A [`Device`] is a GPU or
-//! the CPU back end, and a [`Column`] or a [`Matrix`] holds elements on it. [`Ntt`] transforms them.
+//! the CPU back end, and a [`Column`] or a [`Matrix`] holds elements on it. [`Ntt`] transforms them,
+//! [`Device::map`] fuses your own arithmetic on them, and [`Device::call`] runs your WGSL.
 //!
 //! wgpu is behind the default feature `gpu`. Without it there are still the host types, their WGSL
 //! and the CPU back end.
 
 pub mod fields;
 
+#[doc(hidden)]
+pub use gpu_field_macros::checked_wgsl as __checked_wgsl;
 pub use gpu_field_macros::gpu_field;
 #[doc(hidden)]
 pub use gpu_field_runtime::__private;
 #[doc(inline)]
 pub use gpu_field_runtime::{
-    BigInt, BigUint, Column, Columns, Device, DeviceBuilder, DeviceInfo, Element, Error, Field,
-    FieldElement, Layout, Matrix, Ntt, Order, PrimeField, Result, groth16,
+    BigInt, BigUint, Call, Column, Columns, Device, DeviceBuilder, DeviceInfo, Element, Error,
+    Expr, Field, FieldElement, Fuse, Input, Layout, LinearDivision, Matrix, Ntt, Order, Outputs,
+    PrimeField, Result, Results, Row, Scalar, Value, Wgsl, groth16,
 };
+
+/// A [`Wgsl`] whose text naga checks at compile time, against stand-ins for the fields.
+///
+/// Each `Name = Type` makes a field known to the text. The text comes last: inline, or as
+/// `file = "path"`, from the folder of the package's `Cargo.toml`.
+///
+/// ```
+/// use gpu_field::fields::Goldilocks;
+///
+/// let code = gpu_field::wgsl!(Fp = Goldilocks, "
+///     fn cube(x: Fp) -> Fp {
+///         return fp_mul(fp_square(x), x);
+///     }
+/// ");
+/// ```
+#[macro_export]
+macro_rules! wgsl {
+    ($($tokens:tt)*) => {
+        $crate::__checked_wgsl!($crate $($tokens)*)
+    };
+}
 
 /// Every common name but [`Result`], [`Error`] and the ready-made [`fields`].
 pub mod prelude {
     pub use crate::{
-        BigInt, BigUint, Column, Device, Element, Field, FieldElement, Layout, Matrix, Ntt, Order,
-        PrimeField, gpu_field, groth16,
+        BigInt, BigUint, Column, Device, Element, Expr, Field, FieldElement, Layout, Matrix, Ntt,
+        Order, PrimeField, Value, Wgsl, gpu_field, groth16, wgsl,
     };
     // The methods stay in scope where another library's trait shadows one of the names.
     pub use crate::{Field as _, PrimeField as _};

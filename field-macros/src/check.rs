@@ -16,6 +16,7 @@ use crate::options::{Options, Value};
 pub(crate) struct CheckedField {
     pub spec: FieldSpec,
     pub roots: Roots,
+    pub wgsl_name: String,
     pub wide: BatchModule,
     pub portable: BatchModule,
 }
@@ -43,11 +44,14 @@ impl CheckedField {
             roots =
                 roots.with_root_of_unity(&p, integer(root)?).map_err(|error| root.error(error))?;
         }
-        let names = match &options.wgsl_name {
-            Some(name) => Names::new(&name.text()).map_err(|error| name.error(error))?,
-            None => Names::new(&item.name.unraw().to_string())
-                .map_err(|error| Error::new_spanned(&item.name, error))?,
-        };
+        let given = options.wgsl_name.as_ref();
+        let wgsl_name = given.map_or_else(|| item.name.unraw().to_string(), Value::text);
+        let names = Names::new(&wgsl_name).map_err(|error| match given {
+            Some(name) => name.error(error),
+            None => {
+                Error::new_spanned(&item.name, format_args!("{error}, in `wgsl_name = \"...\"`"))
+            }
+        })?;
 
         let spec = FieldSpec::new(p);
         let module = |flavour| {
@@ -61,7 +65,7 @@ impl CheckedField {
             validate(&module.text, flavour).map(|()| module).map_err(|error| bug(error.to_string()))
         };
         let (wide, portable) = (module(Flavour::Wide)?, module(Flavour::Portable)?);
-        Ok(Self { spec, roots, wide, portable })
+        Ok(Self { spec, roots, wgsl_name, wide, portable })
     }
 
     /// A field that only has to type-check.
@@ -71,6 +75,7 @@ impl CheckedField {
         Self {
             roots: Roots::new(&p),
             spec: FieldSpec::new(p),
+            wgsl_name: String::new(),
             wide: empty.clone(),
             portable: empty,
         }

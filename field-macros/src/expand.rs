@@ -10,7 +10,7 @@ use crate::item::Item;
 
 pub(crate) fn field(item: &Item, field: &CheckedField, runtime: &Path) -> TokenStream {
     let Item { attributes, visibility, name, .. } = item;
-    let CheckedField { spec, roots, wide, portable } = field;
+    let CheckedField { spec, roots, wgsl_name, wide, portable } = field;
     let p = spec.modulus();
 
     let double_words = spec.words() / 2;
@@ -55,7 +55,7 @@ pub(crate) fn field(item: &Item, field: &CheckedField, runtime: &Path) -> TokenS
             const BITS: ::core::primitive::u32 = #bits;
             const TWO_ADICITY: ::core::primitive::u32 = #two_adicity;
             const EMBEDDED: #runtime::__private::Embedded =
-                #runtime::__private::Embedded { wide: #wide, portable: #portable, arithmetic_len: #arithmetic_len };
+                #runtime::__private::Embedded { name: #wgsl_name, wide: #wide, portable: #portable, arithmetic_len: #arithmetic_len };
         }
 
         #runtime::__private::prime_field!(#name, #words_type);

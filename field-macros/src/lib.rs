@@ -1,9 +1,10 @@
-//! The attribute macros of gpu-field. Use them through the `gpu-field` crate.
+//! The macros of gpu-field. Use them through the `gpu-field` crate.
 
 mod check;
 mod expand;
 mod item;
 mod options;
+mod wgsl;
 
 use proc_macro::TokenStream;
 
@@ -45,4 +46,12 @@ pub fn gpu_field(options: TokenStream, item: TokenStream) -> TokenStream {
                 .collect()
         }
     }
+}
+
+/// What `gpu_field::wgsl!` expands to, with its `$crate` as the first token.
+#[doc(hidden)]
+#[proc_macro]
+pub fn checked_wgsl(tokens: TokenStream) -> TokenStream {
+    let expansion = syn::parse::<wgsl::Invocation>(tokens).and_then(|call| call.expand());
+    expansion.unwrap_or_else(syn::Error::into_compile_error).into()
 }

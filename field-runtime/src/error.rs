@@ -78,6 +78,37 @@ pub enum Error {
     )]
     #[non_exhaustive]
     VanishingCoset { generator: crate::BigUint, size: usize },
+    #[error("there is no index {index} among {len}")]
+    #[non_exhaustive]
+    IndexOutOfRange { index: usize, len: usize },
+    #[error("the range {start}..{end} does not lie within 0..{len}")]
+    #[non_exhaustive]
+    BadRange { start: usize, end: usize, len: usize },
+    #[error(
+        "an input has {len} rows, and the expression {rows}; a longer one needs `prefix`, and a shorter one `periodic` and a row to repeat"
+    )]
+    #[non_exhaustive]
+    InputLength { rows: usize, len: usize },
+    #[error(
+        "an `Expr` was kept from another call, or made outside one; use each only in the closure that made it"
+    )]
+    ForeignExpr,
+    #[error("the expression has over {max_nodes} operations and operands; split it into several")]
+    #[non_exhaustive]
+    ExpressionTooLarge { max_nodes: usize },
+    #[error("bad WGSL: {report}")]
+    #[non_exhaustive]
+    Wgsl { report: String },
+    #[error("WGSL needs an adapter, and this is the CPU back end; `map` runs on both")]
+    NeedsGpu,
+    #[error(
+        "the call has {count} columns and values, and this device binds {max}; put several in one array element"
+    )]
+    #[non_exhaustive]
+    TooManyBindings { count: usize, max: usize },
+    #[error("this data comes from the WGSL function {function}, which {action} words of p or more")]
+    #[non_exhaustive]
+    UnreducedWords { function: String, action: &'static str },
     #[error("a browser cannot block; call `{twin}` instead")]
     #[non_exhaustive]
     WouldBlock { twin: &'static str },
@@ -96,6 +127,11 @@ pub enum Error {
     #[error("a kernel could not be built: {reason}")]
     #[non_exhaustive]
     Kernel { reason: String },
+    #[error(
+        "this data comes from the WGSL function {function}, whose loops the driver ended early; lavapipe allows a row 65,535 iterations in all"
+    )]
+    #[non_exhaustive]
+    LoopCutShort { function: String },
     #[error("the device is lost, and its columns with it: {reason}")]
     #[non_exhaustive]
     DeviceLost { reason: String },
@@ -110,6 +146,7 @@ impl Error {
                 | Self::MemoryLimit { .. }
                 | Self::OutOfMemory { .. }
                 | Self::Kernel { .. }
+                | Self::LoopCutShort { .. }
                 | Self::DeviceLost { .. }
         )
     }
@@ -123,6 +160,10 @@ impl Error {
         }
     }
 
+    pub(crate) fn check_index(index: usize, len: usize) -> Result<()> {
+        if index < len { Ok(()) } else { Err(Self::IndexOutOfRange { index, len }) }
+    }
+
     pub(crate) fn check_len(expected: usize, found: usize) -> Result<()> {
         if expected == found { Ok(()) } else { Err(Self::LengthMismatch { expected, found }) }
     }
@@ -131,5 +172,11 @@ impl Error {
 impl From<gpu_field_templates::limb::Error> for Error {
     fn from(error: gpu_field_templates::limb::Error) -> Self {
         Self::Kernel { reason: error.to_string() }
+    }
+}
+
+impl From<gpu_field_templates::user::WgslError> for Error {
+    fn from(error: gpu_field_templates::user::WgslError) -> Self {
+        Self::Wgsl { report: error.to_string() }
     }
 }

@@ -3,7 +3,7 @@
 //! This crate is a part of gpu-field and makes no promise of a stable API: use `gpu-field`.
 //!
 //! Each module uses only `error` and those before it: `field`, `gpu`, `device`, `data`, `ops`,
-//! `transform`.
+//! `expr`, `user`, `transform`.
 
 #[cfg(target_endian = "big")]
 compile_error!("gpu-field copies elements to GPUs as they are, and so needs a little-endian host");
@@ -11,27 +11,33 @@ compile_error!("gpu-field copies elements to GPUs as they are, and so needs a li
 mod data;
 mod device;
 mod error;
+mod expr;
 mod field;
 mod gpu;
 mod ops;
 mod transform;
+mod user;
 
-pub use data::{Column, Columns, Layout, Matrix};
+pub use data::{Column, Columns, Layout, Matrix, Order, Scalar, Value};
 pub use device::{Device, DeviceBuilder};
 pub use error::{Error, Result};
+pub use expr::{Expr, Fuse, Input, Outputs, Row};
 pub use field::{Element, Field, FieldElement, PrimeField};
 pub use gpu::DeviceInfo;
 pub use num_bigint::{BigInt, BigUint};
-pub use transform::{Ntt, Order, groth16};
+pub use ops::LinearDivision;
+pub use transform::{Ntt, groth16};
+pub use user::{Call, Results, Wgsl};
 
 /// What generated code, tests and benchmarks need. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use bytemuck;
+    pub use gpu_field_templates::user::ElementType;
 
     pub use crate::__prime_field as prime_field;
     pub use crate::data::{Shape, Storage};
-    pub use crate::device::profile;
+    pub use crate::device::{compilations, profile};
     pub use crate::field::{Computable, Description, Embedded, Parameters, Plain, Residue, divide};
     pub use crate::gpu::DispatchTime;
     pub use crate::ops::chain;

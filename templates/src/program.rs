@@ -1,5 +1,6 @@
 //! A graph of field operations, and its lowering to limb code.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use num_bigint::BigUint;
@@ -79,11 +80,25 @@ impl Program {
 
     /// Emits the steps into the function that `b` is building, and returns the outputs, unreduced.
     pub fn lower(&self, b: &mut Builder, field: &dyn Arithmetic, inputs: &[Value]) -> Vec<Value> {
+        self.lower_with(b, field, |_, position| inputs[position].clone(), |_, _, _| {})
+    }
+
+    /// [`Program::lower`] for long programs, which should keep few values alive: it asks for each
+    /// input at its own step, and shows each output, with its position, as soon as it is ready.
+    pub fn lower_with(
+        &self,
+        b: &mut Builder,
+        field: &dyn Arithmetic,
+        mut input: impl FnMut(&mut Builder, usize) -> Value,
+        mut output: impl FnMut(&mut Builder, usize, &Value),
+    ) -> Vec<Value> {
+        let mut waiting: Vec<usize> = (0..self.outputs.len()).collect();
+        waiting.sort_by_key(|&position| Reverse(self.outputs[position].0));
         let mut values: Vec<Value> = Vec::new();
-        for step in &self.steps {
+        for (index, step) in self.steps.iter().enumerate() {
             let of = |term: &Term| &values[term.0];
             let value = match step {
-                Step::Input(position) => inputs[*position].clone(),
+                Step::Input(position) => input(b, *position),
                 Step::Constant(x) => field.constant(b, x),
                 Step::Add(x, y) => field.add(b, of(x), of(y)),
                 Step::Sub(x, y) => field.sub(b, of(x), of(y)),
@@ -101,6 +116,9 @@ impl Program {
                     body.lower_loop(b, field, *times, of(start), of(operand))
                 }
             };
+            while let Some(position) = waiting.pop_if(|&mut next| self.outputs[next].0 == index) {
+                output(b, position, &value);
+            }
             values.push(value);
         }
         self.outputs.iter().map(|term| values[term.0].clone()).collect()

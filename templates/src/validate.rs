@@ -11,12 +11,18 @@ pub struct InvalidWgsl(String);
 
 /// Parses and validates a module, with only the capabilities that its flavour may use.
 pub fn validate(text: &str, flavour: Flavour) -> Result<(), InvalidWgsl> {
+    let module = naga::front::wgsl::parse_str(text)
+        .map_err(|error| InvalidWgsl(error.emit_to_string(text)))?;
+    validator(flavour)
+        .validate(&module)
+        .map(drop)
+        .map_err(|error| InvalidWgsl(error.emit_to_string(text)))
+}
+
+pub(crate) fn validator(flavour: Flavour) -> Validator {
     let capabilities = match flavour {
         Flavour::Wide => Capabilities::SHADER_INT64,
         Flavour::Portable => Capabilities::empty(),
     };
-    let module = naga::front::wgsl::parse_str(text)
-        .map_err(|error| InvalidWgsl(error.emit_to_string(text)))?;
-    let mut validator = Validator::new(ValidationFlags::all(), capabilities);
-    validator.validate(&module).map(drop).map_err(|error| InvalidWgsl(error.emit_to_string(text)))
+    Validator::new(ValidationFlags::all(), capabilities)
 }

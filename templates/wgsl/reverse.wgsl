@@ -17,11 +17,6 @@ struct Parameters {
 @group(0) @binding(0) var<uniform> parameters: Parameters;
 @group(0) @binding(1) var<storage, read_write> data: array<UNIT_TYPE>;
 
-// The low `bits` bits of x in reverse, for 0 to 31 bits.
-fn reverse(x: u32, bits: u32) -> u32 {
-    return (reverseBits(x) >> 1u) >> (31u - bits);
-}
-
 fn item_index(high: u32, middle: u32, low: u32) -> u32 {
     return ((high << (parameters.bits - parameters.edge_bits)) + (middle << parameters.edge_bits)) + low;
 }

@@ -3,8 +3,11 @@
 mod attribute;
 mod conformance;
 mod devices;
+mod expressions;
 mod generator;
+mod helpers;
 mod layout;
 mod matrices;
 mod support;
 mod transforms;
+mod user_wgsl;

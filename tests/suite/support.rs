@@ -99,3 +99,32 @@ pub fn ordered<T: Copy>(values: &[T], order: Order) -> Vec<T> {
         .map(|i| values[if order == Order::Natural { i } else { reversed(i) }])
         .collect()
 }
+
+/// Fields with no spare top bit, in which no sum can be left unreduced for free.
+pub mod full {
+    #[gpu_field::gpu_field(modulus = "2^32 - 5")]
+    pub struct Bits32;
+    #[gpu_field::gpu_field(modulus = "2^64 - 59")]
+    pub struct Bits64;
+    #[gpu_field::gpu_field(modulus = "2^192 - 2^64 - 1")]
+    pub struct Bits192;
+}
+
+pub fn integers<F: PrimeField>(elements: &[F]) -> Vec<BigUint> {
+    elements.iter().map(F::to_biguint).collect()
+}
+
+/// The message of a call that must fail by the caller's mistake.
+#[track_caller]
+pub fn mistake<T>(outcome: gpu_field::Result<T>) -> String {
+    let error = outcome.err().expect("the call must fail");
+    assert!(!error.is_device_fault(), "{error}");
+    error.to_string()
+}
+
+/// Checks that a call fails by the caller's mistake, with these words in its message.
+#[track_caller]
+pub fn assert_refused<T>(outcome: gpu_field::Result<T>, words: &str) {
+    let message = mistake(outcome);
+    assert!(message.contains(words), "{message:?} lacks {words:?}");
+}

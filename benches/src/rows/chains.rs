@@ -12,7 +12,9 @@ use crate::data::{BenchField, check, random};
 use crate::report::{Peer, Report, Unit};
 use crate::{Result, timing};
 
-const ROUNDS: u32 = 256;
+pub const ROUNDS: u32 = 256;
+/// The threads, for a field of over 64 bits.
+pub const WIDE_LEN: usize = 1 << 21;
 
 pub fn rows() -> Vec<Row> {
     vec![
@@ -37,7 +39,7 @@ pub fn rows() -> Vec<Row> {
 
 fn measure<F: BenchField>(device: &Device, peer: Option<Program>) -> Result<Report> {
     // A one-word product is as cheap as the loop around it, so both sides unroll those.
-    let (len, products_per_round) = if size_of::<F>() <= 8 { (1 << 23, 16) } else { (1 << 21, 1) };
+    let (len, products_per_round) = if size_of::<F>() <= 8 { (1 << 23, 16) } else { (WIDE_LEN, 1) };
     let products = ROUNDS * products_per_round;
     let (xs, ys) = (random::<F>(len, 1), random::<F>(len, 2));
     let expected: Vec<F> =

@@ -1,13 +1,13 @@
-//! The first transform in a process: generating, compiling, building tables and running.
+//! The first call of its kind in a process: generating, compiling, building tables and running.
 
 use std::process::Command;
 use std::time::Instant;
 
 use gpu_field::fields::{BabyBear, Bn254Fr};
-use gpu_field::{Device, Ntt, Order};
+use gpu_field::{Device, Expr, Layout, Ntt, Order};
 
+use super::Row;
 use super::transforms::transformed;
-use super::{Bench, Row};
 use crate::cuda::succeed;
 use crate::data::{BenchField, check, random};
 use crate::report::{Peer, Report, Unit};
@@ -18,13 +18,18 @@ const CHILD_VARIABLE: &str = "GPU_FIELD_FIRST_USE";
 const LEN: usize = 1 << 20;
 
 pub fn rows() -> Vec<Row> {
-    vec![row::<BabyBear>("first-ntt/babybear/2^20"), row::<Bn254Fr>("first-ntt/bn254-fr/2^20")]
+    vec![
+        row("first-ntt/babybear/2^20", transform::<BabyBear>),
+        row("first-ntt/bn254-fr/2^20", transform::<Bn254Fr>),
+        row("first-map/babybear/2000-operations", |device| expression(device, 2000)),
+        row("first-map/babybear/20000-operations", |device| expression(device, 20_000)),
+    ]
 }
 
-fn row<F: BenchField>(name: &'static str) -> Row {
+fn row(name: &'static str, sample: fn(&Device) -> Result<f64>) -> Row {
     Row::new(name, move |bench| {
         if std::env::var_os(CHILD_VARIABLE).is_some() {
-            println!("{}", sample::<F>(bench)?);
+            println!("{}", sample(&bench.device)?);
             std::process::exit(0);
         }
         Ok(Report {
@@ -46,7 +51,7 @@ fn sample_in_child(row: &str) -> Result<f64> {
     Ok(String::from_utf8(succeed(&mut child)?)?.lines().last().unwrap_or_default().parse()?)
 }
 
-fn sample<F: BenchField>(Bench { device, .. }: &Bench) -> Result<f64> {
+fn transform<F: BenchField>(device: &Device) -> Result<f64> {
     let xs = random::<F>(LEN, 1);
     let mut column = device.upload(&xs)?;
     device.wait()?;
@@ -57,4 +62,30 @@ fn sample<F: BenchField>(Bench { device, .. }: &Bench) -> Result<f64> {
     let seconds = start.elapsed().as_secs_f64();
     check("gpu-field", &column.to_vec()?, &transformed(&Device::cpu(), &ntt, &xs)?)
         .map(|()| seconds)
+}
+
+/// Random constraints of 10 operations each on a trace's cells and its next row's, folded with a
+/// challenge. No two are alike, so no part of the kernel repeats another.
+fn expression(device: &Device, operations: usize) -> Result<f64> {
+    const WIDTH: usize = 64;
+    const HEIGHT: usize = 1 << 14;
+    let (cells, constants) =
+        (random::<BabyBear>(WIDTH * HEIGHT, 1), random::<BabyBear>(operations, 2));
+    let run = |device: &Device| -> Result<_> {
+        let trace = device.upload_matrix(&cells, WIDTH, Layout::ColumnMajor)?;
+        device.wait()?;
+        let (start, mut rng) = (Instant::now(), fastrand::Rng::with_seed(3));
+        let result = device.fuse(HEIGHT).run(|row| {
+            let alpha = Expr::constant(constants[0]);
+            constants[1..=operations / 10].iter().fold(alpha, |sum, &k| {
+                let [a, b, c, d, e, f, g, h] = [(); 8]
+                    .map(|()| row.get(trace.input(rng.usize(..WIDTH)).rotated(rng.isize(0..2))));
+                sum * alpha + (((a * k + b) * c - d) * e + f) * g - h
+            })
+        })?;
+        device.wait()?;
+        Ok((start.elapsed().as_secs_f64(), result.to_vec()?))
+    };
+    let (seconds, found) = run(device)?;
+    check("gpu-field", &found, &run(&Device::cpu())?.1).map(|()| seconds)
 }

@@ -4,6 +4,8 @@ mod bandwidth;
 mod chains;
 mod expansion;
 mod first_use;
+mod fused;
+mod helpers;
 mod host;
 mod transforms;
 
@@ -62,6 +64,8 @@ pub fn all() -> Vec<Row> {
         bandwidth::rows(),
         host::rows(),
         transforms::rows(),
+        fused::rows(),
+        helpers::rows(),
         first_use::rows(),
         expansion::rows(),
     ]

@@ -83,12 +83,30 @@ pub(crate) struct Region {
     pub columns: Range<usize>,
 }
 
+impl Region {
+    pub fn overlap(&self, other: &Self) -> Self {
+        let overlap = |a: &Range<usize>, b: &Range<usize>| a.start.max(b.start)..a.end.min(b.end);
+        Self {
+            rows: overlap(&self.rows, &other.rows),
+            columns: overlap(&self.columns, &other.columns),
+        }
+    }
+}
+
 /// The part of a matrix that one buffer holds.
 pub(crate) struct Block<'a> {
     pub buffer: &'a Buffer,
     pub region: Region,
     /// The block as a matrix of its own.
     pub shape: Shape,
+}
+
+impl Block<'_> {
+    /// The position in the buffer of the matrix's element at this row and column.
+    pub fn position(&self, row: usize, column: usize) -> u32 {
+        let (steps, Region { rows, columns }) = (self.shape.steps(), &self.region);
+        ((row - rows.start) * steps.row + (column - columns.start) * steps.column) as u32
+    }
 }
 
 /// Cuts a matrix into equal blocks, but for the last in each direction. A block holds whole rows,

@@ -175,6 +175,12 @@ impl Storage {
         &self.chunks
     }
 
+    /// The buffer that has this element of a column, and its position there.
+    pub(crate) fn locate(&self, index: usize) -> (&Buffer, u32) {
+        let each = self.chunks[0].len;
+        (&self.chunks[index / each].buffer, (index % each) as u32)
+    }
+
     /// The elements on the CPU back end.
     pub(crate) fn host<T: Plain>(&self) -> &[T] {
         plain::view(&self.memory, self.len)

@@ -154,6 +154,11 @@ fn block<T>(twin: &'static str, call: impl Future<Output = Result<T>>) -> Result
     }
 }
 
+/// How many kernels a device has compiled.
+pub fn compilations(device: &Device) -> usize {
+    device.as_gpu().map_or(0, Gpu::compilations)
+}
+
 /// The GPU's time for each dispatch that `queue_work` queues, where the device has timestamps.
 pub fn profile(
     device: &Device,

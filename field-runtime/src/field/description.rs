@@ -14,6 +14,8 @@ use crate::Result;
 /// The batch modules that the macro generated and validated.
 #[derive(Clone, Copy, Debug)]
 pub struct Embedded {
+    /// The stem of their names.
+    pub name: &'static str,
     /// In the wide flavour.
     pub wide: &'static str,
     /// In the portable flavour.
@@ -51,6 +53,11 @@ impl Description {
     /// Its generator and root of unity.
     pub fn roots(&self) -> &Roots {
         &self.0.roots
+    }
+
+    /// The stem of the names in its own WGSL.
+    pub fn wgsl_name(&self) -> &'static str {
+        self.0.embedded.map_or("Felt", |embedded| embedded.name)
     }
 
     /// The text that runs its elementwise operations.

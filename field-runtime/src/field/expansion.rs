@@ -53,7 +53,12 @@ macro_rules! __prime_field {
             }
         }
 
-        impl $crate::Element for $field {}
+        impl $crate::Element for $field {
+            fn __element_type() -> $crate::__private::ElementType {
+                let __description = <Self as $crate::__private::Computable>::description();
+                $crate::__private::ElementType::Field(::core::clone::Clone::clone(__description.spec()))
+            }
+        }
 
         impl $crate::FieldElement for $field {
             type PrimeSubfield = Self;
@@ -181,6 +186,9 @@ macro_rules! __field_operators {
         $crate::__field_operators!($field, Sub::sub, SubAssign::sub_assign, $crate::__private::Computable::host_sub);
         $crate::__field_operators!($field, Mul::mul, MulAssign::mul_assign, $crate::__private::Computable::host_mul);
         $crate::__field_operators!($field, Div::div, DivAssign::div_assign, $crate::__private::divide);
+        $crate::__field_operators!($field, before Expr, Add::add);
+        $crate::__field_operators!($field, before Expr, Sub::sub);
+        $crate::__field_operators!($field, before Expr, Mul::mul);
         $crate::__field_operators!($field, fold Sum::sum, ZERO, Add::add);
         $crate::__field_operators!($field, fold Product::product, ONE, Mul::mul);
 
@@ -206,6 +214,16 @@ macro_rules! __field_operators {
             #[inline]
             fn default() -> Self {
                 <Self as $crate::Field>::ZERO
+            }
+        }
+    };
+    ($field:ident, before Expr, $op:ident::$method:ident) => {
+        impl ::core::ops::$op<$crate::Expr<$field>> for $field {
+            type Output = $crate::Expr<$field>;
+
+            #[inline]
+            fn $method(self, __other: $crate::Expr<$field>) -> $crate::Expr<$field> {
+                ::core::ops::$op::$method(__other.__beside(self), __other)
             }
         }
     };

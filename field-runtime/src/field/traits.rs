@@ -6,17 +6,35 @@ use std::iter::{Product, Sum};
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 use std::str::FromStr;
 
+use gpu_field_templates::user::ElementType;
 use num_bigint::BigUint;
 
 use super::{Description, Plain};
 use crate::{Error, Result};
 
 /// What a column can hold: every field, `u32`, `u64`, and arrays of elements. Sealed.
-pub trait Element: Plain {}
+pub trait Element: Plain {
+    #[doc(hidden)]
+    fn __element_type() -> ElementType;
+}
 
-impl Element for u32 {}
-impl Element for u64 {}
-impl<T: Element, const N: usize> Element for [T; N] {}
+impl Element for u32 {
+    fn __element_type() -> ElementType {
+        ElementType::U32
+    }
+}
+
+impl Element for u64 {
+    fn __element_type() -> ElementType {
+        ElementType::U64
+    }
+}
+
+impl<T: Element, const N: usize> Element for [T; N] {
+    fn __element_type() -> ElementType {
+        ElementType::Array(Box::new(T::__element_type()), N)
+    }
+}
 
 /// What the runtime needs of a field. None of it takes `self`, so no user's method is shadowed.
 pub trait Computable: Plain + Eq {

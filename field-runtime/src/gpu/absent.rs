@@ -55,6 +55,18 @@ impl Gpu {
         match *self {}
     }
 
+    pub fn compilations(&self) -> usize {
+        match *self {}
+    }
+
+    pub fn pipelines(&self, _: &[(&impl Shader, Bindings)]) -> Result<Vec<Pipeline>> {
+        match *self {}
+    }
+
+    pub fn attach_verdict(&self, _: Buffer, _: &str, _: &[&Buffer]) {
+        match *self {}
+    }
+
     pub fn dispatch(&self, _: &Pipeline, _: Launch) -> Result<()> {
         match *self {}
     }

@@ -6,7 +6,7 @@ mod info;
 mod request;
 mod script;
 
-pub(crate) use backend::{Buffer, Gpu, adapters};
+pub(crate) use backend::{Buffer, Gpu, Pipeline, adapters};
 pub use info::DeviceInfo;
 pub use request::DispatchTime;
 pub(crate) use request::{AdapterChoice, Bindings, Launch, Limits, Options, Shader, Span, Waiting};

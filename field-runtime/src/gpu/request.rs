@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::hash::Hash;
 
+use gpu_field_templates::kernel::MAIN;
 use gpu_field_templates::spec::{FieldSpec, Flavour};
 
 use super::Buffer;
@@ -35,6 +36,8 @@ pub(crate) struct Limits {
     /// A multiple of 16.
     pub binding_bytes: u64,
     pub workgroup_bytes: u32,
+    /// The storage buffers that one kernel can bind.
+    pub buffers: usize,
 }
 
 /// How a call waits for the GPU.
@@ -47,11 +50,17 @@ pub(crate) enum Waiting {
 }
 
 /// The description of a generated module, which is also its key in the pipeline cache.
-///
-/// Its text runs without wgpu's bounds checks, so every index in it must be in range for the
-/// launches that its operation makes, and every loop must end.
 pub(crate) trait Shader: Clone + Eq + Hash + Send + Sync + 'static {
+    /// A trusted text runs without wgpu's checks, so every index in it must be in range for the
+    /// launches that its operation makes, and every loop must end.
+    const IS_TRUSTED: bool = true;
+
     fn source(&self, flavour: Flavour) -> Result<Cow<'static, str>>;
+
+    /// The entry point that a script runs.
+    fn entry(&self) -> &'static str {
+        MAIN
+    }
 
     /// What profiles and spans call one of its entry points.
     fn label(&self, entry: &str) -> String {
@@ -69,7 +78,7 @@ pub(crate) struct Bindings {
 
 /// One dispatch.
 pub(crate) struct Launch<'a> {
-    /// At most 64 words.
+    /// At most `MAX_PARAMETER_WORDS`. Zeros follow, up to a multiple of 64 words.
     pub parameters: &'a [u32],
     /// In the order of their bindings, from 1.
     pub buffers: &'a [&'a Buffer],
@@ -80,6 +89,13 @@ pub(crate) struct Launch<'a> {
 }
 
 impl Launch<'_> {
+    /// How many rows of this much work one dispatch may take: a power of two. A slow GPU then
+    /// stays under the two seconds after which systems reset it.
+    pub fn slice_rows(row_work: u64) -> usize {
+        const MAX_WORK: u64 = 1 << 35;
+        1 << (MAX_WORK / row_work.max(1)).clamp(1, 1 << 30).ilog2()
+    }
+
     /// The work of so many field products on each of `len` elements, and of moving them.
     pub fn work(spec: &FieldSpec, len: usize, products: u64) -> u64 {
         let words = spec.words() as u64;

@@ -1,13 +1,10 @@
 //! The dispatches of one operation. All are compiled before any is queued, so an operation that
 //! is refused has changed nothing.
 
-use gpu_field_templates::kernel::MAIN;
-
-use super::backend::Pipeline;
-use super::{Bindings, Buffer, Gpu, Launch, Shader};
+use super::{Bindings, Buffer, Gpu, Launch, Pipeline, Shader};
 use crate::Result;
 
-/// One dispatch of a module's only entry point.
+/// One dispatch of a shader's [`Shader::entry`].
 pub(crate) struct Step<'a> {
     pub parameters: Vec<u32>,
     pub writes: Vec<&'a Buffer>,
@@ -29,7 +26,7 @@ impl<'a> Script<'a> {
 
     pub fn push(&mut self, shader: &impl Shader, step: Step<'a>) -> Result<()> {
         let bindings = Bindings { writes: step.writes.len(), reads: step.reads.len() };
-        self.steps.push((self.gpu.pipeline(shader, MAIN, bindings)?, step));
+        self.steps.push((self.gpu.pipeline(shader, shader.entry(), bindings)?, step));
         Ok(())
     }
 

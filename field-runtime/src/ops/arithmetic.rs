@@ -1,12 +1,16 @@
 //! Sums, differences and products, element by element.
 
+use gpu_field_templates::kernel::WORKGROUP_SIZE;
 use gpu_field_templates::kernel::elementwise::{Operation, Packet};
+use gpu_field_templates::kernel::helper::Helper;
 use rayon::prelude::*;
 
 use super::elementwise::{Elementwise, MIN_TASK_LEN};
-use crate::data::Storage;
+use super::helper::HelperShader;
+use crate::data::{Operand, Storage};
 use crate::field::{Description, plain};
-use crate::{Column, FieldElement, Result};
+use crate::gpu::{Gpu, Launch, Script, Step};
+use crate::{Column, FieldElement, Result, Scalar};
 
 /// Each operand must be on the same device and have the same length.
 impl<F: FieldElement> Column<F> {
@@ -51,7 +55,16 @@ impl<F: FieldElement> Column<F> {
     }
 
     /// x * `factor` for each element.
-    pub fn scale(&self, factor: F) -> Result<Self> {
+    pub fn scale(&self, factor: impl Scalar<F>) -> Result<Self> {
+        let factor = match factor.into_operand() {
+            Operand::Host(factor) => factor,
+            Operand::Device(value) => {
+                self.device().check_same(value.device())?;
+                let Some(gpu) = self.device().as_gpu() else { return self.scale(value.read()?) };
+                let scaled = scale_plan(gpu, &F::description(), &self.storage, &value.storage);
+                return scaled.map(Self::from_storage);
+            }
+        };
         self.apply(Operation::Scale, &plain::words(&factor), |x| F::host_mul(x, factor))
     }
 
@@ -130,4 +143,26 @@ pub fn plan(
         operand,
     }
     .run(results, inputs)
+}
+
+/// Queues the products with a factor that is on the device.
+fn scale_plan(
+    gpu: &Gpu,
+    field: &Description,
+    values: &Storage,
+    factor: &Storage,
+) -> Result<Storage> {
+    let (results, mut script) = (values.like()?, Script::new(gpu));
+    for (from, to) in values.chunks().iter().zip(results.chunks()) {
+        let packets = from.len.div_ceil(Packet::of(field.spec()).elements) as u32;
+        let step = Step {
+            parameters: vec![packets],
+            writes: vec![&to.buffer],
+            reads: vec![&from.buffer, factor.locate(0).0],
+            workgroups: packets.div_ceil(WORKGROUP_SIZE),
+            work: Launch::work(field.spec(), from.len, 1),
+        };
+        script.push(&HelperShader::new(field, Helper::Scale), step)?;
+    }
+    script.run().map(|()| results)
 }

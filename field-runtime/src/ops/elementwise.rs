@@ -12,7 +12,7 @@ use crate::field::Description;
 use crate::gpu::{Bindings, Launch, Shader};
 
 /// The fewest elements that are worth a task on the CPU back end.
-pub(super) const MIN_TASK_LEN: usize = 1 << 10;
+pub(crate) const MIN_TASK_LEN: usize = 1 << 10;
 
 /// As a shader, a field is its batch module.
 impl Shader for Description {

@@ -1,6 +1,6 @@
 //! A column's elementwise operations, on matrices.
 
-use crate::{Column, Error, FieldElement, Matrix, Result};
+use crate::{Column, Error, FieldElement, Matrix, Result, Scalar};
 
 macro_rules! binary {
     ($($plain:ident $assigning:ident),*) => {$(
@@ -33,7 +33,7 @@ impl<F: FieldElement> Matrix<F> {
     }
 
     /// See [`Column::scale`].
-    pub fn scale(&self, factor: F) -> Result<Self> {
+    pub fn scale(&self, factor: impl Scalar<F>) -> Result<Self> {
         self.shaped(self.elements.scale(factor))
     }
 

@@ -3,12 +3,22 @@
 mod arithmetic;
 mod chain;
 mod elementwise;
+mod fold;
+mod gather;
+mod helper;
+mod inverse;
 mod matrix;
 mod power;
+mod powers;
 mod rectangle;
 pub(crate) mod reverse;
+mod scan;
+mod select;
 
 pub use arithmetic::plan as arithmetic_plan;
 pub use chain::chain;
+pub(crate) use elementwise::MIN_TASK_LEN;
 pub use power::plan as power_plan;
+pub(crate) use powers::powers;
 pub(crate) use rectangle::padded;
+pub use scan::LinearDivision;

@@ -1,12 +1,12 @@
-//! Powers, inverses and quotients, element by element.
+//! Powers, element by element.
 
 use gpu_field_templates::kernel::elementwise::POWER;
 use num_bigint::BigUint;
 use rayon::prelude::*;
 
-use super::elementwise::{Elementwise, MIN_TASK_LEN};
+use super::elementwise::Elementwise;
 use crate::data::Storage;
-use crate::field::{self, Description, plain};
+use crate::field::{self, Description};
 use crate::{Column, FieldElement, Result};
 
 impl<F: FieldElement> Column<F> {
@@ -23,36 +23,6 @@ impl<F: FieldElement> Column<F> {
             rows.for_each(|(result, &x)| *result = field::power(x, field::bits_of(&exponent)));
         }
         Ok(Self::from_storage(results))
-    }
-
-    /// 1 / x for each element, and zero for zero.
-    pub fn inverse(&self) -> Result<Self> {
-        let mut results = self.storage.like()?;
-        if self.device().as_gpu().is_some() {
-            let field = F::description();
-            plan(&field, &(field.spec().modulus() - 2u32), &mut results, &self.storage)?;
-        } else {
-            let tasks = results
-                .host_mut::<F>()
-                .par_chunks_mut(MIN_TASK_LEN)
-                .zip(self.storage.host::<F>().par_chunks(MIN_TASK_LEN));
-            tasks.for_each(|(inverses, elements)| invert_together(inverses, elements));
-        }
-        Ok(Self::from_storage(results))
-    }
-
-    /// x / y for each pair of elements, and zero where y is zero.
-    pub fn div(&self, other: &Self) -> Result<Self> {
-        self.storage.check_matches(&other.storage)?;
-        let mut quotients = other.inverse()?;
-        quotients.mul_assign(self)?;
-        Ok(quotients)
-    }
-
-    /// [`Column::div`] in place. It needs room for one more column while it runs.
-    pub fn div_assign(&mut self, other: &Self) -> Result<()> {
-        self.storage.check_matches(&other.storage)?;
-        self.mul_assign(&other.inverse()?)
     }
 }
 
@@ -83,18 +53,4 @@ pub fn plan(
         operand,
     }
     .run(results, &[bases])
-}
-
-/// Montgomery's trick: one inversion, and three products for each element that is not zero.
-fn invert_together<F: FieldElement>(inverses: &mut [F], elements: &[F]) {
-    let zero = plain::zero();
-    let mut product = F::host_one();
-    for (before, &x) in inverses.iter_mut().zip(elements) {
-        (*before, product) =
-            if x == zero { (zero, product) } else { (product, F::host_mul(product, x)) };
-    }
-    let mut inverse = F::host_inverse(product);
-    for (before, &x) in inverses.iter_mut().zip(elements).rev().filter(|(_, x)| **x != zero) {
-        (*before, inverse) = (F::host_mul(*before, inverse), F::host_mul(inverse, x));
-    }
 }

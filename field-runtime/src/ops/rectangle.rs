@@ -29,11 +29,8 @@ impl<T: Element> Matrix<T> {
             Shape { height: first.len(), width: columns.len(), layout },
         )?;
         for (index, column) in columns.iter().enumerate() {
-            copy(
-                *column,
-                &mut matrix,
-                &Rectangle { rows: first.len(), columns: 0..1, first_target_column: index },
-            )?;
+            Rectangle { first_target_column: index, ..Rectangle::of(0..first.len(), 0..1) }
+                .copy(*column, &mut matrix)?;
         }
         Ok(matrix)
     }
@@ -45,18 +42,14 @@ impl<T: Element> Matrix<T> {
         }
         let mut column =
             Column::from_storage(Storage::new(self.device(), self.height(), size_of::<T>())?);
-        copy(
-            self,
-            &mut column,
-            &Rectangle { rows: self.height(), columns: index..index + 1, first_target_column: 0 },
-        )?;
+        Rectangle::of(0..self.height(), index..index + 1).copy(self, &mut column)?;
         Ok(column)
     }
 
     /// A copy of the same matrix in this layout.
     pub fn to_layout(&self, layout: Layout) -> Result<Self> {
         let mut matrix = Self::unspecified(self.device(), Shape { layout, ..self.shape })?;
-        copy(self, &mut matrix, &Rectangle::top(self.height(), self.width()))?;
+        Rectangle::of(0..self.height(), 0..self.width()).copy(self, &mut matrix)?;
         Ok(matrix)
     }
 }
@@ -64,63 +57,59 @@ impl<T: Element> Matrix<T> {
 /// The first `rows` rows of `data`, then zeros up to `height`.
 pub(crate) fn padded<D: Columns>(data: &D, rows: usize, height: usize) -> Result<D> {
     let mut padded = data.zeros_like(height)?;
-    copy(data, &mut padded, &Rectangle::top(rows, data.shape().width))?;
+    Rectangle::of(0..rows, 0..data.shape().width).copy(data, &mut padded)?;
     Ok(padded)
 }
 
-/// The first rows of some of the source's columns, and where they go.
-struct Rectangle {
-    rows: usize,
-    columns: Range<usize>,
-    first_target_column: usize,
+/// A part of the source. It goes to the target's first rows.
+pub(super) struct Rectangle {
+    pub source: Region,
+    pub first_target_column: usize,
 }
 
 impl Rectangle {
-    fn top(rows: usize, width: usize) -> Self {
-        Self { rows, columns: 0..width, first_target_column: 0 }
-    }
-
-    fn target_column(&self, column: usize) -> usize {
-        column - self.columns.start + self.first_target_column
+    pub fn of(rows: Range<usize>, columns: Range<usize>) -> Self {
+        Self { source: Region { rows, columns }, first_target_column: 0 }
     }
 
     fn in_target(&self, region: &Region) -> Region {
+        let moved = |range: &Range<usize>, from: usize, to: usize| {
+            range.start - from + to..range.end - from + to
+        };
         Region {
-            rows: region.rows.clone(),
-            columns: self.target_column(region.columns.start)
-                ..self.target_column(region.columns.end),
+            rows: moved(&region.rows, self.source.rows.start, 0),
+            columns: moved(&region.columns, self.source.columns.start, self.first_target_column),
         }
     }
-}
 
-fn copy<S: Columns>(
-    source: &S,
-    target: &mut impl Columns<Element = S::Element>,
-    rectangle: &Rectangle,
-) -> Result<()> {
-    let _span =
-        tracing::debug_span!("copy", rows = rectangle.rows, columns = rectangle.columns.len())
-            .entered();
-    let (from, to) = (source.shape(), target.shape());
-    if rectangle.rows == 0 || size_of::<S::Element>() == 0 {
-        return Ok(());
+    pub fn copy<S: Columns>(
+        &self,
+        source: &S,
+        target: &mut impl Columns<Element = S::Element>,
+    ) -> Result<()> {
+        let to = target.shape();
+        self.copy_as::<S::Element>(source.storage(), source.shape(), target.storage_mut(), to)
     }
-    match source.storage().device().as_gpu() {
-        Some(gpu) => on_gpu(gpu, source.storage(), from, target.storage(), to, rectangle)?,
-        None => on_host::<S::Element>(
-            source.storage().host(),
-            from,
-            target.storage_mut().host_mut(),
-            to,
-            rectangle,
-        ),
-    }
-    Ok(())
-}
 
-fn overlap(a: &Region, b: &Region) -> Region {
-    let overlap = |a: &Range<usize>, b: &Range<usize>| a.start.max(b.start)..a.end.min(b.end);
-    Region { rows: overlap(&a.rows, &b.rows), columns: overlap(&a.columns, &b.columns) }
+    /// Copies between storage that is seen in these shapes, which must divide it among buffers as it is.
+    pub fn copy_as<T: Element>(
+        &self,
+        source: &Storage,
+        from: Shape,
+        target: &mut Storage,
+        to: Shape,
+    ) -> Result<()> {
+        let Region { rows, columns } = &self.source;
+        let _span = tracing::debug_span!("copy", ?rows, ?columns).entered();
+        if rows.is_empty() || size_of::<T>() == 0 {
+            return Ok(());
+        }
+        match source.device().as_gpu() {
+            Some(gpu) => on_gpu(gpu, source, from, target, to, self)?,
+            None => on_host::<T>(source.host(), from, target.host_mut(), to, self),
+        }
+        Ok(())
+    }
 }
 
 /// One dispatch for each pair of buffers that share some of the rectangle.
@@ -136,24 +125,24 @@ fn on_gpu(
     let (sources, targets) =
         (Division::new(gpu, from, element_bytes)?, Division::new(gpu, to, element_bytes)?);
     let unit = Unit::dividing(element_bytes);
-    let whole = Region { rows: 0..rectangle.rows, columns: rectangle.columns.clone() };
     let mut script = Script::new(gpu);
-    for reading in sources.blocks(source, &whole) {
-        let read = overlap(&whole, &reading.region);
+    for reading in sources.blocks(source, &rectangle.source) {
+        let read = rectangle.source.overlap(&reading.region);
         let moved = rectangle.in_target(&read);
         for writing in targets.blocks(target, &moved) {
-            let part = overlap(&moved, &writing.region);
+            let part = moved.overlap(&writing.region);
             // Lines are contiguous in the target.
             let along_then_across = |rows: usize, columns: usize| match to.layout {
                 Layout::RowMajor => [columns as u32, rows as u32],
                 Layout::ColumnMajor => [rows as u32, columns as u32],
             };
-            let side = |Block { region, shape, .. }: &Block, column: usize| {
-                let steps = shape.steps();
-                let start = (part.rows.start - region.rows.start) * steps.row
-                    + (column - region.columns.start) * steps.column;
+            // `corner` is where `moved` starts, on that block's side of the copy.
+            let side = |block: &Block, corner: &Region| {
+                let row = part.rows.start - moved.rows.start + corner.rows.start;
+                let column = part.columns.start - moved.columns.start + corner.columns.start;
+                let steps = block.shape.steps();
                 let [along, across] = along_then_across(steps.row, steps.column);
-                [start as u32, along, across, 0]
+                [block.position(row, column), along, across, 0]
             };
             let [line_len, lines] = along_then_across(part.rows.len(), part.columns.len());
             let patch_bits =
@@ -165,8 +154,8 @@ fn on_gpu(
                 &[threads, patch_bits],
                 &divisor(line_len),
                 &[lines, 0],
-                &side(&reading, part.columns.start - moved.columns.start + read.columns.start),
-                &side(&writing, part.columns.start),
+                &side(&reading, &read),
+                &side(&writing, &moved),
             ];
             script.push(
                 &Movement::Rectangle(unit),
@@ -189,16 +178,17 @@ fn on_host<T: Element>(
     to: Shape,
     rectangle: &Rectangle,
 ) {
-    let (steps, width, first) =
-        (from.steps(), rectangle.columns.len(), rectangle.first_target_column);
+    let Region { rows, columns } = &rectangle.source;
+    let (steps, height, width) = (from.steps(), rows.len(), columns.len());
+    let first = rectangle.first_target_column;
     let element = |row: usize, column: usize| {
-        source[row * steps.row + (rectangle.columns.start + column) * steps.column]
+        source[(rows.start + row) * steps.row + (columns.start + column) * steps.column]
     };
     match to.layout {
         Layout::RowMajor => {
             let rows = target
                 .par_chunks_mut(to.width)
-                .take(rectangle.rows)
+                .take(height)
                 .enumerate()
                 .with_min_len(MIN_TASK_LEN.div_ceil(width));
             rows.for_each(|(row, line)| {
@@ -211,7 +201,7 @@ fn on_host<T: Element>(
         Layout::ColumnMajor => {
             target[first * to.height..].par_chunks_mut(to.height).take(width).enumerate().for_each(
                 |(column, line)| {
-                    line[..rectangle.rows]
+                    line[..height]
                         .par_iter_mut()
                         .enumerate()
                         .with_min_len(MIN_TASK_LEN)

@@ -4,7 +4,7 @@ use gpu_field_templates::kernel::divisor;
 use gpu_field_templates::kernel::movement::{Movement, Unit, tile_edge_bits};
 use rayon::prelude::*;
 
-use crate::data::{Block, Division, Region, Shape, Storage, movement_step};
+use crate::data::{Block, Division, Region, Shape, Storage, movement_step, reversed};
 use crate::gpu::{Script, Step};
 use crate::{Column, Columns, Element, Error, Matrix, Result};
 
@@ -126,10 +126,6 @@ fn plan_within<'a>(
     )
 }
 
-fn reverse(index: usize, bits: u32) -> usize {
-    index.reverse_bits().checked_shr(usize::BITS - bits).unwrap_or(0)
-}
-
 /// Reverses the 2^`bits` rows that `strip` consists of.
 ///
 /// As on a GPU, the rows whose indices share their middle bits form a tile, which swaps with one
@@ -143,13 +139,13 @@ pub(crate) fn on_host<T: Element>(strip: &mut [T], bits: u32) {
         (0..1 << middle_bits).map(|_| Default::default()).collect();
     for (index, run) in strip.chunks_mut(width << edge_bits).enumerate() {
         let middle = index % (1 << middle_bits);
-        let partner = reverse(middle, middle_bits);
+        let partner = reversed(middle, middle_bits);
         tasks[middle.min(partner)][usize::from(middle > partner)].push(run);
     }
     tasks.into_par_iter().with_min_len(8).for_each(|[mut tile, mut partner]| {
         let (row, edge) = (|index: usize| index * width..(index + 1) * width, tile.len());
         for (high, low) in (0..edge).flat_map(|high| (0..edge).map(move |low| (high, low))) {
-            let (other_high, other_low) = (reverse(low, edge_bits), reverse(high, edge_bits));
+            let (other_high, other_low) = (reversed(low, edge_bits), reversed(high, edge_bits));
             if let Some(other) = partner.get_mut(other_high) {
                 tile[high][row(low)].swap_with_slice(&mut other[row(other_low)]);
             } else if high < other_high {

@@ -2,18 +2,8 @@
 
 use num_bigint::BigUint;
 
+use crate::Order;
 use crate::field::Description;
-
-/// The order of one side of a transform.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Order {
-    /// Entry i is at index i.
-    #[default]
-    Natural,
-    /// Entry i is at the index whose bits are those of i in reverse. A transform with one side in
-    /// this order saves a pass over the data.
-    BitReversed,
-}
 
 /// Which way a transform goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,10 +2,10 @@
 
 use num_bigint::BigUint;
 
-use super::{Ntt, Order};
+use super::Ntt;
 use crate::field::plain;
 use crate::ops::padded;
-use crate::{Column, Error, FieldElement, Result};
+use crate::{Column, Error, FieldElement, Order, Result};
 
 /// The coefficients of H = (A * B - C) / Z, as arkworks computes them, without leaving the device.
 ///

@@ -3,8 +3,9 @@
 use num_bigint::BigUint;
 use rayon::prelude::*;
 
-use super::{Direction, Order, Transform};
+use super::{Direction, Transform};
 use crate::FieldElement;
+use crate::Order;
 use crate::data::Shape;
 use crate::field::{self, plain};
 use crate::ops::reverse;

@@ -8,6 +8,6 @@ mod passes;
 mod plan;
 mod tables;
 
-pub use description::{Direction, Order, Transform};
+pub use description::{Direction, Transform};
 pub use ntt::Ntt;
 pub use plan::plan;

@@ -5,10 +5,10 @@ use std::marker::PhantomData;
 
 use num_bigint::BigUint;
 
-use super::{Direction, Order, Transform, host, plan};
+use super::{Direction, Transform, host, plan};
 use crate::field::{Description, plain};
 use crate::ops::padded;
-use crate::{Columns, Error, FieldElement, Result};
+use crate::{Columns, Error, FieldElement, Order, Result};
 
 /// Kernels number rows in 32 bits.
 const MAX_BITS: u32 = 32;

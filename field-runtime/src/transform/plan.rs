@@ -21,12 +21,12 @@ use num_bigint::BigUint;
 
 use super::passes::Tuning;
 use super::tables::{Powers, digits};
-use super::{Direction, Order, Transform};
+use super::{Direction, Transform};
 use crate::data::{Block, Division, Region, Shape, Storage};
 use crate::field::Description;
 use crate::gpu::{Buffer, Gpu, Launch, Script, Shader, Step};
 use crate::ops::reverse;
-use crate::{Error, Result};
+use crate::{Error, Order, Result};
 
 /// The lowest stages do without companions, which then add only an eighth to the twiddles' table.
 const UNPAIRED_STAGES: u32 = 3;

@@ -9,11 +9,11 @@ use gpu_field_templates::kernel::transform::{Digits, table_module};
 use gpu_field_templates::spec::Flavour;
 use num_bigint::BigUint;
 
-use super::{Direction, Order};
+use super::Direction;
 use crate::data::per_binding;
 use crate::field::Description;
 use crate::gpu::{Buffer, Gpu, Launch, Script, Shader, Span, Step};
-use crate::{Error, Result};
+use crate::{Error, Order, Result};
 
 /// An index of up to this many bits has a table entry of its own, and costs one product.
 const MAX_SINGLE_DIGIT_BITS: u32 = 12;

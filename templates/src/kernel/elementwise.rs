@@ -1,5 +1,6 @@
 //! Kernels that run a program on each element of some buffers.
 
+use super::stored::stored_slot;
 use super::{MAIN, field, skeleton};
 use crate::arith::{self, Arithmetic, Value};
 use crate::limb::{self, Builder, Shape, Signature, Slot};
@@ -12,7 +13,7 @@ use crate::wgsl::{self, Names};
 pub struct Packet {
     /// The elements in it.
     pub elements: usize,
-    words: usize,
+    pub(super) words: usize,
 }
 
 impl Packet {
@@ -23,11 +24,7 @@ impl Packet {
     }
 
     fn slot(self, name: &'static str) -> Slot {
-        Slot::words(
-            name,
-            Shape::Vectors(if self.words.is_multiple_of(4) { 4 } else { 2 }),
-            self.words,
-        )
+        stored_slot(name, self.words)
     }
 }
 

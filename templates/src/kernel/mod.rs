@@ -2,7 +2,10 @@
 
 pub mod elementwise;
 pub mod field;
+pub mod fused;
+pub mod helper;
 pub mod movement;
+pub(crate) mod stored;
 pub mod transform;
 
 use crate::wgsl::{Names, Skeleton};
@@ -19,6 +22,9 @@ pub const MAIN: &str = "main";
 /// The module that counts finished compute passes.
 pub const TOKEN: &str = include_str!("../../wgsl/token.wgsl");
 
+/// The most words in one dispatch's parameters.
+pub const MAX_PARAMETER_WORDS: usize = 1024;
+
 /// The words of a `Divisor` in `divide.wgsl`, for a value from 1 up.
 pub fn divisor(value: u32) -> [u32; 2] {
     [value, u32::MAX / value]
@@ -29,10 +35,16 @@ fn division() -> String {
     skeleton(include_str!("../../wgsl/divide.wgsl"), &Names::default()).render()
 }
 
+/// The text of `reverse_bits.wgsl`.
+fn reversal() -> String {
+    skeleton(include_str!("../../wgsl/reverse_bits.wgsl"), &Names::default()).render()
+}
+
 /// A skeleton with the placeholders that describe a dispatch filled in.
-fn skeleton<'a>(text: &'static str, names: &'a Names) -> Skeleton<'a> {
+pub(crate) fn skeleton<'a>(text: &'static str, names: &'a Names) -> Skeleton<'a> {
     Skeleton::new(text, names)
         .with("WORKGROUP_SIZE", WORKGROUP_SIZE)
+        .with("PARAMETER_VECTORS", MAX_PARAMETER_WORDS / 4)
         .with("ROW_WORKGROUPS", format_args!("{ROW_WORKGROUPS}u"))
         .with("ROW_THREADS", format_args!("{}u", ROW_WORKGROUPS * WORKGROUP_SIZE))
 }

@@ -29,6 +29,10 @@ impl Unit {
 pub enum Movement {
     /// `copy.wgsl`.
     Copy,
+    /// `literal.wgsl`.
+    Literal,
+    /// `gather.wgsl`.
+    Gather(Unit),
     /// `rectangle.wgsl`.
     Rectangle(Unit),
     /// `reverse.wgsl` and `reverse_direct.wgsl`.
@@ -56,9 +60,14 @@ impl Movement {
                 .with("UNIT_TYPE", if unit == Unit::Vector { "vec4<u32>" } else { "u32" })
                 .render()
         };
-        let reverse = |unit| with_unit(include_str!("../../wgsl/reverse.wgsl"), unit);
+        let reverse =
+            |unit| with_unit(include_str!("../../wgsl/reverse.wgsl"), unit) + &super::reversal();
         let text = match self {
             Self::Copy => return skeleton(include_str!("../../wgsl/copy.wgsl"), &names).render(),
+            Self::Literal => {
+                return skeleton(include_str!("../../wgsl/literal.wgsl"), &names).render();
+            }
+            Self::Gather(unit) => with_unit(include_str!("../../wgsl/gather.wgsl"), unit),
             Self::Rectangle(unit) => with_unit(include_str!("../../wgsl/rectangle.wgsl"), unit),
             Self::SwapRuns(unit) => with_unit(include_str!("../../wgsl/swap_runs.wgsl"), unit),
             Self::ReverseDirect(unit) => {

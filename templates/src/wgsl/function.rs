@@ -2,53 +2,11 @@
 
 use std::slice::SliceIndex;
 
-use crate::limb::{Binary, Function, Import, Module, NodeId, Op, Range, Shape, Slot, Unary, Width};
+use super::shape::{component, construct, type_name};
+use crate::limb::{Binary, Function, Import, Module, NodeId, Op, Range, Slot, Unary, Width};
 
 /// A value that is used once is written where it is used, until the line gets this long.
 const MAX_INLINE_LEN: usize = 64;
-
-/// The WGSL type of `len` words of this shape.
-pub fn type_name(shape: &Shape, len: usize) -> String {
-    match shape {
-        Shape::Bool => "bool".to_owned(),
-        Shape::Word => "u32".to_owned(),
-        Shape::Array => format!("array<u32, {len}>"),
-        Shape::Alias(name) | Shape::Struct(name) => name.clone(),
-        Shape::Vectors(lanes) => format!("array<vec{lanes}<u32>, {}>", len / lanes),
-    }
-}
-
-fn component(whole: &str, shape: &Shape, word: usize) -> String {
-    match shape {
-        Shape::Bool | Shape::Word => whole.to_owned(),
-        Shape::Array | Shape::Alias(_) => format!("{whole}[{word}]"),
-        Shape::Struct(_) => format!("{whole}.limbs[{word}]"),
-        Shape::Vectors(lanes) => {
-            format!("{whole}[{}].{}", word / lanes, ["x", "y", "z", "w"][word % lanes])
-        }
-    }
-}
-
-fn construct(shape: &Shape, words: &[String]) -> String {
-    let list = |items: &[String]| match items.iter().map(String::len).sum::<usize>() {
-        ..=MAX_INLINE_LEN => items.join(", "),
-        _ => format!("\n        {},\n    ", items.join(",\n        ")),
-    };
-    // Safari has mistranslated a constructor that was called through an alias.
-    let array = || format!("{}({})", type_name(&Shape::Array, words.len()), list(words));
-    match shape {
-        Shape::Bool | Shape::Word => words[0].clone(),
-        Shape::Array | Shape::Alias(_) => array(),
-        Shape::Struct(name) => format!("{name}({})", array()),
-        Shape::Vectors(lanes) => {
-            let vectors: Vec<String> = words
-                .chunks(*lanes)
-                .map(|vector| format!("vec{lanes}<u32>({})", vector.join(", ")))
-                .collect();
-            format!("{}({})", type_name(shape, words.len()), list(&vectors))
-        }
-    }
-}
 
 /// The functions of the module that have these indices, but for imported ones.
 pub fn print(module: &Module, indices: impl SliceIndex<[Function], Output = [Function]>) -> String {

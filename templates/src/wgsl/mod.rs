@@ -2,8 +2,10 @@
 
 mod function;
 mod names;
+mod shape;
 mod skeleton;
 
-pub use function::{print, type_name};
+pub use function::print;
 pub use names::{NameError, Names};
+pub use shape::{components, construct, type_name};
 pub use skeleton::Skeleton;

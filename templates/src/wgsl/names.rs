@@ -5,7 +5,7 @@ use heck::{ToSnakeCase, ToUpperCamelCase};
 /// A name that WGSL cannot use.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
-    "`{0}` cannot name a field in WGSL; write `wgsl_name = \"my_field\"`: ASCII letters, digits and `_`, with a letter first"
+    "`{0}` cannot name a field in WGSL; write ASCII letters, digits and `_`, with a letter first"
 )]
 pub struct NameError(String);
 

@@ -78,7 +78,7 @@ fn arithmetic<F: PrimeField>() {
         Case {
             name: "scale",
             expected: each(&|x, _| x * factor),
-            run: Box::new(|a, _| a.scale(element(factor))),
+            run: Box::new(|a, _| a.scale(element::<F>(factor))),
         },
         Case { name: "pow 5", expected: each(&|x, _| x.pow(5)), run: Box::new(|a, _| a.pow(&[5])) },
     ];

@@ -5,11 +5,15 @@ use gpu_field::PrimeField;
 use gpu_field::fields::{BabyBear, Bn254Fr, Goldilocks};
 use gpu_field_templates::kernel::elementwise::batch_module;
 use gpu_field_templates::kernel::field;
+use gpu_field_templates::kernel::fused::{self, Binding, Fused, Place, ViewKind};
+use gpu_field_templates::kernel::helper::{Fold, Helper, Scan};
 use gpu_field_templates::kernel::movement::{Movement, Unit};
 use gpu_field_templates::kernel::transform::{
     Butterfly, Crossing, Digits, Pass, Scaling, Side, Tile, table_module,
 };
+use gpu_field_templates::program::{Program, Step};
 use gpu_field_templates::spec::{FieldSpec, Flavour};
+use gpu_field_templates::user::{Argument, Call, ElementType, MERGE, NamedField, Source};
 use gpu_field_templates::validate::validate;
 use gpu_field_templates::wgsl::Names;
 
@@ -86,6 +90,8 @@ fn the_kernels_of_a_transform() {
 fn the_kernels_that_move_elements() {
     for (name, movement) in [
         ("copy", Movement::Copy),
+        ("literal", Movement::Literal),
+        ("gather", Movement::Gather(Unit::Word)),
         ("rectangle", Movement::Rectangle(Unit::Vector)),
         ("reverse_direct", Movement::ReverseDirect(Unit::Vector)),
         ("reverse_tiled", Movement::ReverseTiled { item_words: 7 }),
@@ -93,6 +99,61 @@ fn the_kernels_that_move_elements() {
     ] {
         snapshot(name, Flavour::Portable, &movement.module());
     }
+}
+
+#[test]
+fn the_helpers() {
+    let spec = FieldSpec::new(BabyBear::modulus());
+    for (name, helper) in [
+        ("fold", Helper::Fold(Fold::Dot)),
+        ("scan", Helper::Spread(Scan::Horner)),
+        ("inverse", Helper::Inverse),
+        ("powers", Helper::Powers),
+        ("scale", Helper::Scale),
+    ] {
+        snapshot(name, Flavour::Portable, &helper.module(&spec, Flavour::Portable).unwrap());
+    }
+}
+
+#[test]
+fn a_fused_expression() {
+    let place = |buffer, view| Place { buffer, view, column: 2 };
+    let kernel = Fused {
+        program: Program::new(|graph, [x, y, k]| Step::Mul(graph.push(Step::Sub(x, y)), k)),
+        inputs: vec![
+            fused::Source::Place(place(Binding::Read(0), 1)),
+            fused::Source::Place(place(Binding::Read(1), 2)),
+            fused::Source::Constant(0),
+        ],
+        outputs: vec![place(Binding::Written(0), 0)],
+        views: vec![ViewKind::Straight, ViewKind::Cyclic, ViewKind::Reversed],
+        writes: 1,
+        reads: 2,
+        rows_per_thread: 2,
+    };
+    let text = kernel.module(&FieldSpec::new(BabyBear::modulus()), Flavour::Portable);
+    snapshot("fused", Flavour::Portable, &text.unwrap());
+}
+
+#[test]
+fn a_call_of_a_users_function() {
+    let spec = FieldSpec::new(BabyBear::modulus());
+    let element = ElementType::Field(spec.clone());
+    let text = "struct S { a: Fp, b: array<FpWords, 2> }
+fn f(x: Fp, k: vec2u, i: u32) -> S { return S(x, array(fp_store(x), fp_store(fp_from_u32(i + k.y)))); }";
+    let call = Call {
+        source: Source::new(text),
+        fields: vec![NamedField { spec, names: Names::new("Fp").unwrap() }],
+        function: "f".to_owned(),
+        arguments: vec![
+            Argument::Buffer(element.clone()),
+            Argument::Constant(ElementType::U64),
+            Argument::RowIndex,
+        ],
+        results: vec![element.clone(), ElementType::Array(Box::new(element), 2)],
+    };
+    snapshot("call", Flavour::Portable, &call.module(Flavour::Portable).unwrap());
+    snapshot("merge", Flavour::Portable, MERGE);
 }
 
 #[test]

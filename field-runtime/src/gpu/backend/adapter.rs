@@ -10,6 +10,9 @@ use crate::{Error, Result};
 /// Keeps every index and byte offset within a buffer inside a `u32`.
 const MAX_BINDING_BYTES: u64 = 1 << 31;
 
+/// Metal has 31 slots for buffers of all kinds, and each binding costs the host time.
+const MAX_BUFFERS: usize = 24;
+
 pub(super) struct Opened {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
@@ -100,6 +103,7 @@ pub(super) async fn open(options: &Options) -> Result<Opened> {
         flavour,
         binding_bytes: binding_bytes & !15,
         workgroup_bytes: required_limits.max_compute_workgroup_storage_size,
+        buffers: MAX_BUFFERS.min(required_limits.max_storage_buffers_per_shader_stage as usize),
     };
     let integers =
         if flavour == Flavour::Wide { Features::SHADER_INT64 } else { Features::empty() };

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use wgpu::BufferUsages;
 
 use super::platform::Submission;
+use super::verdict::Verdict;
 use super::{Gpu, lock};
 use crate::{Error, Result};
 
@@ -33,6 +34,8 @@ pub(crate) struct Buffer {
     pub(super) raw: wgpu::Buffer,
     /// The submission that must end before a staging buffer can be mapped.
     pub(super) last_use: Submission,
+    /// On the users' WGSL that its contents depend on.
+    pub(super) verdicts: Mutex<Vec<Arc<Verdict>>>,
     class: Class,
     ledger: Arc<Mutex<Ledger>>,
 }
@@ -160,7 +163,8 @@ impl Gpu {
                 return Err(Error::OutOfMemory { requested });
             };
             ledger.live.add(class);
-            buffers.push(Buffer { raw, last_use, class, ledger: self.memory.clone() });
+            let verdicts = Mutex::default();
+            buffers.push(Buffer { raw, last_use, verdicts, class, ledger: self.memory.clone() });
         }
         ledger.peak_live = ledger.peak_live.max(ledger.live.all);
         Ok(buffers)

@@ -16,6 +16,7 @@ mod profile;
 mod queue;
 mod tables;
 mod transfer;
+mod verdict;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 

@@ -3,20 +3,22 @@
 use std::any::{Any, TypeId};
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
+
+#[cfg(not(target_family = "wasm"))]
+use rayon::prelude::*;
 
 use super::{Driver, Gpu, lock};
 use crate::gpu::{Bindings, Shader};
 use crate::{Error, Result};
-
-/// The bytes of one dispatch's parameters, which is also the strictest alignment of their offset.
-pub(super) const PARAMETER_BYTES: u64 = 256;
 
 #[derive(Clone)]
 pub(crate) struct Pipeline {
     pub(super) raw: wgpu::ComputePipeline,
     pub(super) layout: wgpu::BindGroupLayout,
     pub(super) label: Arc<str>,
+    pub(super) bindings: Bindings,
 }
 
 struct Module {
@@ -34,6 +36,7 @@ pub(super) struct Cache {
     /// For each type `S` of shader, a `HashMap<S, Arc<Module>>`.
     modules: Mutex<HashMap<TypeId, Shelf>>,
     layouts: Mutex<HashMap<Bindings, wgpu::BindGroupLayout>>,
+    compilations: AtomicUsize,
 }
 
 impl Gpu {
@@ -49,6 +52,8 @@ impl Gpu {
         let module = match cache.with_shelf::<S, _>(|shelf| shelf.get(shader).cloned()) {
             Some(module) => module,
             None => {
+                let _span = tracing::debug_span!("generate").entered();
+                let parse = if S::IS_TRUSTED { parse_trusted } else { parse };
                 let raw = parse(&self.driver, shader.source(self.limits.flavour)?)?;
                 let module = Arc::new(Module { raw, entries: Mutex::default() });
                 cache.with_shelf(|shelf| shelf.entry(shader.clone()).or_insert(module).clone())
@@ -61,24 +66,40 @@ impl Gpu {
             cache.compile(&self.driver, &module.raw, entry, &shader.label(entry), bindings)?;
         Ok(lock(&module.entries).entry(entry).or_insert(pipeline).clone())
     }
+
+    pub fn compilations(&self) -> usize {
+        self.pipelines.compilations.load(Ordering::Relaxed)
+    }
+
+    /// The pipelines of several shaders, compiled side by side where there are threads.
+    pub fn pipelines(&self, shaders: &[(&impl Shader, Bindings)]) -> Result<Vec<Pipeline>> {
+        #[cfg(not(target_family = "wasm"))]
+        let shaders = shaders.par_iter();
+        #[cfg(target_family = "wasm")]
+        let shaders = shaders.iter();
+        shaders.map(|&(shader, bindings)| self.pipeline(shader, shader.entry(), bindings)).collect()
+    }
 }
 
 fn refusal(error: wgpu::Error) -> Error {
     Error::Kernel { reason: error.to_string() }
 }
 
-#[expect(unsafe_code, reason = "wgpu's checks cost a kernel with loops threefold")]
+/// A module that runs with wgpu's checks on its indices, loops and divisions.
 pub(super) fn parse(driver: &Driver, text: Cow<str>) -> Result<wgpu::ShaderModule> {
-    let _span = tracing::debug_span!("parse", bytes = text.len()).entered();
-    let descriptor =
-        wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(text) };
-    // SAFETY: the text is generated, and `Shader` requires its indices to be in range and its loops to end.
-    let create = || unsafe {
-        driver
-            .device
-            .create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked())
-    };
+    driver.catching(|| driver.device.create_shader_module(descriptor(text))).map_err(refusal)
+}
+
+#[expect(unsafe_code, reason = "wgpu's checks cost a kernel with loops threefold")]
+fn parse_trusted(driver: &Driver, text: Cow<str>) -> Result<wgpu::ShaderModule> {
+    let checks = wgpu::ShaderRuntimeChecks::unchecked();
+    // SAFETY: `Shader::IS_TRUSTED` requires its indices to be in range and its loops to end.
+    let create = || unsafe { driver.device.create_shader_module_trusted(descriptor(text), checks) };
     driver.catching(create).map_err(refusal)
+}
+
+fn descriptor(text: Cow<str>) -> wgpu::ShaderModuleDescriptor {
+    wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(text) }
 }
 
 impl Cache {
@@ -99,6 +120,7 @@ impl Cache {
         bindings: Bindings,
     ) -> Result<Pipeline> {
         let _span = tracing::debug_span!("compile", label).entered();
+        self.compilations.fetch_add(1, Ordering::Relaxed);
         let device = &driver.device;
         let layout =
             lock(&self.layouts).entry(bindings).or_insert_with(|| layout(device, bindings)).clone();
@@ -121,7 +143,7 @@ impl Cache {
             })
         };
         let raw = driver.catching(create).map_err(refusal)?;
-        Ok(Pipeline { raw, layout, label: label.into() })
+        Ok(Pipeline { raw, layout, label: label.into(), bindings })
     }
 }
 

@@ -3,10 +3,10 @@
 use std::collections::{HashMap, VecDeque};
 use std::num::NonZero;
 
-use gpu_field_templates::kernel::{MAIN, ROW_WORKGROUPS, TOKEN};
+use gpu_field_templates::kernel::{MAIN, MAX_PARAMETER_WORDS, ROW_WORKGROUPS, TOKEN};
 use wgpu::BufferUsages;
 
-use super::pipeline::{self, PARAMETER_BYTES};
+use super::pipeline;
 use super::platform::Submission;
 use super::profile::Profile;
 use super::{Buffer, Driver, Gpu, Pipeline, lock};
@@ -17,6 +17,11 @@ use crate::gpu::{Bindings, Launch, Span};
 /// A submission is full at this many commands, or at this much of [`Launch::work`].
 const MAX_COMMANDS: usize = 256;
 const MAX_WORK: u64 = 1 << 33;
+/// It is also full at this many bytes of parameters.
+const MAX_PARAMETER_BYTES: usize = 64 << 10;
+/// What each dispatch binds of them, from an offset with the strictest alignment of any adapter.
+const PARAMETER_WINDOW_BYTES: usize = 4 * MAX_PARAMETER_WORDS;
+const PARAMETER_ALIGNMENT: usize = 256;
 /// A caller that queues more submissions than this waits for the oldest.
 const MAX_IN_FLIGHT: usize = 8;
 const MAX_BIND_GROUPS: usize = 4096;
@@ -88,6 +93,7 @@ pub(super) struct Queue {
 
 impl Gpu {
     pub fn dispatch(&self, pipeline: &Pipeline, launch: Launch) -> Result<()> {
+        self.inherit_verdicts(&launch.buffers[..pipeline.bindings.writes], launch.buffers);
         lock(&self.queue).dispatch(&self.driver, pipeline, launch)
     }
 
@@ -99,6 +105,8 @@ impl Gpu {
 
     /// Copies the bytes of `sources`, one after another, to `targets`, which are as long in all.
     pub fn copy(&self, sources: &[Span], targets: &[Span]) -> Result<()> {
+        let buffers: Vec<&Buffer> = targets.iter().chain(sources).map(|span| span.buffer).collect();
+        self.inherit_verdicts(&buffers[..targets.len()], &buffers);
         lock(&self.queue).copy(&self.driver, sources, targets)
     }
 }
@@ -117,7 +125,7 @@ impl Queue {
         let queue = Self {
             batch: Batch::default(),
             parameters: buffer(
-                MAX_COMMANDS as u64 * PARAMETER_BYTES,
+                (MAX_PARAMETER_BYTES + PARAMETER_WINDOW_BYTES) as u64,
                 BufferUsages::UNIFORM | BufferUsages::COPY_DST,
             ),
             bind_groups: HashMap::new(),
@@ -146,9 +154,10 @@ impl Queue {
             workgroups: launch.workgroups,
             ..self.bind(driver, pipeline, buffers)
         };
-        let mut parameters = [0; PARAMETER_BYTES as usize / 4];
-        parameters[..launch.parameters.len()].copy_from_slice(launch.parameters);
-        self.batch.parameters.extend_from_slice(bytemuck::bytes_of(&parameters));
+        let parameters = &mut self.batch.parameters;
+        parameters.extend_from_slice(bytemuck::cast_slice(launch.parameters));
+        // Some kernels read a whole operand, of which only the low words were given.
+        parameters.resize(parameters.len().next_multiple_of(PARAMETER_ALIGNMENT), 0);
         if let Some(Command::Pass { dispatches, last_written }) = self.batch.commands.last_mut() {
             dispatches.push(dispatch);
             *last_written = written;
@@ -232,7 +241,9 @@ impl Queue {
     fn count(&mut self, driver: &Driver, work: u64) -> Result<()> {
         self.batch.len += 1;
         self.batch.work += work;
-        let is_full = self.batch.len >= MAX_COMMANDS || self.batch.work >= MAX_WORK;
+        let is_full = self.batch.len >= MAX_COMMANDS
+            || self.batch.work >= MAX_WORK
+            || self.batch.parameters.len() >= MAX_PARAMETER_BYTES;
         if is_full { self.submit(driver).map(drop) } else { driver.fault.check() }
     }
 
@@ -280,7 +291,7 @@ impl Queue {
                 let window = wgpu::BufferBinding {
                     buffer: &self.parameters,
                     offset: 0,
-                    size: NonZero::new(PARAMETER_BYTES),
+                    size: NonZero::new(PARAMETER_WINDOW_BYTES as u64),
                 };
                 let resources = [wgpu::BindingResource::Buffer(window)]
                     .into_iter()

@@ -128,6 +128,16 @@ impl Gpu {
         bytes: &mut [u8],
         waiting: Waiting,
     ) -> Result<()> {
+        self.check_verdicts(sources, waiting).await?;
+        self.read_staged(sources, bytes, waiting).await
+    }
+
+    pub(super) async fn read_staged(
+        &self,
+        sources: &[Span<'_>],
+        bytes: &mut [u8],
+        waiting: Waiting,
+    ) -> Result<()> {
         let Staging { mut buffers, piece_bytes } =
             self.staging(Kind::Readback, bytes.len(), HEADER_BYTES)?;
         let mut sources = Cursor::new(sources);

@@ -1,10 +1,10 @@
 //! What passes and crossings share: butterflies and scalings as programs, and reads of tables.
 
 use crate::arith::{Arithmetic, Value};
-use crate::limb::{Binary, Builder, FunctionId, Import, Shape, Slot, Word};
+use crate::kernel::stored::{stored_slot, word_slot};
+use crate::limb::{Binary, Builder, FunctionId, Import, Word};
 use crate::program::{Graph, Step, Term};
 use crate::spec::FieldSpec;
-use crate::wgsl;
 
 /// How a pair x, y is combined with its twiddle t.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -97,23 +97,6 @@ impl Butterfly {
         );
         [outputs.remove(0), outputs.remove(0)]
     }
-}
-
-/// `len` stored words, grouped so that a thread moves them in the fewest accesses.
-pub(super) fn stored_slot(name: &'static str, len: usize) -> Slot {
-    let shape = match len {
-        1 => Shape::Word,
-        _ => Shape::Vectors(if len.is_multiple_of(4) { 4 } else { 2 }),
-    };
-    Slot::words(name, shape, len)
-}
-
-pub(super) fn stored_type(len: usize) -> String {
-    wgsl::type_name(&stored_slot("words", len).shape, len)
-}
-
-pub(super) fn word_slot(name: &'static str) -> Slot {
-    Slot::words(name, Shape::Word, 1)
 }
 
 /// A skeleton's function that reads one element of a table.

@@ -1,8 +1,9 @@
 //! A stage whose pairs lie in two buffers.
 
-use super::butterfly::{Table, stored_slot, stored_type, word_slot};
+use super::butterfly::Table;
 use super::{Butterfly, Digits, Scaling, Side};
 use crate::arith;
+use crate::kernel::stored::{stored_slot, stored_type, word_slot};
 use crate::kernel::{division, skeleton};
 use crate::limb::{self, Builder, Import, Shape, Signature, Slot};
 use crate::spec::{FieldSpec, Flavour};

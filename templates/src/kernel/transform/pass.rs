@@ -1,9 +1,10 @@
 //! Several stages on a tile, with no loop and no branch.
 
-use super::butterfly::{Table, Twiddle, stored_slot, stored_type, word_slot};
+use super::butterfly::{Table, Twiddle};
 use super::rounds::{Round, slot_weight};
 use super::{Butterfly, Scaling, Side, Tile};
 use crate::arith::{self, Arithmetic, Bound, Value};
+use crate::kernel::stored::{stored_slot, stored_type, word_slot};
 use crate::kernel::{division, divisor, skeleton};
 use crate::limb::{self, Binary, Builder, FunctionId, Import, Range, Shape, Signature, Slot, Word};
 use crate::spec::{FieldSpec, Flavour};

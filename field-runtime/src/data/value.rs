@@ -1,0 +1,125 @@
+//! One element that stays on its device.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use gpu_field_templates::kernel::movement::Movement;
+
+use super::Storage;
+use crate::field::plain;
+use crate::gpu::{Script, Step, Waiting};
+use crate::{Device, Element, FieldElement, Result};
+
+/// One element on a device, such as a column's sum. A clone is the same element.
+///
+/// Operations take it in place of a constant, so that nothing waits for a read between them.
+#[derive(Clone)]
+pub struct Value<T> {
+    pub(crate) storage: Arc<Storage>,
+    element: PhantomData<T>,
+}
+
+impl<T: Element> Value<T> {
+    #[cfg_attr(
+        target_family = "wasm",
+        allow(clippy::arc_with_non_send_sync, reason = "a browser's device has one thread")
+    )]
+    pub(crate) fn from_storage(storage: Storage) -> Self {
+        Self { storage: Arc::new(storage), element: PhantomData }
+    }
+
+    /// The device that holds it.
+    pub fn device(&self) -> &Device {
+        self.storage.device()
+    }
+
+    /// Waits for the work that is queued, and copies the element to the host.
+    pub fn read(&self) -> Result<T> {
+        self.device().block("read_async", self.fetch(Waiting::Blocking))
+    }
+
+    /// [`Value::read`] without blocking.
+    pub async fn read_async(&self) -> Result<T> {
+        self.fetch(Waiting::Async).await
+    }
+
+    async fn fetch(&self, waiting: Waiting) -> Result<T> {
+        let mut element = [plain::zero()];
+        self.storage.read(plain::bytes_mut(&mut element), waiting).await.map(|()| element[0])
+    }
+}
+
+impl<F: FieldElement> Value<F> {
+    pub(crate) fn new(device: &Device, element: F) -> Result<Self> {
+        let mut storage = Storage::new(device, 1, size_of::<F>())?;
+        if let Some(gpu) = device.as_gpu() {
+            let step = Step {
+                parameters: plain::words(&element),
+                writes: vec![storage.locate(0).0],
+                reads: Vec::new(),
+                workgroups: size_of::<F>().div_ceil(16) as u32,
+                work: 1,
+            };
+            let mut script = Script::new(gpu);
+            script.push(&Movement::Literal, step)?;
+            script.run()?;
+        } else {
+            storage.host_mut()[0] = element;
+        }
+        Ok(Self::from_storage(storage))
+    }
+}
+
+impl<T: Element> fmt::Debug for Value<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Value").field("device", self.device()).finish()
+    }
+}
+
+/// A [`Scalar`], by where it is.
+pub enum Operand<T> {
+    /// On the host.
+    Host(T),
+    /// On a device.
+    Device(Value<T>),
+}
+
+impl<F: FieldElement> Operand<F> {
+    /// The element on `device`. A value must be there already.
+    pub(crate) fn on(self, device: &Device) -> Result<Value<F>> {
+        match self {
+            Self::Host(element) => Value::new(device, element),
+            Self::Device(value) => device.check_same(value.device()).map(|()| value),
+        }
+    }
+}
+
+/// Seals [`Scalar`].
+pub trait IntoOperand<T> {
+    /// Where it is.
+    fn into_operand(self) -> Operand<T>;
+}
+
+/// One `T` for a whole operation: the element itself, a [`Value`], or a reference to either. Sealed.
+pub trait Scalar<T>: IntoOperand<T> {}
+
+macro_rules! scalar {
+    ($($scalar:ty: |$name:ident| $operand:expr;)*) => {$(
+        impl<T: Element> Scalar<T> for $scalar {}
+
+        impl<T: Element> IntoOperand<T> for $scalar {
+            fn into_operand(self) -> Operand<T> {
+                let $name = self;
+                $operand
+            }
+        }
+    )*};
+}
+
+scalar! {
+    T: |element| Operand::Host(element);
+    &T: |element| Operand::Host(*element);
+    Value<T>: |value| Operand::Device(value);
+    &Value<T>: |value| Operand::Device(value.clone());
+}

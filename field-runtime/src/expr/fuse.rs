@@ -1,0 +1,149 @@
+//! The calls that record an expression and run it.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::{fmt, ptr};
+
+use super::graph::{Handle, Node, Recording};
+use super::input::{Reading, Rows};
+use super::schedule::Schedule;
+use super::{Expr, Input, Outputs, host, plan};
+use crate::data::Storage;
+use crate::field::Computable;
+use crate::ops::powers;
+use crate::{Column, Device, Error, FieldElement, Order, Result, Scalar};
+
+impl Device {
+    /// Computes an expression of each row's elements in one kernel. The columns have one length.
+    ///
+    /// The closure runs once, on [`Expr`]s, and returns one of them or several. Constants reach the
+    /// kernel as data, so the same closure with other constants compiles nothing. [`Device::fuse`]
+    /// is the general form.
+    pub fn map<F: FieldElement, O: Outputs, const N: usize>(
+        &self,
+        columns: [&Column<F>; N],
+        expression: impl FnOnce([Expr<F>; N]) -> O,
+    ) -> Result<O::Columns> {
+        let first = columns.first().ok_or(Error::Empty { what: "the list of columns to map" })?;
+        columns.iter().try_for_each(|column| Error::check_len(first.len(), column.len()))?;
+        self.fuse(first.len()).run(|row| expression(columns.map(|column| row.get(column))))
+    }
+
+    /// The general form of [`Device::map`], for an expression of so many rows.
+    pub fn fuse(&self, rows: usize) -> Fuse<'_> {
+        Fuse { device: self, rows: Rows { count: rows, order: Order::Natural } }
+    }
+}
+
+/// The options of a fused expression, from [`Device::fuse`].
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Fuse<'d> {
+    device: &'d Device,
+    rows: Rows,
+}
+
+impl Fuse<'_> {
+    /// The order in which every input and output is stored, which rotations and powers follow.
+    /// The default is [`Order::Natural`].
+    pub fn order(self, order: Order) -> Self {
+        Self { rows: Rows { order, ..self.rows }, ..self }
+    }
+
+    /// Runs the closure once, and computes what it returns for each row.
+    ///
+    /// An expression may have 2^18 operations and operands. One that is too long for a kernel, or
+    /// has more inputs than a kernel can bind, is split.
+    pub fn run<'a, O: Outputs>(self, expression: impl FnOnce(&Row<'a>) -> O) -> Result<O::Columns> {
+        let Self { device, rows } = self;
+        let _span = tracing::debug_span!("fuse", rows = rows.count).entered();
+        if rows.order == Order::BitReversed {
+            Error::check_power_of_two("the count of bit-reversed rows", rows.count)?;
+        }
+        let recording = Recording::start();
+        let row = Row {
+            device: device.clone(),
+            rows,
+            graph: Handle::innermost(),
+            state: RefCell::default(),
+        };
+        let outputs = expression(&row);
+        let (graph, State { inputs, error, .. }) = (recording.finish(), row.state.into_inner());
+        error.map_or(Ok(()), Err)?;
+        let nodes = graph.resolve(outputs.expressions().iter().map(|output| output.handle))?;
+        graph.kept.iter().try_for_each(|kept| device.check_same(kept.device()))?;
+
+        let column = |_| Storage::new(device, rows.count, size_of::<O::Field>());
+        let mut results = nodes.iter().map(column).collect::<Result<Vec<_>>>()?;
+        if rows.count > 0 && !nodes.is_empty() {
+            let schedule = Schedule::new(&graph, inputs, rows, &nodes);
+            match device.as_gpu() {
+                Some(gpu) => plan::run(gpu, &O::Field::description(), &schedule, &results)?,
+                None => host::run::<O::Field>(&schedule, &mut results),
+            }
+        }
+        Ok(outputs.into_columns(results.into_iter().map(Column::from_storage).collect()))
+    }
+}
+
+/// Stands for each row in the closure of [`Fuse::run`]. A bad input makes that call an error.
+pub struct Row<'a> {
+    device: Device,
+    rows: Rows,
+    graph: Handle,
+    state: RefCell<State<'a>>,
+}
+
+#[derive(Default)]
+struct State<'a> {
+    inputs: Vec<Reading<'a>>,
+    positions: HashMap<InputKey, usize>,
+    /// The first one.
+    error: Option<Error>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct InputKey {
+    storage: *const Storage,
+    column: usize,
+    rotation: usize,
+}
+
+impl<'a> Row<'a> {
+    /// The row's element of a `&Column`, or of an [`Input`].
+    pub fn get<F: FieldElement>(&self, input: impl Into<Input<'a, F>>) -> Expr<F> {
+        self.or_foreign(input.into().resolve(&self.device, self.rows).map(|reading| {
+            let State { inputs, positions, .. } = &mut *self.state.borrow_mut();
+            let Reading { storage, column, rotation, .. } = reading;
+            let key = InputKey { storage: ptr::from_ref(storage), column, rotation };
+            self.graph.extend(|_| {
+                Node::Input(*positions.entry(key).or_insert_with(|| {
+                    inputs.push(reading);
+                    inputs.len() - 1
+                }))
+            })
+        }))
+    }
+
+    /// `base`^r in row r, such as the point of the domain. It takes a column's memory while the
+    /// expression runs.
+    pub fn powers<F: FieldElement>(&self, base: impl Scalar<F>) -> Expr<F> {
+        let column = powers(&self.device, base, self.rows.count, self.rows.order);
+        self.or_foreign(
+            column.map(|column| self.graph.extend(|graph| graph.keep(column.storage.into()))),
+        )
+    }
+
+    fn or_foreign<F: FieldElement>(&self, handle: Result<Handle>) -> Expr<F> {
+        Expr::new(handle.unwrap_or_else(|error| {
+            self.state.borrow_mut().error.get_or_insert(error);
+            Handle::FOREIGN
+        }))
+    }
+}
+
+impl fmt::Debug for Row<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Row").field("rows", &self.rows).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,146 @@
+//! `Expr`, and its operators.
+
+use std::fmt;
+use std::iter::{Product, Sum};
+use std::marker::PhantomData;
+use std::ops::{Add, AddAssign, Mul, MulAssign, Neg, Sub, SubAssign};
+
+use super::graph::{Handle, Node};
+use crate::data::Operand;
+use crate::field::{bits_of, plain};
+use crate::{FieldElement, Scalar, Value};
+
+/// The value that an expression has in each row, inside the closure of [`Device::map`] or
+/// [`Fuse::run`]. Operators on it compute nothing: they record what the kernel will do.
+///
+/// The other operand of `+`, `-` and `*` is an `Expr`, an `F` or a [`Value`]. Equal operations on
+/// the same `Expr`s are done once. Each use of an `F` counts as a new constant, whatever its value.
+///
+/// [`Device::map`]: crate::Device::map
+/// [`Fuse::run`]: crate::Fuse::run
+pub struct Expr<F> {
+    pub(super) handle: Handle,
+    /// Its graph is on this thread.
+    field: PhantomData<*const F>,
+}
+
+impl<F: FieldElement> Expr<F> {
+    pub(super) fn new(handle: Handle) -> Self {
+        Self { handle, field: PhantomData }
+    }
+
+    /// The same element in every row. It reaches the kernel as data.
+    pub fn constant(value: impl Scalar<F>) -> Self {
+        Self::new(Handle::innermost()).__beside(value)
+    }
+
+    /// A constant in the same graph.
+    #[doc(hidden)]
+    pub fn __beside(self, value: impl Scalar<F>) -> Self {
+        let operand = value.into_operand();
+        Self::new(self.handle.extend(|graph| match operand {
+            Operand::Host(element) => graph.constant(&plain::words(&element)),
+            Operand::Device(value) => graph.keep(value.storage),
+        }))
+    }
+
+    /// 2x.
+    #[must_use]
+    pub fn double(self) -> Self {
+        self + self
+    }
+
+    /// x * x.
+    #[must_use]
+    pub fn square(self) -> Self {
+        self * self
+    }
+
+    /// x to a power that is given lowest word first, and is written into the kernel. 0^0 is 1.
+    #[must_use]
+    pub fn pow(self, exponent: &[u64]) -> Self {
+        let mut bits = bits_of(exponent).skip_while(|bit| !bit);
+        let start = if bits.next().is_some() { self } else { self.__beside(F::host_one()) };
+        bits.fold(start, |power, bit| if bit { power.square() * self } else { power.square() })
+    }
+}
+
+impl<F> Clone for Expr<F> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<F> Copy for Expr<F> {}
+
+impl<F> fmt::Debug for Expr<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Expr({})", self.handle.node)
+    }
+}
+
+impl<F: FieldElement> Neg for Expr<F> {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self::new(self.handle.extend(|_| Node::Neg(self.handle.node)))
+    }
+}
+
+macro_rules! operator {
+    ($op:ident::$method:ident, $assign:ident::$assign_method:ident) => {
+        impl<F: FieldElement> $op for Expr<F> {
+            type Output = Self;
+
+            fn $method(self, other: Self) -> Self {
+                Self::new(self.handle.combine(other.handle, Node::$op))
+            }
+        }
+
+        impl<F: FieldElement, T> $assign<T> for Expr<F>
+        where
+            Self: $op<T, Output = Self>,
+        {
+            fn $assign_method(&mut self, other: T) {
+                *self = $op::$method(*self, other);
+            }
+        }
+
+        operator!($op::$method, after: F, &F, Value<F>, &Value<F>);
+        operator!($op::$method, before: Value<F>, &Value<F>);
+    };
+    ($op:ident::$method:ident, after: $($scalar:ty),*) => {$(
+        impl<F: FieldElement> $op<$scalar> for Expr<F> {
+            type Output = Self;
+
+            fn $method(self, other: $scalar) -> Self {
+                $op::$method(self, self.__beside(other))
+            }
+        }
+    )*};
+    ($op:ident::$method:ident, before: $($scalar:ty),*) => {$(
+        impl<F: FieldElement> $op<Expr<F>> for $scalar {
+            type Output = Expr<F>;
+
+            fn $method(self, other: Expr<F>) -> Expr<F> {
+                $op::$method(other.__beside(self), other)
+            }
+        }
+    )*};
+}
+
+operator!(Add::add, AddAssign::add_assign);
+operator!(Sub::sub, SubAssign::sub_assign);
+operator!(Mul::mul, MulAssign::mul_assign);
+
+impl<F: FieldElement> Sum for Expr<F> {
+    fn sum<I: Iterator<Item = Self>>(terms: I) -> Self {
+        terms.reduce(Add::add).unwrap_or_else(|| Self::constant(plain::zero::<F>()))
+    }
+}
+
+impl<F: FieldElement> Product for Expr<F> {
+    fn product<I: Iterator<Item = Self>>(factors: I) -> Self {
+        factors.reduce(Mul::mul).unwrap_or_else(|| Self::constant(F::host_one()))
+    }
+}

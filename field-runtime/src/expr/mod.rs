@@ -1,0 +1,17 @@
+//! Fused expressions: a closure records a graph, which is scheduled and then run on either back end.
+
+mod fuse;
+mod graph;
+mod handle;
+mod host;
+mod input;
+mod mapping;
+mod outputs;
+mod parts;
+mod plan;
+mod schedule;
+
+pub use fuse::{Fuse, Row};
+pub use handle::Expr;
+pub use input::Input;
+pub use outputs::Outputs;

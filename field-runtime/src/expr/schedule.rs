@@ -1,0 +1,77 @@
+//! Orders a graph's nodes so that few values are alive at once. Nothing here recurses.
+
+use super::graph::{Graph, Node, NodeId};
+use super::input::{Reading, Rows};
+
+#[derive(Clone, Copy)]
+pub(super) enum Instruction {
+    Compute(NodeId),
+    /// Stores a node as the output at `position`.
+    Output {
+        position: usize,
+        node: NodeId,
+    },
+}
+
+/// The nodes that the outputs need, each after its operands.
+pub(super) struct Schedule<'a> {
+    pub graph: &'a Graph,
+    pub rows: Rows,
+    pub instructions: Vec<Instruction>,
+    /// For each node, the last instruction that reads it.
+    pub last_use: Vec<usize>,
+    inputs: Vec<Reading<'a>>,
+}
+
+impl<'a> Schedule<'a> {
+    pub fn new(graph: &'a Graph, inputs: Vec<Reading<'a>>, rows: Rows, outputs: &[NodeId]) -> Self {
+        let nodes = &graph.nodes;
+        let mut depths = Vec::with_capacity(nodes.len());
+        for node in nodes {
+            depths.push(node.operands().map(|operand| depths[operand] + 1).max().unwrap_or(0u32));
+        }
+        let mut schedule =
+            Self { graph, rows, instructions: Vec::new(), last_use: vec![0; nodes.len()], inputs };
+        let mut is_done = vec![false; nodes.len()];
+        for (position, &output) in outputs.iter().enumerate() {
+            let mut path = vec![output];
+            while let Some(&node) = path.last() {
+                // The deeper operand goes first, so that the other is not held while it is computed.
+                let waiting = nodes[node].operands().rev().filter(|&operand| !is_done[operand]);
+                if let Some(operand) = waiting.max_by_key(|&operand| depths[operand]) {
+                    path.push(operand);
+                    continue;
+                }
+                path.pop();
+                if !std::mem::replace(&mut is_done[node], true) {
+                    schedule.push(Instruction::Compute(node));
+                }
+            }
+            schedule.push(Instruction::Output { position, node: output });
+        }
+        schedule
+    }
+
+    fn push(&mut self, instruction: Instruction) {
+        for operand in self.operands(instruction) {
+            self.last_use[operand] = self.instructions.len();
+        }
+        self.instructions.push(instruction);
+    }
+
+    pub fn operands(&self, instruction: Instruction) -> impl Iterator<Item = NodeId> + use<> {
+        match instruction {
+            Instruction::Compute(node) => self.graph.nodes[node].operands(),
+            Instruction::Output { node, .. } => Node::Neg(node).operands(),
+        }
+    }
+
+    /// What a node reads from memory, if it is such a leaf.
+    pub fn reading(&self, node: NodeId) -> Option<Reading<'a>> {
+        match self.graph.nodes[node] {
+            Node::Input(position) => Some(self.inputs[position]),
+            Node::Kept(position) => Some(Reading::whole(&self.graph.kept[position])),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Inverses and quotients. Many elements share one inversion.
+
+use gpu_field_templates::kernel::helper::{Helper, INVERSE_THREADS};
+use rayon::prelude::*;
+
+use super::elementwise::MIN_TASK_LEN;
+use super::helper::HelperShader;
+use crate::data::Storage;
+use crate::field::{Description, plain};
+use crate::gpu::{Gpu, Launch, Script, Step};
+use crate::{Column, FieldElement, Result};
+
+/// A thread takes more elements than this only while enough threads are left to fill a large GPU.
+const MIN_RUN_LEN: usize = 16;
+const FULL_THREADS: usize = 1 << 16;
+
+impl<F: FieldElement> Column<F> {
+    /// 1 / x for each element, and zero for zero. It costs a few products an element.
+    pub fn inverse(&self) -> Result<Self> {
+        let _span = tracing::debug_span!("inverse", len = self.len()).entered();
+        let mut results = self.storage.like()?;
+        if let Some(gpu) = self.device().as_gpu() {
+            plan(gpu, &F::description(), &results, &self.storage)?;
+        } else {
+            let tasks = results
+                .host_mut::<F>()
+                .par_chunks_mut(MIN_TASK_LEN)
+                .zip(self.storage.host::<F>().par_chunks(MIN_TASK_LEN));
+            tasks.for_each(|(inverses, elements)| invert_together(inverses, elements));
+        }
+        Ok(Self::from_storage(results))
+    }
+
+    /// x / y for each pair of elements, and zero where y is zero.
+    pub fn div(&self, other: &Self) -> Result<Self> {
+        self.storage.check_matches(&other.storage)?;
+        let mut quotients = other.inverse()?;
+        quotients.mul_assign(self)?;
+        Ok(quotients)
+    }
+
+    /// [`Column::div`] in place. It needs room for one more column while it runs.
+    pub fn div_assign(&mut self, other: &Self) -> Result<()> {
+        self.storage.check_matches(&other.storage)?;
+        self.mul_assign(&other.inverse()?)
+    }
+}
+
+fn plan(gpu: &Gpu, field: &Description, results: &Storage, values: &Storage) -> Result<()> {
+    let (spec, mut script) = (field.spec(), Script::new(gpu));
+    let bits = spec.modulus().bits();
+    for (from, to) in values.chunks().iter().zip(results.chunks()) {
+        // At one element for each bit of p, the inversion is a third of the work.
+        let run_len =
+            (from.len / FULL_THREADS).min(bits.next_power_of_two() as usize).max(MIN_RUN_LEN);
+        let threads = from.len.div_ceil(run_len);
+        let step = Step {
+            parameters: vec![from.len as u32, threads as u32],
+            writes: vec![&to.buffer],
+            reads: vec![&from.buffer],
+            workgroups: (threads as u32).div_ceil(INVERSE_THREADS),
+            work: Launch::work(spec, threads, 3 * run_len as u64 + 2 * bits),
+        };
+        script.push(&HelperShader::new(field, Helper::Inverse), step)?;
+    }
+    script.run()
+}
+
+/// Montgomery's trick: one inversion, and three products for each element that is not zero.
+fn invert_together<F: FieldElement>(inverses: &mut [F], elements: &[F]) {
+    let zero = plain::zero();
+    let mut product = F::host_one();
+    for (before, &x) in inverses.iter_mut().zip(elements) {
+        (*before, product) =
+            if x == zero { (zero, product) } else { (product, F::host_mul(product, x)) };
+    }
+    let mut inverse = F::host_inverse(product);
+    for (before, &x) in inverses.iter_mut().zip(elements).rev().filter(|(_, x)| **x != zero) {
+        (*before, inverse) = (F::host_mul(*before, inverse), F::host_mul(inverse, x));
+    }
+}

@@ -1,0 +1,214 @@
+//! Running sums and products, and Horner's rule.
+//!
+//! A scan folds runs of neighbours into totals, scans those in the same way, and then spreads what
+//! each run is carried over its elements.
+
+use gpu_field_templates::kernel::WORKGROUP_SIZE;
+use gpu_field_templates::kernel::helper::{Helper, SCAN_RUN_LEN, Scan};
+use rayon::prelude::*;
+
+use super::elementwise::MIN_TASK_LEN;
+use super::helper::HelperShader;
+use crate::data::Storage;
+use crate::field::{self, Description, plain};
+use crate::gpu::{Gpu, Launch, Script, Step};
+use crate::{Column, FieldElement, Result, Scalar, Value};
+
+/// The result of [`Column::divide_by_linear`].
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct LinearDivision<F: FieldElement> {
+    /// As many coefficients as the dividend has, of which the highest is zero.
+    pub quotient: Column<F>,
+    /// The dividend's value at the point.
+    pub remainder: Value<F>,
+}
+
+/// Whether an element's running value takes in the element itself.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    Inclusive,
+    Exclusive,
+}
+
+impl<F: FieldElement> Column<F> {
+    /// x0, x0 + x1, and so on, up to the sum of all.
+    pub fn running_sum(&self) -> Result<Self> {
+        self.running(Scan::Sum, Reach::Inclusive)
+    }
+
+    /// 0, x0, x0 + x1, and so on, without the sum of all.
+    pub fn running_sum_exclusive(&self) -> Result<Self> {
+        self.running(Scan::Sum, Reach::Exclusive)
+    }
+
+    /// x0, x0 * x1, and so on, up to the product of all.
+    pub fn running_product(&self) -> Result<Self> {
+        self.running(Scan::Product, Reach::Inclusive)
+    }
+
+    /// 1, x0, x0 * x1, and so on, without the product of all, as a grand product is committed to.
+    pub fn running_product_exclusive(&self) -> Result<Self> {
+        self.running(Scan::Product, Reach::Exclusive)
+    }
+
+    /// The value at `point` of the polynomial with these coefficients, lowest first.
+    pub fn evaluate(&self, point: impl Scalar<F>) -> Result<Value<F>> {
+        self.scan(Scan::Horner, Some(point.into_operand().on(self.device())?), None)
+    }
+
+    /// Divides the polynomial with these coefficients, lowest first, by x - `point`.
+    pub fn divide_by_linear(&self, point: impl Scalar<F>) -> Result<LinearDivision<F>> {
+        let point = point.into_operand().on(self.device())?;
+        let mut results = self.storage.like()?;
+        let output = Output { results: &mut results, reach: Reach::Exclusive };
+        let remainder = self.scan(Scan::Horner, Some(point), Some(output))?;
+        Ok(LinearDivision { quotient: Self::from_storage(results), remainder })
+    }
+
+    fn running(&self, scan: Scan, reach: Reach) -> Result<Self> {
+        let mut results = self.storage.like()?;
+        self.scan(scan, None, Some(Output { results: &mut results, reach }))?;
+        Ok(Self::from_storage(results))
+    }
+
+    /// Returns the total of all elements.
+    fn scan(
+        &self,
+        scan: Scan,
+        point: Option<Value<F>>,
+        output: Option<Output<&mut Storage>>,
+    ) -> Result<Value<F>> {
+        let _span = tracing::debug_span!("scan", ?scan, len = self.len()).entered();
+        let identity = Value::new(self.device(), identity(scan))?;
+        if self.is_empty() {
+            return Ok(identity);
+        }
+        let point = &point.as_ref().unwrap_or(&identity).storage;
+        let Some(gpu) = self.device().as_gpu() else {
+            let output = output
+                .map(|Output { results, reach }| Output { results: results.host_mut(), reach });
+            let total = on_host(scan, point.host()[0], self.storage.host(), output);
+            return Value::new(self.device(), total);
+        };
+        let plan = Plan { gpu, field: F::description(), scan, point, identity: &identity.storage };
+        plan.level(0, &self.storage, output).map(Value::from_storage)
+    }
+}
+
+/// Where running values go.
+struct Output<T> {
+    results: T,
+    reach: Reach,
+}
+
+fn identity<F: FieldElement>(scan: Scan) -> F {
+    if scan == Scan::Product { F::host_one() } else { plain::zero() }
+}
+
+struct Plan<'a> {
+    gpu: &'a Gpu,
+    field: Description,
+    scan: Scan,
+    point: &'a Storage,
+    identity: &'a Storage,
+}
+
+impl Plan<'_> {
+    fn level(
+        &self,
+        depth: u32,
+        values: &Storage,
+        output: Option<Output<&mut Storage>>,
+    ) -> Result<Storage> {
+        let runs = values.len().div_ceil(SCAN_RUN_LEN);
+        let totals = Storage::new(values.device(), runs, values.element_bytes())?;
+        self.pass(depth, values, &totals, None)?;
+        if runs == 1 {
+            if output.is_some() {
+                self.pass(depth, values, self.identity, output)?;
+            }
+            return Ok(totals);
+        }
+        if output.is_none() {
+            return self.level(depth + 1, &totals, None);
+        }
+        let mut carries = totals.like()?;
+        let upper = Output { results: &mut carries, reach: Reach::Exclusive };
+        let total = self.level(depth + 1, &totals, Some(upper))?;
+        self.pass(depth, values, &carries, output).map(|()| total)
+    }
+
+    /// Writes each run's total to `per_run`, or with an output, spreads the carries in `per_run`.
+    fn pass(
+        &self,
+        depth: u32,
+        values: &Storage,
+        per_run: &Storage,
+        output: Option<Output<&mut Storage>>,
+    ) -> Result<()> {
+        let (point, mut script) = (self.point.locate(0).0, Script::new(self.gpu));
+        let is_exclusive = output.as_ref().is_some_and(|output| output.reach == Reach::Exclusive);
+        let squarings = depth * SCAN_RUN_LEN.ilog2();
+        for (index, chunk) in values.chunks().iter().enumerate() {
+            let (side, first_run) = per_run.locate(index * values.chunks()[0].len / SCAN_RUN_LEN);
+            let (helper, target) = match &output {
+                Some(output) => (Helper::Spread(self.scan), &output.results.chunks()[index].buffer),
+                None => (Helper::Total(self.scan), side),
+            };
+            let runs = chunk.len.div_ceil(SCAN_RUN_LEN) as u32;
+            let step = Step {
+                parameters: vec![chunk.len as u32, runs, first_run, squarings, is_exclusive.into()],
+                writes: vec![target],
+                reads: [&chunk.buffer, point]
+                    .into_iter()
+                    .chain(output.is_some().then_some(side))
+                    .collect(),
+                workgroups: runs.div_ceil(WORKGROUP_SIZE),
+                work: Launch::work(self.field.spec(), chunk.len, 1),
+            };
+            script.push(&HelperShader::new(&self.field, helper), step)?;
+        }
+        script.run()
+    }
+}
+
+/// Returns the total of all values, of which there is at least one.
+fn on_host<F: FieldElement>(
+    scan: Scan,
+    point: F,
+    values: &[F],
+    output: Option<Output<&mut [F]>>,
+) -> F {
+    let advance = |state, x| match scan {
+        Scan::Sum => F::host_add(state, x),
+        Scan::Product => F::host_mul(state, x),
+        Scan::Horner => F::host_add(F::host_mul(state, point), x),
+    };
+    let in_order =
+        |len: usize| (0..len).map(move |k| if scan == Scan::Horner { len - 1 - k } else { k });
+    let total =
+        |run: &[F]| in_order(run.len()).fold(identity(scan), |state, i| advance(state, run[i]));
+    let totals: Vec<F> = values.par_chunks(MIN_TASK_LEN).map(total).collect();
+
+    let mut carries = vec![identity(scan); totals.len()];
+    let total = match totals[..] {
+        [only] => only,
+        _ => {
+            let upper_point = field::power(point, field::bits_of(&[MIN_TASK_LEN as u64]));
+            let upper = Output { results: &mut carries[..], reach: Reach::Exclusive };
+            on_host(scan, upper_point, &totals, Some(upper))
+        }
+    };
+    if let Some(Output { results, reach }) = output {
+        let runs = (results.par_chunks_mut(MIN_TASK_LEN), values.par_chunks(MIN_TASK_LEN), carries);
+        runs.into_par_iter().for_each(|(results, run, mut state)| {
+            for i in in_order(run.len()) {
+                let next = advance(state, run[i]);
+                results[i] = if reach == Reach::Exclusive { state } else { next };
+                state = next;
+            }
+        });
+    }
+    total
+}

@@ -1,0 +1,61 @@
+//! A user's text, with the fields that it computes in.
+
+use std::fmt;
+
+use gpu_field_templates::user::{NamedField, Source};
+use gpu_field_templates::wgsl::Names;
+
+use crate::{Error, FieldElement, Result};
+
+/// WGSL functions over the generated functions of some fields, for [`Device::call`].
+///
+/// The text declares functions, structs, aliases and constants. It has no bindings and no entry
+/// point. It is checked when it is first called; `wgsl!` also checks it at compile time.
+///
+/// [`Device::call`]: crate::Device::call
+#[derive(Clone)]
+#[must_use]
+pub struct Wgsl {
+    pub(super) source: Source,
+    /// An error if some name was bad.
+    pub(super) fields: Result<Vec<NamedField>>,
+}
+
+impl Wgsl {
+    /// This text, which may have CRLF line ends and a byte-order mark.
+    pub fn new(text: impl AsRef<str>) -> Self {
+        Self { source: Source::new(text.as_ref()), fields: Ok(Vec::new()) }
+    }
+
+    /// Lets the text use a field. The name `Fp` gives it the types `Fp` and `FpWords`, and the
+    /// functions `fp_add`, `fp_mul` and so on.
+    pub fn field<F: FieldElement>(self, name: &str) -> Self {
+        let fields = self.fields.and_then(|mut fields| {
+            fields.push(NamedField { spec: F::description().spec().clone(), names: names(name)? });
+            Ok(fields)
+        });
+        Self { fields, ..self }
+    }
+
+    /// Names the text's file in error messages.
+    pub fn file_name(self, name: &str) -> Self {
+        Self { source: self.source.in_file(name), ..self }
+    }
+
+    /// The function [`Source::EXPRESSION`], over the field under its own names.
+    pub(super) fn expression<F: FieldElement>(expression: &str) -> Result<Self> {
+        let name = F::description().wgsl_name();
+        let source = Source::expression(expression, names(name)?.element());
+        Ok(Self { source, fields: Ok(Vec::new()) }.field::<F>(name))
+    }
+}
+
+fn names(name: &str) -> Result<Names> {
+    Names::new(name.trim()).map_err(|error| Error::Wgsl { report: error.to_string() })
+}
+
+impl fmt::Debug for Wgsl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Wgsl").field("source", &self.source).finish_non_exhaustive()
+    }
+}

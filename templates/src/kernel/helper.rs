@@ -1,0 +1,135 @@
+//! Kernels whose threads loop over many elements, written on a field's public functions.
+
+use super::elementwise::Packet;
+use super::stored::{stored_shape, stored_type};
+use super::{MAIN, WORKGROUP_SIZE, field, reversal, skeleton};
+use crate::limb::{self, Shape};
+use crate::spec::{FieldSpec, Flavour};
+use crate::wgsl::{Names, components, construct};
+
+/// The elements that one thread of a scan takes. No buffer but a column's last holds fewer.
+pub const SCAN_RUN_LEN: usize = 16;
+
+/// The threads in a workgroup of [`Helper::Inverse`]. They are few and long, so small workgroups
+/// spread them more evenly.
+pub const INVERSE_THREADS: u32 = 64;
+
+/// WebGPU guarantees this much workgroup memory.
+const WORKGROUP_BYTES: usize = 16 << 10;
+
+/// What a fold computes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fold {
+    /// The sum of the elements.
+    Sum,
+    /// Their product.
+    Product,
+    /// The sum of their products with those of another buffer.
+    Dot,
+}
+
+impl Fold {
+    /// The threads in a workgroup, each of which has a slot for one element.
+    pub fn threads(spec: &FieldSpec) -> u32 {
+        WORKGROUP_SIZE.min(1 << (WORKGROUP_BYTES / (4 * spec.words())).ilog2())
+    }
+}
+
+/// How a scan takes in the next element x.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scan {
+    /// total + x, from the first element on.
+    Sum,
+    /// total * x, from the first element on.
+    Product,
+    /// total * point + x, from the last element down.
+    Horner,
+}
+
+/// An entry point whose skeleton in `wgsl/` describes its parameters and bindings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Helper {
+    /// `fold.wgsl`.
+    Fold(Fold),
+    /// `total` in `scan.wgsl`.
+    Total(Scan),
+    /// `spread` in `scan.wgsl`.
+    Spread(Scan),
+    /// `inverse.wgsl`.
+    Inverse,
+    /// `powers.wgsl`.
+    Powers,
+    /// `scale.wgsl`.
+    Scale,
+}
+
+impl Helper {
+    /// Its name in the module.
+    pub fn entry(self) -> &'static str {
+        match self {
+            Self::Total(_) => "total",
+            Self::Spread(_) => "spread",
+            _ => MAIN,
+        }
+    }
+
+    /// The module that has it.
+    pub fn module(self, spec: &FieldSpec, flavour: Flavour) -> Result<String, limb::Error> {
+        let names = &Names::default();
+        let combining = |text, is_product: bool| {
+            let [identity, combine] = if is_product { ["one", "mul"] } else { ["zero", "add"] };
+            skeleton(text, names)
+                .with("IDENTITY", names.function(identity))
+                .with("COMBINE", names.function(combine))
+        };
+        let kernel = match self {
+            Self::Fold(fold) => {
+                combining(include_str!("../../wgsl/fold.wgsl"), fold == Fold::Product)
+                    .with("IS_DOT", fold == Fold::Dot)
+                    .with("THREAD_COUNT", format_args!("{}u", Fold::threads(spec)))
+                    .with("BURST_LEN", format_args!("{}u", (16 / Packet::of(spec).words).max(1)))
+                    .render()
+            }
+            Self::Total(scan) | Self::Spread(scan) => {
+                combining(include_str!("../../wgsl/scan.wgsl"), scan == Scan::Product)
+                    .with("IS_HORNER", scan == Scan::Horner)
+                    .with(
+                        "RUN_PACKETS",
+                        format_args!("{}u", SCAN_RUN_LEN / Packet::of(spec).elements),
+                    )
+                    .render()
+            }
+            Self::Inverse => skeleton(include_str!("../../wgsl/inverse.wgsl"), names)
+                .with("THREAD_COUNT", format_args!("{INVERSE_THREADS}u"))
+                .render(),
+            Self::Powers => {
+                skeleton(include_str!("../../wgsl/powers.wgsl"), names).render() + &reversal()
+            }
+            Self::Scale => skeleton(include_str!("../../wgsl/scale.wgsl"), names).render(),
+        };
+        Ok([field::text(spec, flavour, names)?, packets(spec, names), kernel].concat())
+    }
+}
+
+fn packets(spec: &FieldSpec, names: &Names) -> String {
+    let (packet, words) = (Packet::of(spec), spec.words());
+    let (shape, packet_shape) = (stored_shape(words), stored_shape(packet.words));
+    let stored = components("stored", &shape, words);
+    let split: Vec<String> = components("packet", &packet_shape, packet.words)
+        .chunks(words)
+        .map(|element| construct(&shape, element))
+        .collect();
+    let joined: Vec<String> = (0..packet.elements)
+        .flat_map(|element| components(&format!("elements[{element}]"), &shape, words))
+        .collect();
+    skeleton(include_str!("../../wgsl/packets.wgsl"), names)
+        .with("STORED_TYPE", stored_type(words))
+        .with("PACKET_TYPE", stored_type(packet.words))
+        .with("PACKET_LEN", format_args!("{}u", packet.elements))
+        .with("STORED_AS_WORDS", construct(&Shape::Array, &stored))
+        .with("WORDS_AS_STORED", construct(&shape, &components("words", &Shape::Array, words)))
+        .with("ANY_BITS", stored.join(" | "))
+        .with("PACKET_AS_ELEMENTS", split.join(", "))
+        .with("ELEMENTS_AS_PACKET", construct(&packet_shape, &joined))
+        .render()
+}

@@ -1,0 +1,123 @@
+//! What a user's text may not declare, though it would be valid WGSL.
+//!
+//! This reads tokens, because naga's module keeps neither aliases nor abstract constants.
+
+use naga::keywords::wgsl::BUILTIN_IDENTIFIERS;
+
+use super::{Source, WgslError};
+use crate::wgsl::Names;
+
+/// What every name of the generated entry point starts with.
+const OWN_PREFIX: &str = "gpu_field_";
+
+#[derive(Clone, Copy)]
+struct Token<'a> {
+    text: &'a str,
+    offset: usize,
+}
+
+/// The length of the block comment that `text` starts with. They nest.
+fn comment_len(text: &str) -> usize {
+    let (mut depth, mut end) = (0, 0);
+    while let Some(pair) = text.as_bytes().get(end..end + 2) {
+        depth += i32::from(pair == b"/*") - i32::from(pair == b"*/");
+        end += if pair == b"/*" || pair == b"*/" { 2 } else { 1 };
+        if depth == 0 {
+            return end;
+        }
+    }
+    text.len()
+}
+
+/// Words and single signs, without comments.
+fn tokens(text: &str) -> Vec<Token<'_>> {
+    let is_line_break = |c: char| matches!(c, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}');
+    let is_blank = |c: char| c.is_whitespace() || matches!(c, '\u{200e}' | '\u{200f}');
+    let is_sign = |c: char| c.is_ascii_punctuation() && c != '_';
+    let (mut tokens, mut offset) = (Vec::new(), 0);
+    while let Some(first) = text[offset..].chars().next() {
+        let rest = &text[offset..];
+        offset += if rest.starts_with("//") {
+            rest.find(is_line_break).unwrap_or(rest.len())
+        } else if rest.starts_with("/*") {
+            comment_len(rest)
+        } else if is_blank(first) {
+            first.len_utf8()
+        } else {
+            let len = rest.find(|c| is_sign(c) || is_blank(c)).unwrap_or(rest.len()).max(1);
+            tokens.push(Token { text: &rest[..len], offset });
+            len
+        };
+    }
+    tokens
+}
+
+/// naga's list lacks the aliases, such as `vec4u` and `mat2x2f`.
+fn is_builtin(name: &str) -> bool {
+    let is_alias = |stem: &str| {
+        (stem.starts_with("vec") || stem.starts_with("mat")) && BUILTIN_IDENTIFIERS.contains(&stem)
+    };
+    BUILTIN_IDENTIFIERS.contains(&name)
+        || name.strip_suffix(['i', 'u', 'f', 'h']).is_some_and(is_alias)
+}
+
+fn check_declared_name(name: &str, fields: &[&Names]) -> Result<(), String> {
+    if is_builtin(name) {
+        return Err(format!(
+            "`{name}` would replace WGSL's own, which the generated code may use; choose another name"
+        ));
+    }
+    let mut stems =
+        fields.iter().flat_map(|names| [names.element().to_owned(), names.function("")]);
+    match stems.find(|stem| name.starts_with(stem)) {
+        Some(stem) => Err(format!(
+            "`{name}` is reserved, like every name that starts with `{stem}`; choose another name"
+        )),
+        None => Ok(()),
+    }
+}
+
+/// Refuses bindings, entry points, work shared between threads, and names that are taken.
+pub(super) fn check(source: &Source, fields: &[&Names]) -> Result<(), WgslError> {
+    const AS_ARGUMENTS: &str = "take columns and constants as the function's parameters";
+    let tokens = tokens(source.text());
+    let mut depth = 0i64;
+    for (index, token) in tokens.iter().enumerate() {
+        let ahead = |distance: usize| tokens.get(index + distance).map_or("", |token| token.text);
+        let refuse = |message: &str| Err(source.error_at(token.offset, message));
+        depth += i64::from(token.text == "{") - i64::from(token.text == "}");
+        let name_distance = match (token.text, ahead(1)) {
+            ("@", "group" | "binding") => {
+                return refuse(&format!("a binding is not allowed; {AS_ARGUMENTS}"));
+            }
+            ("@", "compute" | "vertex" | "fragment" | "workgroup_size") => {
+                return refuse("an entry point is not allowed; write a plain function of one row");
+            }
+            ("override", _) => {
+                return refuse(&format!("an override is not allowed; {AS_ARGUMENTS}"));
+            }
+            ("workgroupBarrier" | "storageBarrier" | "textureBarrier", "(") => {
+                return refuse("a barrier is not allowed, since each row is computed alone");
+            }
+            (name, _) if name.starts_with(OWN_PREFIX) => {
+                return refuse(&format!(
+                    "`{name}` is reserved, like every name that starts with `{OWN_PREFIX}`; choose another name"
+                ));
+            }
+            _ if depth > 0 => continue,
+            ("var", "<") if ahead(2) == "private" => 4 + usize::from(ahead(3) == ","),
+            ("var", _) => {
+                return refuse(&format!(
+                    "only a `var<private>` is allowed outside a function; {AS_ARGUMENTS}"
+                ));
+            }
+            ("fn" | "struct" | "alias" | "const", _) => 1,
+            _ => continue,
+        };
+        if let Some(name) = tokens.get(index + name_distance) {
+            check_declared_name(name.text, fields)
+                .map_err(|message| source.error_at(name.offset, message))?;
+        }
+    }
+    Ok(())
+}

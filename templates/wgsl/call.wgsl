@@ -1,0 +1,38 @@
+
+// Calls a user's function on each row of a slice. Every name here has the reserved prefix.
+
+// The slice's rows, its first row and the number 2; then each buffer's first position and step;
+// then the constants.
+@group(0) @binding(0) var<uniform> gpu_field_parameters: array<vec4<u32>, PARAMETER_VECTORS>;
+@group(0) @binding(1) var<storage, read_write> gpu_field_verdict: atomic<u32>;
+BUFFERS
+var<private> gpu_field_faults: u32;
+
+fn gpu_field_position(buffer: u32, row: u32) -> u32 {
+    let steps = gpu_field_parameters[1u + buffer];
+    return steps.x + (row * steps.y);
+}
+
+// Lavapipe gives a thread a budget of iterations, and past it ends every loop after one round.
+fn gpu_field_loops_still_run() -> bool {
+    var rounds = 0u;
+    loop {
+        rounds++;
+        continuing {
+            break if rounds >= gpu_field_parameters[0].z;
+        }
+    }
+    return rounds == 2u;
+}
+
+@compute @workgroup_size(THREAD_COUNT)
+fn gpu_field_main(@builtin(global_invocation_id) gpu_field_id: vec3<u32>) {
+    let gpu_field_row = (gpu_field_id.y * (ROW_WORKGROUPS * THREAD_COUNT)) + gpu_field_id.x;
+    if gpu_field_row < gpu_field_parameters[0].x {
+STATEMENTS
+        gpu_field_faults |= select(LOOP_CUT_SHORT, 0u, gpu_field_loops_still_run());
+        if gpu_field_faults != 0u {
+            atomicOr(&gpu_field_verdict, gpu_field_faults);
+        }
+    }
+}

@@ -1,0 +1,39 @@
+
+// Montgomery's trick. A thread takes every `threads`-th element, and inverts only their product.
+// Zeros count as ones in it, and stay zero.
+
+struct Parameters {
+    len: u32,
+    threads: u32,
+}
+
+@group(0) @binding(0) var<uniform> parameters: Parameters;
+// Holds the product of a thread's earlier elements, until the inverse replaces it.
+@group(0) @binding(1) var<storage, read_write> inverses: array<Stored>;
+@group(0) @binding(2) var<storage, read> values: array<Stored>;
+
+fn nonzero(x: Stored) -> Felt {
+    return felt_select(unpack(x), felt_one(), is_zero(x));
+}
+
+@compute @workgroup_size(THREAD_COUNT)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    let first = (((group.y * ROW_WORKGROUPS) + group.x) * THREAD_COUNT) + thread;
+    if first < parameters.threads {
+        var product = felt_one();
+        var i = first;
+        for (; i < parameters.len; i += parameters.threads) {
+            let x = values[i];
+            inverses[i] = pack(product);
+            product = felt_mul(product, nonzero(x));
+        }
+        var inverse = felt_inverse(product);
+        while i > first {
+            i -= parameters.threads;
+            let x = values[i];
+            let before = unpack(inverses[i]);
+            inverses[i] = pack(felt_select(felt_mul(before, inverse), felt_zero(), is_zero(x)));
+            inverse = felt_mul(inverse, nonzero(x));
+        }
+    }
+}

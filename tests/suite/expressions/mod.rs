@@ -1,0 +1,5 @@
+//! Fused expressions.
+
+mod random;
+mod recording;
+mod rows;

@@ -1,0 +1,4 @@
+//! Folds, scans, powers, batch inverses and selections.
+
+mod arithmetic;
+mod selections;

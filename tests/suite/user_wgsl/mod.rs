@@ -1,0 +1,5 @@
+//! Users' own WGSL.
+
+mod calls;
+mod faults;
+mod refusals;

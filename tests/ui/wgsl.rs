@@ -1,0 +1,18 @@
+use gpu_field::fields::BabyBear;
+use gpu_field::wgsl;
+
+fn main() {
+    let _ = wgsl!(Fp = BabyBear, "
+        fn cube(x: Fp) -> Fp {
+            return fp_mul(fp_sqare(x), x);
+        }
+    ");
+    let _ = wgsl!(Fp = BabyBear, "fn f(x: Fp) -> Fp { return fp_add(x, 1u); }");
+    let _ = wgsl!("fn min(a: u32, b: u32) -> u32 { return a; }");
+    let _ = wgsl!("@group(0) @binding(0) var<uniform> n: u32;");
+    let _ = wgsl!(Fp = BabyBear, fp = BabyBear, "");
+    let _ = wgsl!(Fé = BabyBear, "");
+    let _ = wgsl!(file = "absent.wgsl");
+    let _ = wgsl!(BabyBear, "");
+    let _ = wgsl!("", Fp = BabyBear);
+}
