@@ -17,8 +17,9 @@ use crate::Result;
 use crate::data::{Division, Storage};
 use crate::gpu::Gpu;
 
-/// Roughly the integer operations in one kernel. naga's time and a driver's grow faster than that.
-const MAX_COST: usize = 9000;
+/// Roughly the limb products in one kernel. At twice this, a chain of products ran an eighth slower
+/// on an H100; and naga's time is quadratic in it.
+const MAX_COST: usize = 4500;
 /// A part under this cost waits for memory, and its threads take a vector's worth of rows each.
 const MAX_LIGHT_COST: usize = 400;
 

@@ -4,7 +4,7 @@
 //! each run is carried over its elements.
 
 use gpu_field_templates::kernel::WORKGROUP_SIZE;
-use gpu_field_templates::kernel::helper::{Helper, SCAN_RUN_LEN, Scan};
+use gpu_field_templates::kernel::helper::{Helper, Scan, scan_run_len};
 use rayon::prelude::*;
 
 use super::elementwise::MIN_TASK_LEN;
@@ -121,7 +121,7 @@ impl Plan<'_> {
         values: &Storage,
         output: Option<Output<&mut Storage>>,
     ) -> Result<Storage> {
-        let runs = values.len().div_ceil(SCAN_RUN_LEN);
+        let runs = values.len().div_ceil(scan_run_len(self.field.spec()));
         let totals = Storage::new(values.device(), runs, values.element_bytes())?;
         self.pass(depth, values, &totals, None)?;
         if runs == 1 {
@@ -149,14 +149,15 @@ impl Plan<'_> {
     ) -> Result<()> {
         let (point, mut script) = (self.point.locate(0).0, Script::new(self.gpu));
         let is_exclusive = output.as_ref().is_some_and(|output| output.reach == Reach::Exclusive);
-        let squarings = depth * SCAN_RUN_LEN.ilog2();
+        let run_len = scan_run_len(self.field.spec());
+        let squarings = depth * run_len.ilog2();
         for (index, chunk) in values.chunks().iter().enumerate() {
-            let (side, first_run) = per_run.locate(index * values.chunks()[0].len / SCAN_RUN_LEN);
+            let (side, first_run) = per_run.locate(index * values.chunks()[0].len / run_len);
             let (helper, target) = match &output {
                 Some(output) => (Helper::Spread(self.scan), &output.results.chunks()[index].buffer),
                 None => (Helper::Total(self.scan), side),
             };
-            let runs = chunk.len.div_ceil(SCAN_RUN_LEN) as u32;
+            let runs = chunk.len.div_ceil(run_len) as u32;
             let step = Step {
                 parameters: vec![chunk.len as u32, runs, first_run, squarings, is_exclusive.into()],
                 writes: vec![target],

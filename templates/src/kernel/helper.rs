@@ -7,8 +7,11 @@ use crate::limb::{self, Shape};
 use crate::spec::{FieldSpec, Flavour};
 use crate::wgsl::{Names, components, construct};
 
-/// The elements that one thread of a scan takes. No buffer but a column's last holds fewer.
-pub const SCAN_RUN_LEN: usize = 16;
+/// The elements that one thread of a scan takes: a power of two that fills about a cache line, since
+/// neighbouring threads share none. No buffer but a column's last holds fewer.
+pub fn scan_run_len(spec: &FieldSpec) -> usize {
+    (32 / spec.words()).next_power_of_two().max(4)
+}
 
 /// The threads in a workgroup of [`Helper::Inverse`]. They are few and long, so small workgroups
 /// spread them more evenly.
@@ -95,7 +98,7 @@ impl Helper {
                     .with("IS_HORNER", scan == Scan::Horner)
                     .with(
                         "RUN_PACKETS",
-                        format_args!("{}u", SCAN_RUN_LEN / Packet::of(spec).elements),
+                        format_args!("{}u", scan_run_len(spec) / Packet::of(spec).elements),
                     )
                     .render()
             }
