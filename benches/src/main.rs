@@ -19,7 +19,7 @@ usage: cargo run --release --manifest-path benches/Cargo.toml -- [OPTION] [FILTE
 
 Runs the rows whose names contain any FILTER, or all of them.
 
-  --passes        before each transform's row, print the GPU's time for each of its passes
+  --passes        before a row of several passes, print the GPU's time for each
   --list          print the rows' names
   --build-peers   only build the CUDA peers
 

@@ -6,7 +6,7 @@
 
 struct Parameters {
     len: u32,
-    runs: u32,
+    packets: u32,
     // The position of this buffer's first run among the totals, or the carries.
     first_run: u32,
     // This level's point is the bound one, squared so often.
@@ -23,7 +23,25 @@ struct Parameters {
 @group(0) @binding(4) var<storage, read> carries: array<Stored>;
 
 const is_horner = IS_HORNER;
-const run_packets = RUN_PACKETS;
+const threads = THREAD_COUNT;
+const run_bits = RUN_BITS;
+const run_packets = 1u << run_bits;
+
+// A workgroup's runs pass through here, so that neighbouring threads move neighbouring packets.
+var<workgroup> tile: array<Packet, (threads * run_packets)>;
+
+// Each run has its packets in another order, which spreads a step of all threads over the banks.
+fn slot(packet: u32) -> u32 {
+    return packet ^ ((packet >> run_bits) & (run_packets - 1u));
+}
+
+fn load_tile(first_run: u32, thread: u32) {
+    for (var k = 0u; k < run_packets; k++) {
+        let packet = (k * threads) + thread;
+        tile[slot(packet)] = values[min((first_run << run_bits) + packet, parameters.packets - 1u)];
+    }
+    workgroupBarrier();
+}
 
 fn level_point() -> Felt {
     var point = felt_one();
@@ -49,21 +67,21 @@ fn advance(state: Felt, point: Felt, x: Stored) -> Felt {
     return COMBINE(scaled, unpack(x));
 }
 
-@compute @workgroup_size(WORKGROUP_SIZE)
-fn total(@builtin(global_invocation_id) id: vec3<u32>) {
-    let run = (id.y * ROW_THREADS) + id.x;
-    if run < parameters.runs {
+@compute @workgroup_size(threads)
+fn total(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    let first_run = ((group.y * ROW_WORKGROUPS) + group.x) * threads;
+    load_tile(first_run, thread);
+    let run = first_run + thread;
+    if (run << run_bits) < parameters.packets {
         let point = level_point();
         var state = IDENTITY();
         for (var k = 0u; k < run_packets; k++) {
-            let packet = (run * run_packets) + nth(k, run_packets);
-            if (packet * packet_len) < parameters.len {
-                var xs = split(values[packet]);
-                for (var j = 0u; j < packet_len; j++) {
-                    let e = nth(j, packet_len);
-                    if ((packet * packet_len) + e) < parameters.len {
-                        state = advance(state, point, xs[e]);
-                    }
+            let packet = nth(k, run_packets);
+            var xs = split(tile[slot((thread << run_bits) + packet)]);
+            for (var j = 0u; j < packet_len; j++) {
+                let e = nth(j, packet_len);
+                if ((((run << run_bits) + packet) * packet_len) + e) < parameters.len {
+                    state = advance(state, point, xs[e]);
                 }
             }
         }
@@ -71,26 +89,34 @@ fn total(@builtin(global_invocation_id) id: vec3<u32>) {
     }
 }
 
-@compute @workgroup_size(WORKGROUP_SIZE)
-fn spread(@builtin(global_invocation_id) id: vec3<u32>) {
-    let run = (id.y * ROW_THREADS) + id.x;
-    if run < parameters.runs {
+@compute @workgroup_size(threads)
+fn spread(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    let first_run = ((group.y * ROW_WORKGROUPS) + group.x) * threads;
+    load_tile(first_run, thread);
+    let run = first_run + thread;
+    if (run << run_bits) < parameters.packets {
         let point = level_point();
         var state = unpack(carries[parameters.first_run + run]);
         for (var k = 0u; k < run_packets; k++) {
-            let packet = (run * run_packets) + nth(k, run_packets);
-            if (packet * packet_len) < parameters.len {
-                var xs = split(values[packet]);
-                for (var j = 0u; j < packet_len; j++) {
-                    let e = nth(j, packet_len);
-                    if ((packet * packet_len) + e) < parameters.len {
-                        let before = state;
-                        state = advance(state, point, xs[e]);
-                        xs[e] = pack(felt_select(state, before, parameters.is_exclusive == 1u));
-                    }
+            let packet = nth(k, run_packets);
+            let place = slot((thread << run_bits) + packet);
+            var xs = split(tile[place]);
+            for (var j = 0u; j < packet_len; j++) {
+                let e = nth(j, packet_len);
+                if ((((run << run_bits) + packet) * packet_len) + e) < parameters.len {
+                    let before = state;
+                    state = advance(state, point, xs[e]);
+                    xs[e] = pack(felt_select(state, before, parameters.is_exclusive == 1u));
                 }
-                results[packet] = join(xs);
             }
+            tile[place] = join(xs);
+        }
+    }
+    workgroupBarrier();
+    for (var k = 0u; k < run_packets; k++) {
+        let packet = (k * threads) + thread;
+        if ((first_run << run_bits) + packet) < parameters.packets {
+            results[(first_run << run_bits) + packet] = tile[slot(packet)];
         }
     }
 }

@@ -4,8 +4,8 @@ use gpu_field::fields::{BabyBear, Bn254Fr};
 use gpu_field::{Column, Device};
 use rayon::prelude::*;
 
-use super::Row;
 use super::bandwidth::copy_peer;
+use super::{Bench, Row};
 use crate::data::{BenchField, check, random};
 use crate::report::{Peer, Report, Unit};
 use crate::{Result, timing};
@@ -15,12 +15,12 @@ pub fn rows() -> Vec<Row> {
         Row::new("sum/babybear/2^26", |bench| sum::<BabyBear>(&bench.device, 1 << 26)),
         Row::new("sum/bn254-fr/2^24", |bench| sum::<Bn254Fr>(&bench.device, 1 << 24)),
         Row::new("inverse/bn254-fr/2^24", |bench| {
-            beside_mul::<Bn254Fr>(&bench.device, Column::inverse, |xs, found, i| {
+            beside_mul::<Bn254Fr>(bench, Column::inverse, |xs, found, i| {
                 xs[i] * found[i] == Bn254Fr::ONE
             })
         }),
         Row::new("running_product/bn254-fr/2^24", |bench| {
-            beside_mul::<Bn254Fr>(&bench.device, Column::running_product, |xs, found, i| {
+            beside_mul::<Bn254Fr>(bench, Column::running_product, |xs, found, i| {
                 found[i] == xs[i] * i.checked_sub(1).map_or(Bn254Fr::ONE, |before| found[before])
             })
         }),
@@ -41,11 +41,11 @@ fn sum<F: BenchField>(device: &Device, len: usize) -> Result<Report> {
 
 /// `is_right` gets the input, the output and an index.
 fn beside_mul<F: BenchField>(
-    device: &Device,
+    bench: &Bench,
     run: fn(&Column<F>) -> gpu_field::Result<Column<F>>,
     is_right: fn(&[F], &[F], usize) -> bool,
 ) -> Result<Report> {
-    let xs = random::<F>(1 << 24, 1);
+    let (device, xs) = (&bench.device, random::<F>(1 << 24, 1));
     let column = device.upload(&xs)?;
     let (found, other) = (run(&column)?.to_vec()?, column.try_clone()?);
     check(
@@ -55,7 +55,7 @@ fn beside_mul<F: BenchField>(
     )?;
     Ok(Report {
         unit: Unit::Time,
-        seconds: timing::seconds(device, || run(&column))?,
+        seconds: bench.seconds(device, || run(&column))?,
         peer: Peer::Timed { name: "mul", seconds: timing::seconds(device, || column.mul(&other))? },
     })
 }

@@ -19,7 +19,7 @@ use crate::{Result, timing};
 pub struct Bench {
     pub device: Device,
     pub portable: Device,
-    /// Whether to print the GPU's own time for each dispatch of a transform.
+    /// Whether to print the GPU's own time for each dispatch of an operation.
     pub shows_passes: bool,
 }
 

@@ -3,8 +3,8 @@
 //! A scan folds runs of neighbours into totals, scans those in the same way, and then spreads what
 //! each run is carried over its elements.
 
-use gpu_field_templates::kernel::WORKGROUP_SIZE;
-use gpu_field_templates::kernel::helper::{Helper, Scan, scan_run_len};
+use gpu_field_templates::kernel::elementwise::Packet;
+use gpu_field_templates::kernel::helper::{Helper, Scan};
 use rayon::prelude::*;
 
 use super::elementwise::MIN_TASK_LEN;
@@ -121,7 +121,7 @@ impl Plan<'_> {
         values: &Storage,
         output: Option<Output<&mut Storage>>,
     ) -> Result<Storage> {
-        let runs = values.len().div_ceil(scan_run_len(self.field.spec()));
+        let runs = values.len().div_ceil(Scan::run_len(self.field.spec()));
         let totals = Storage::new(values.device(), runs, values.element_bytes())?;
         self.pass(depth, values, &totals, None)?;
         if runs == 1 {
@@ -149,7 +149,8 @@ impl Plan<'_> {
     ) -> Result<()> {
         let (point, mut script) = (self.point.locate(0).0, Script::new(self.gpu));
         let is_exclusive = output.as_ref().is_some_and(|output| output.reach == Reach::Exclusive);
-        let run_len = scan_run_len(self.field.spec());
+        let spec = self.field.spec();
+        let run_len = Scan::run_len(spec);
         let squarings = depth * run_len.ilog2();
         for (index, chunk) in values.chunks().iter().enumerate() {
             let (side, first_run) = per_run.locate(index * values.chunks()[0].len / run_len);
@@ -158,15 +159,22 @@ impl Plan<'_> {
                 None => (Helper::Total(self.scan), side),
             };
             let runs = chunk.len.div_ceil(run_len) as u32;
+            let packets = chunk.len.div_ceil(Packet::of(spec).elements) as u32;
             let step = Step {
-                parameters: vec![chunk.len as u32, runs, first_run, squarings, is_exclusive.into()],
+                parameters: vec![
+                    chunk.len as u32,
+                    packets,
+                    first_run,
+                    squarings,
+                    is_exclusive.into(),
+                ],
                 writes: vec![target],
                 reads: [&chunk.buffer, point]
                     .into_iter()
                     .chain(output.is_some().then_some(side))
                     .collect(),
-                workgroups: runs.div_ceil(WORKGROUP_SIZE),
-                work: Launch::work(self.field.spec(), chunk.len, 1),
+                workgroups: runs.div_ceil(Scan::threads(spec)),
+                work: Launch::work(spec, chunk.len, 1),
             };
             script.push(&HelperShader::new(&self.field, helper), step)?;
         }

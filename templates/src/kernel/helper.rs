@@ -7,11 +7,8 @@ use crate::limb::{self, Shape};
 use crate::spec::{FieldSpec, Flavour};
 use crate::wgsl::{Names, components, construct};
 
-/// The elements that one thread of a scan takes: a power of two that fills about a cache line, since
-/// neighbouring threads share none. No buffer but a column's last holds fewer.
-pub fn scan_run_len(spec: &FieldSpec) -> usize {
-    (32 / spec.words()).next_power_of_two().max(4)
-}
+/// log2 of the packets that one thread of a scan takes.
+const SCAN_RUN_BITS: u32 = 3;
 
 /// The threads in a workgroup of [`Helper::Inverse`]. They are few and long, so small workgroups
 /// spread them more evenly.
@@ -19,6 +16,11 @@ pub const INVERSE_THREADS: u32 = 64;
 
 /// WebGPU guarantees this much workgroup memory.
 const WORKGROUP_BYTES: usize = 16 << 10;
+
+/// The threads in a workgroup, if each needs so many words of its memory.
+fn threads_with(words: usize) -> u32 {
+    WORKGROUP_SIZE.min(1 << (WORKGROUP_BYTES / (4 * words)).ilog2())
+}
 
 /// What a fold computes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,7 +36,7 @@ pub enum Fold {
 impl Fold {
     /// The threads in a workgroup, each of which has a slot for one element.
     pub fn threads(spec: &FieldSpec) -> u32 {
-        WORKGROUP_SIZE.min(1 << (WORKGROUP_BYTES / (4 * spec.words())).ilog2())
+        threads_with(spec.words())
     }
 }
 
@@ -47,6 +49,18 @@ pub enum Scan {
     Product,
     /// total * point + x, from the last element down.
     Horner,
+}
+
+impl Scan {
+    /// The elements that one thread takes. No buffer but a column's last holds fewer.
+    pub fn run_len(spec: &FieldSpec) -> usize {
+        Packet::of(spec).elements << SCAN_RUN_BITS
+    }
+
+    /// The threads in a workgroup, each of which has room for its run.
+    pub fn threads(spec: &FieldSpec) -> u32 {
+        threads_with(Packet::of(spec).words << SCAN_RUN_BITS)
+    }
 }
 
 /// An entry point whose skeleton in `wgsl/` describes its parameters and bindings.
@@ -96,10 +110,8 @@ impl Helper {
             Self::Total(scan) | Self::Spread(scan) => {
                 combining(include_str!("../../wgsl/scan.wgsl"), scan == Scan::Product)
                     .with("IS_HORNER", scan == Scan::Horner)
-                    .with(
-                        "RUN_PACKETS",
-                        format_args!("{}u", scan_run_len(spec) / Packet::of(spec).elements),
-                    )
+                    .with("THREAD_COUNT", format_args!("{}u", Scan::threads(spec)))
+                    .with("RUN_BITS", format_args!("{SCAN_RUN_BITS}u"))
                     .render()
             }
             Self::Inverse => skeleton(include_str!("../../wgsl/inverse.wgsl"), names)
