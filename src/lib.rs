@@ -79,4 +79,8 @@ mod manual {
     struct Devices;
     #[doc = include_str!("../docs/transforms.md")]
     struct Transforms;
+    #[doc = include_str!("../docs/expressions.md")]
+    struct Expressions;
+    #[doc = include_str!("../docs/wgsl.md")]
+    struct Wgsl;
 }

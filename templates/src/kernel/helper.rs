@@ -8,7 +8,7 @@ use crate::spec::{FieldSpec, Flavour};
 use crate::wgsl::{Names, components, construct};
 
 /// log2 of the packets that one thread of a scan takes.
-const SCAN_RUN_BITS: u32 = 3;
+const SCAN_RUN_BITS: u32 = 2;
 
 /// The threads in a workgroup of [`Helper::Inverse`]. They are few and long, so small workgroups
 /// spread them more evenly.
