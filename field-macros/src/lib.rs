@@ -52,6 +52,6 @@ pub fn gpu_field(options: TokenStream, item: TokenStream) -> TokenStream {
 #[doc(hidden)]
 #[proc_macro]
 pub fn checked_wgsl(tokens: TokenStream) -> TokenStream {
-    let expansion = syn::parse::<wgsl::Invocation>(tokens).and_then(|call| call.expand());
-    expansion.unwrap_or_else(syn::Error::into_compile_error).into()
+    let invocation = syn::parse::<wgsl::Invocation>(tokens);
+    invocation.map_or_else(syn::Error::into_compile_error, |call| call.expand()).into()
 }

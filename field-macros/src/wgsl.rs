@@ -55,7 +55,21 @@ impl Parse for Invocation {
 }
 
 impl Invocation {
-    pub fn expand(&self) -> Result<TokenStream> {
+    /// After an error the types are still used, so that their imports add no warnings to it.
+    pub fn expand(&self) -> TokenStream {
+        let runtime = &self.runtime;
+        let code = self.checked_code().unwrap_or_else(|error| {
+            let error = error.into_compile_error();
+            quote!(#runtime::Wgsl::new(#error))
+        });
+        let fields = self.fields.iter().map(|NamedType { name, field }| {
+            let name = name.unraw().to_string();
+            quote!(.field::<#field>(#name))
+        });
+        quote!(#code #(#fields)*)
+    }
+
+    fn checked_code(&self) -> Result<TokenStream> {
         let Self { runtime, fields, text } = self;
         let names = fields.iter().map(|NamedType { name, .. }| {
             Names::new(&name.unraw().to_string()).map_err(|error| Error::new_spanned(name, error))
@@ -82,10 +96,6 @@ impl Invocation {
         };
         check_for_any_fields(&source, &names.iter().collect::<Vec<_>>())
             .map_err(|error| Error::new_spanned(literal, error))?;
-        let fields = fields.iter().map(|NamedType { name, field }| {
-            let name = name.unraw().to_string();
-            quote!(.field::<#field>(#name))
-        });
-        Ok(quote!(#code #(#fields)*))
+        Ok(code)
     }
 }

@@ -78,7 +78,7 @@ pub(crate) struct Bindings {
 
 /// One dispatch.
 pub(crate) struct Launch<'a> {
-    /// At most `MAX_PARAMETER_WORDS`. Zeros follow, up to a multiple of 64 words.
+    /// At most `MAX_PARAMETER_WORDS`.
     pub parameters: &'a [u32],
     /// In the order of their bindings, from 1.
     pub buffers: &'a [&'a Buffer],

@@ -156,7 +156,6 @@ impl Queue {
         };
         let parameters = &mut self.batch.parameters;
         parameters.extend_from_slice(bytemuck::cast_slice(launch.parameters));
-        // Some kernels read a whole operand, of which only the low words were given.
         parameters.resize(parameters.len().next_multiple_of(PARAMETER_ALIGNMENT), 0);
         if let Some(Command::Pass { dispatches, last_written }) = self.batch.commands.last_mut() {
             dispatches.push(dispatch);
