@@ -1,6 +1,6 @@
 //! Ready-made fields.
 
-use crate::gpu_field;
+use crate::{gpu_extension, gpu_field};
 
 /// BabyBear, 15 * 2^27 + 1, with the bytes of Plonky3 and OpenVM.
 #[gpu_field(modulus = "15 * 2^27 + 1", crate = crate)]
@@ -53,3 +53,23 @@ pub struct Bls12_381Fq;
     crate = crate
 )]
 pub struct Csidh512;
+
+/// Mersenne31 with a square root i of -1, with the bytes of stwo and Plonky3.
+#[gpu_extension(base = Mersenne31, degree = 2, nonresidue = -1, crate = crate)]
+pub struct Cm31;
+
+/// [`Cm31`] with a square root of 2 + i: stwo's secure field, with its bytes.
+#[gpu_extension(base = Cm31, degree = 2, nonresidue = [2, 1], crate = crate)]
+pub struct Qm31;
+
+/// BabyBear with a fourth root of 11, with the bytes of Plonky3.
+#[gpu_extension(base = BabyBear, degree = 4, nonresidue = 11, crate = crate)]
+pub struct BabyBear4;
+
+/// KoalaBear with a fourth root of 3, with the bytes of Plonky3.
+#[gpu_extension(base = KoalaBear, degree = 4, nonresidue = 3, crate = crate)]
+pub struct KoalaBear4;
+
+/// Goldilocks with a square root of 7, with the bytes of Plonky3.
+#[gpu_extension(base = Goldilocks, degree = 2, nonresidue = 7, crate = crate)]
+pub struct Goldilocks2;

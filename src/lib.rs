@@ -16,8 +16,9 @@
 //! # }
 //! ```
 //!
-//! [`macro@gpu_field`] declares a field, and [`fields`] has the common ones. A [`Device`] is a GPU or
-//! the CPU back end, and a [`Column`] or a [`Matrix`] holds elements on it. [`Ntt`] transforms them,
+//! [`macro@gpu_field`] declares a prime field, [`macro@gpu_extension`] an extension, and [`fields`] has
+//! the common ones. A [`Device`] is a GPU or the CPU back end, and a [`Column`] or a [`Matrix`] holds
+//! elements on it. [`Ntt`] and [`CircleFft`] transform them,
 //! [`Device::map`] fuses your own arithmetic on them, and [`Device::call`] runs your WGSL.
 //!
 //! wgpu is behind the default feature `gpu`. Without it there are still the host types, their WGSL
@@ -27,14 +28,14 @@ pub mod fields;
 
 #[doc(hidden)]
 pub use gpu_field_macros::checked_wgsl as __checked_wgsl;
-pub use gpu_field_macros::gpu_field;
+pub use gpu_field_macros::{gpu_extension, gpu_field};
 #[doc(hidden)]
 pub use gpu_field_runtime::__private;
 #[doc(inline)]
 pub use gpu_field_runtime::{
-    BigInt, BigUint, Call, Column, Columns, Device, DeviceBuilder, DeviceInfo, Element, Error,
-    Expr, Field, FieldElement, Fuse, Input, Layout, LinearDivision, Matrix, Ntt, Order, Outputs,
-    PrimeField, Result, Results, Row, Scalar, Value, Wgsl, groth16,
+    BigInt, BigUint, Call, CircleFft, Column, Columns, Device, DeviceBuilder, DeviceInfo, Element,
+    Error, Expr, ExtensionField, Field, FieldElement, Fuse, Input, Layout, LinearDivision, Matrix,
+    Ntt, Order, Outputs, PrimeField, Result, Results, Row, Scalar, Value, Wgsl, groth16,
 };
 
 /// A [`Wgsl`] whose text naga checks at compile time, against stand-ins for the fields.
@@ -61,11 +62,12 @@ macro_rules! wgsl {
 /// Every common name but [`Result`], [`Error`] and the ready-made [`fields`].
 pub mod prelude {
     pub use crate::{
-        BigInt, BigUint, Column, Device, Element, Expr, Field, FieldElement, Layout, Matrix, Ntt,
-        Order, PrimeField, Value, Wgsl, gpu_field, groth16, wgsl,
+        BigInt, BigUint, CircleFft, Column, Device, Element, Expr, ExtensionField, Field,
+        FieldElement, Layout, Matrix, Ntt, Order, PrimeField, Value, Wgsl, gpu_extension,
+        gpu_field, groth16, wgsl,
     };
     // The methods stay in scope where another library's trait shadows one of the names.
-    pub use crate::{Field as _, PrimeField as _};
+    pub use crate::{ExtensionField as _, Field as _, PrimeField as _};
 }
 
 /// Runs the examples in the manual as tests.
@@ -75,6 +77,8 @@ mod manual {
     struct Readme;
     #[doc = include_str!("../docs/fields.md")]
     struct Fields;
+    #[doc = include_str!("../docs/extensions.md")]
+    struct Extensions;
     #[doc = include_str!("../docs/devices.md")]
     struct Devices;
     #[doc = include_str!("../docs/transforms.md")]

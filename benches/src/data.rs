@@ -1,7 +1,7 @@
 //! Random operands, and the comparison of results.
 
-use bytemuck::NoUninit;
-use gpu_field::PrimeField;
+use bytemuck::{CheckedBitPattern, NoUninit};
+use gpu_field::{FieldElement, PrimeField};
 use rayon::prelude::*;
 
 use crate::Result;
@@ -25,6 +25,16 @@ pub fn random<F: PrimeField>(len: usize, seed: u64) -> Vec<F> {
         }
     };
     (0..len).into_par_iter().map(element).collect()
+}
+
+/// Uniform elements of a field or of an extension.
+pub fn random_elements<E>(len: usize, seed: u64) -> Vec<E>
+where
+    E: FieldElement<PrimeSubfield: BenchField> + CheckedBitPattern,
+{
+    let coordinates =
+        random::<E::PrimeSubfield>(len * size_of::<E>() / size_of::<E::PrimeSubfield>(), seed);
+    bytemuck::checked::cast_slice(&coordinates).to_vec()
 }
 
 pub fn check<T: PartialEq>(who: &str, found: &[T], expected: &[T]) -> Result<()> {

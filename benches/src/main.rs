@@ -1,7 +1,7 @@
 //! Times gpu-field beside its peers. Every result is checked before it is timed.
 
-mod cuda;
 mod data;
+mod peers;
 mod report;
 mod rows;
 mod timing;
@@ -21,11 +21,12 @@ Runs the rows whose names contain any FILTER, or all of them.
 
   --passes        before a row of several passes, print the GPU's time for each
   --list          print the rows' names
-  --build-peers   only build the CUDA peers
+  --build-peers   only build the peers that are programs of their own
 
 GPU_FIELD_ADAPTER   a part of the name of the adapter to use
-GPU_FIELD_PEERS     the folder of the built CUDA peers (default: benches/target/peers)
-NVCC_APPEND_FLAGS   read by nvcc; `-arch=sm_90` builds the peers for another machine's card";
+GPU_FIELD_PEERS     the folder of those programs (default: benches/target/peers)
+NVCC_APPEND_FLAGS   read by nvcc; `-arch=sm_90` builds the peers for another machine's card
+RUSTFLAGS           for p3-circle's build (default: -C target-cpu=native)";
 
 fn main() -> ExitCode {
     run().unwrap_or_else(|error| {
@@ -47,7 +48,7 @@ fn run() -> Result<ExitCode> {
     match options.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [] | ["--passes"] => return measure(&rows, !options.is_empty()),
         ["--list"] => rows.iter().for_each(|row| println!("{}", row.name)),
-        ["--build-peers"] => cuda::build_all()?,
+        ["--build-peers"] => peers::build_all()?,
         ["--help" | "-h"] => println!("{USAGE}"),
         _ => return Err(USAGE.into()),
     }

@@ -1,16 +1,15 @@
 //! The macros of gpu-field. Use them through the `gpu-field` crate.
 
-mod check;
-mod expand;
+mod extension;
 mod item;
 mod options;
+mod prime;
 mod wgsl;
 
 use proc_macro::TokenStream;
 
-use crate::check::CheckedField;
 use crate::item::Item;
-use crate::options::Options;
+use crate::options::{Options, Syntax};
 
 /// Turns a unit struct into a prime field, with host arithmetic and WGSL kernels.
 ///
@@ -28,24 +27,24 @@ use crate::options::Options;
 /// The macro supplies `Clone`, `Copy`, `Debug`, `Default`, `PartialEq`, `Eq` and `Hash`.
 #[proc_macro_attribute]
 pub fn gpu_field(options: TokenStream, item: TokenStream) -> TokenStream {
-    let options = Options::parse(options.into());
-    let item = match Item::parse(item.clone().into()) {
-        Ok(item) => item,
-        Err(error) => {
-            return item.into_iter().chain(TokenStream::from(error.into_compile_error())).collect();
-        }
-    };
-    let runtime = options.runtime();
-    match CheckedField::new(options, &item) {
-        Ok(field) => expand::field(&item, &field, &runtime).into(),
-        // With a stand-in, the type's uses add no errors to the one that matters.
-        Err(error) => {
-            [error.into_compile_error(), expand::field(&item, &CheckedField::stand_in(), &runtime)]
-                .into_iter()
-                .map(TokenStream::from)
-                .collect()
-        }
-    }
+    declare::<prime::Prime>(options, item)
+}
+
+/// Turns a unit struct into the extension `base`\[x\] / (x^`degree` - `nonresidue`).
+///
+/// | Option | Value | Default |
+/// |---|---|---|
+/// | `base` | a type that `#[gpu_field]` or `#[gpu_extension]` declared | required |
+/// | `degree` | 2 to 8 | required |
+/// | `nonresidue` | an integer, or a list of the base's coefficients, lowest first, such as `[2, 1]` | required |
+/// | `wgsl_name` | the stem of the names in `Field::wgsl` | the struct's name |
+/// | `crate` | the path of gpu-field, where it was renamed | `::gpu_field` |
+///
+/// An element can have 32 coordinates in the prime field, and 384 bytes. A reducible binomial is a
+/// compile error, except in a large field: see `ExtensionField::check`.
+#[proc_macro_attribute]
+pub fn gpu_extension(options: TokenStream, item: TokenStream) -> TokenStream {
+    declare::<extension::Extension>(options, item)
 }
 
 /// What `gpu_field::wgsl!` expands to, with its `$crate` as the first token.
@@ -54,4 +53,29 @@ pub fn gpu_field(options: TokenStream, item: TokenStream) -> TokenStream {
 pub fn checked_wgsl(tokens: TokenStream) -> TokenStream {
     let invocation = syn::parse::<wgsl::Invocation>(tokens);
     invocation.map_or_else(syn::Error::into_compile_error, |call| call.expand()).into()
+}
+
+/// An attribute that declares a field.
+trait Attribute {
+    const SYNTAX: Syntax;
+
+    fn expand(options: &Options, item: &Item) -> syn::Result<proc_macro2::TokenStream>;
+
+    /// A type whose uses add no errors to the one that matters.
+    fn stand_in(options: &Options, item: &Item) -> proc_macro2::TokenStream;
+}
+
+fn declare<A: Attribute>(options: TokenStream, tokens: TokenStream) -> TokenStream {
+    let options = Options::parse(options.into(), A::SYNTAX);
+    let (error, rest) = match Item::parse(tokens.clone().into(), A::SYNTAX.attribute) {
+        Err(error) => (error, tokens),
+        Ok(item) => {
+            let mistake = item.error.clone().or_else(|| options.error.clone());
+            match mistake.map_or_else(|| A::expand(&options, &item), Err) {
+                Ok(expansion) => return expansion.into(),
+                Err(error) => (error, A::stand_in(&options, &item).into()),
+            }
+        }
+    };
+    [error.into_compile_error().into(), rest].into_iter().collect()
 }

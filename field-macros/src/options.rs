@@ -1,28 +1,36 @@
 //! Parses the attribute's `name = value` options, keeping each value's tokens for errors.
 
+use std::collections::HashMap;
 use std::fmt::Display;
 
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
-use syn::{Error, LitStr, Path, Result};
+use syn::{Error, LitStr, Path, Result, TypePath};
 
 /// The tokens after an option's `=`.
 pub(crate) struct Value(TokenStream);
 
-#[derive(Default)]
+/// What one attribute takes.
+#[derive(Clone, Copy)]
+pub(crate) struct Syntax {
+    pub attribute: &'static str,
+    /// Its options, but for `crate`.
+    pub names: &'static [&'static str],
+    /// What to write in place of something that is no option.
+    pub advice: &'static str,
+}
+
 pub(crate) struct Options {
-    pub modulus: Option<Value>,
-    pub generator: Option<Value>,
-    pub root_of_unity: Option<Value>,
-    pub wgsl_name: Option<Value>,
+    syntax: Syntax,
+    values: HashMap<String, Value>,
     runtime: Option<Path>,
     /// The first mistake. Parsing goes on after it, since the stand-in needs `crate`.
     pub error: Option<Error>,
 }
 
 impl Options {
-    pub fn parse(tokens: TokenStream) -> Self {
+    pub fn parse(tokens: TokenStream, syntax: Syntax) -> Self {
         let tokens: Vec<TokenTree> = tokens.into_iter().collect();
-        let mut options = Self::default();
+        let mut options = Self { syntax, values: HashMap::new(), runtime: None, error: None };
         for option in tokens.split(|token| is_punct(token, ',')).filter(|option| !option.is_empty())
         {
             if let Err(error) = options.set(option) {
@@ -30,6 +38,10 @@ impl Options {
             }
         }
         options
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.values.get(name)
     }
 
     /// The path by which generated code reaches gpu-field.
@@ -43,18 +55,17 @@ impl Options {
                 (Value(name.clone().into()), Value(value.iter().cloned().collect()))
             }
             _ => {
-                let message = "expected `name = value`; write `modulus = \"...\"`, in quotes if the number has commas";
+                let message = format!("expected `name = value`; write {}", self.syntax.advice);
                 return Err(Value(option.iter().cloned().collect()).error(message));
             }
         };
         let was_set = match name.0.to_string().as_str() {
-            "modulus" => self.modulus.replace(value).is_some(),
-            "generator" => self.generator.replace(value).is_some(),
-            "root_of_unity" => self.root_of_unity.replace(value).is_some(),
-            "wgsl_name" => self.wgsl_name.replace(value).is_some(),
+            known if self.syntax.names.contains(&known) => {
+                self.values.insert(known.to_owned(), value).is_some()
+            }
             "crate" => self.runtime.replace(value.path()?).is_some(),
             unknown => {
-                let known = "`modulus`, `generator`, `root_of_unity`, `wgsl_name` or `crate`";
+                let known = format!("`{}` or `crate`", self.syntax.names.join("`, `"));
                 return Err(name.error(format_args!("unknown option `{unknown}`; write {known}")));
             }
         };
@@ -73,6 +84,46 @@ fn is_punct(token: &TokenTree, wanted: char) -> bool {
 impl Value {
     pub fn error(&self, message: impl Display) -> Error {
         Error::new_spanned(&self.0, message)
+    }
+
+    pub fn tokens(&self) -> &TokenStream {
+        &self.0
+    }
+
+    /// The items of a list in square brackets, which may be quoted or another macro's fragment.
+    pub fn items(&self) -> Option<Vec<Self>> {
+        if let Some(string) = self.string() {
+            let is_list = string.value().trim_start().starts_with('[');
+            return Self(string.parse().ok().filter(|_| is_list)?).items();
+        }
+        let [TokenTree::Group(group)] = &self.0.clone().into_iter().collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        match group.delimiter() {
+            Delimiter::None => Self(group.stream()).items(),
+            Delimiter::Bracket => {
+                let tokens: Vec<TokenTree> = group.stream().into_iter().collect();
+                let items = tokens.split_inclusive(|token| is_punct(token, ','));
+                Some(
+                    items
+                        .map(|item| {
+                            Self(
+                                item.iter()
+                                    .filter(|token| !is_punct(token, ','))
+                                    .cloned()
+                                    .collect(),
+                            )
+                        })
+                        .collect(),
+                )
+            }
+            Delimiter::Parenthesis | Delimiter::Brace => None,
+        }
+    }
+
+    /// A type's path, bare or quoted.
+    pub fn type_path(&self) -> Option<TypePath> {
+        self.string().map_or_else(|| syn::parse2(self.0.clone()), |string| string.parse()).ok()
     }
 
     /// The contents of a string, or else the tokens as they were written.

@@ -14,6 +14,11 @@ pub enum Error {
     #[error("the value is not an element: it must be at least 0 and below the modulus, {modulus}")]
     #[non_exhaustive]
     NotReduced { modulus: crate::BigUint },
+    #[error(
+        "`{field}` is no field: x^{degree} - {nonresidue} is reducible over its base; declare it with another nonresidue"
+    )]
+    #[non_exhaustive]
+    Reducible { field: &'static str, degree: usize, nonresidue: String },
     #[error("the lengths differ: expected {expected}, found {found}")]
     #[non_exhaustive]
     LengthMismatch { expected: usize, found: usize },
@@ -49,6 +54,9 @@ pub enum Error {
     #[error("there is no column {index} in a matrix of width {width}")]
     #[non_exhaustive]
     NoSuchColumn { index: usize, width: usize },
+    #[error("an element of this field has {expected} coordinates, and there are {found} columns")]
+    #[non_exhaustive]
+    CoordinateCount { expected: usize, found: usize },
     #[error("{what} is empty")]
     #[non_exhaustive]
     Empty { what: &'static str },
@@ -60,6 +68,14 @@ pub enum Error {
     )]
     #[non_exhaustive]
     TransformTooLarge { bits: u32, max_bits: u32 },
+    #[error("a transform of {size} points is too small; the smallest of its kind has {min_size}")]
+    #[non_exhaustive]
+    TransformTooSmall { size: usize, min_size: usize },
+    #[error(
+        "a circle FFT takes Mersenne31 and its extensions, and this data's modulus is {modulus}"
+    )]
+    #[non_exhaustive]
+    NotMersenne31 { modulus: crate::BigUint },
     #[error(
         "the data has {height} rows, and the transform takes {size}, or more with `ignore_padding`"
     )]

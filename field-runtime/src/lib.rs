@@ -22,11 +22,11 @@ pub use data::{Column, Columns, Layout, Matrix, Order, Scalar, Value};
 pub use device::{Device, DeviceBuilder};
 pub use error::{Error, Result};
 pub use expr::{Expr, Fuse, Input, Outputs, Row};
-pub use field::{Element, Field, FieldElement, PrimeField};
+pub use field::{Element, ExtensionField, Field, FieldElement, PrimeField};
 pub use gpu::DeviceInfo;
 pub use num_bigint::{BigInt, BigUint};
 pub use ops::LinearDivision;
-pub use transform::{Ntt, groth16};
+pub use transform::{CircleFft, Ntt, groth16};
 pub use user::{Call, Results, Wgsl};
 
 /// What generated code, tests and benchmarks need. It may change in any release.
@@ -35,13 +35,16 @@ pub mod __private {
     pub use bytemuck;
     pub use gpu_field_templates::user::ElementType;
 
-    pub use crate::__prime_field as prime_field;
     pub use crate::data::{Shape, Storage};
     pub use crate::device::{compilations, profile};
-    pub use crate::field::{Computable, Description, Embedded, Parameters, Plain, Residue, divide};
+    pub use crate::field::{
+        Blueprint, Computable, Description, Embedded, Literal, Parameters, Plain, Residue, Verdict,
+        binomial, divide,
+    };
     pub use crate::gpu::DispatchTime;
     pub use crate::ops::chain;
-    pub use crate::transform::{Direction, Transform};
+    pub use crate::transform::{Coset, Direction, Domain, Transform};
+    pub use crate::{__extension_field as extension_field, __prime_field as prime_field};
 
     /// The GPU's plans, for a field that has no Rust type. The storage must hold its elements.
     pub mod untyped {

@@ -1,4 +1,6 @@
-//! What the generator knows about a field: its modulus and how its elements are stored.
+//! What the generator knows about a field: its modulus, how its elements are stored, and its tower.
+
+use std::ops::RangeInclusive;
 
 use num_bigint::BigUint;
 
@@ -8,6 +10,13 @@ use crate::modulus::MAX_BITS;
 pub const MERSENNE31: u64 = (1 << 31) - 1;
 /// The modulus 2^64 - 2^32 + 1.
 pub const GOLDILOCKS: u64 = 0xffff_ffff_0000_0001;
+
+/// The size of an extension's largest element: six coordinates of 512 bits.
+pub const MAX_ELEMENT_BYTES: usize = 384;
+/// The most coordinates in an extension's element.
+pub const MAX_DIMENSION: usize = 32;
+/// The degrees that one step of a tower can have.
+pub const DEGREES: RangeInclusive<usize> = 2..=8;
 
 /// What the words of an element x hold. They are little-endian and always below p.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,11 +40,27 @@ pub struct FormError {
     form: StoredForm,
 }
 
-/// A prime field as kernels see it. Equal specs can share every kernel.
+/// One step of a tower: the polynomials over a base field, modulo x^`degree` - `nonresidue`.
+/// Elements of the base are given as the integers of their coordinates.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Binomial {
+    /// In [`DEGREES`].
+    pub degree: usize,
+    /// An element of the base.
+    pub nonresidue: Vec<BigUint>,
+    /// A root of unity in the base, whose order is the odd part of the degree.
+    pub odd_root: Vec<BigUint>,
+}
+
+/// A field as kernels see it. Equal specs can share every kernel.
+///
+/// An extension's element is stored as its *coordinates* in the prime field, lowest first.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct FieldSpec {
     modulus: BigUint,
     form: StoredForm,
+    /// From the prime field up.
+    tower: Vec<Binomial>,
 }
 
 impl FieldSpec {
@@ -46,12 +71,12 @@ impl FieldSpec {
             ..=32 => StoredForm::Montgomery32,
             bits => StoredForm::Montgomery64 { words: bits.div_ceil(64) as usize },
         };
-        Self { modulus, form }
+        Self { modulus, form, tower: Vec::new() }
     }
 
     /// The same field in another library's layout.
     pub fn with_form(self, form: StoredForm) -> Result<Self, FormError> {
-        let modulus = self.modulus;
+        let Self { modulus, tower, .. } = self;
         let fits = match form {
             StoredForm::Canonical => has_own_reduction(&modulus),
             StoredForm::Montgomery32 => modulus.bits() <= 32,
@@ -59,7 +84,34 @@ impl FieldSpec {
                 (modulus.bits().div_ceil(64)..=MAX_BITS / 64).contains(&(words as u64))
             }
         };
-        if fits { Ok(Self { modulus, form }) } else { Err(FormError { modulus, form }) }
+        if fits { Ok(Self { modulus, form, tower }) } else { Err(FormError { modulus, form }) }
+    }
+
+    /// An extension of this field.
+    pub fn extended(&self, binomial: Binomial) -> Self {
+        let mut spec = self.clone();
+        spec.tower.push(binomial);
+        spec
+    }
+
+    /// The prime field inside this one.
+    pub fn prime(&self) -> Self {
+        Self { modulus: self.modulus.clone(), form: self.form, tower: Vec::new() }
+    }
+
+    /// The steps from the prime field up.
+    pub fn tower(&self) -> &[Binomial] {
+        &self.tower
+    }
+
+    /// The coordinates in one element.
+    pub fn dimension(&self) -> usize {
+        self.tower.iter().map(|binomial| binomial.degree).product()
+    }
+
+    /// The count of elements.
+    pub fn order(&self) -> BigUint {
+        self.modulus.pow(self.dimension() as u32)
     }
 
     /// The prime p.
@@ -67,13 +119,18 @@ impl FieldSpec {
         &self.modulus
     }
 
-    /// How an element is stored.
+    /// How a coordinate is stored.
     pub fn form(&self) -> StoredForm {
         self.form
     }
 
     /// The `u32` words in one stored element.
     pub fn words(&self) -> usize {
+        self.dimension() * self.prime_words()
+    }
+
+    /// The `u32` words in one stored coordinate.
+    pub fn prime_words(&self) -> usize {
         match self.form {
             StoredForm::Canonical => self.modulus.bits().div_ceil(32) as usize,
             StoredForm::Montgomery32 => 1,
@@ -83,7 +140,7 @@ impl FieldSpec {
 
     /// The k for which x is stored as x * 2^k mod p.
     pub fn radix_bits(&self) -> u32 {
-        if self.form == StoredForm::Canonical { 0 } else { 32 * self.words() as u32 }
+        if self.form == StoredForm::Canonical { 0 } else { 32 * self.prime_words() as u32 }
     }
 
     /// The integer that stands for x in memory.
@@ -97,10 +154,10 @@ impl FieldSpec {
         stored * half.modpow(&self.radix_bits().into(), &self.modulus) % &self.modulus
     }
 
-    /// An integer below p as [`Self::words`] little-endian words.
+    /// An integer below p as [`Self::prime_words`] little-endian words.
     pub fn split(&self, integer: &BigUint) -> Vec<u32> {
         let mut words = integer.to_u32_digits();
-        words.resize(self.words(), 0);
+        words.resize(self.prime_words(), 0);
         words
     }
 }

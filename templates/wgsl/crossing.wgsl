@@ -4,8 +4,9 @@ struct Parameters {
     // The elements in a row.
     width: Divisor,
     len: u32,
-    // A row, shifted left by this, is the power of the root that is its twiddle.
-    exponent_shift: u32,
+    // A row's key is the exponent of its twiddle, or where there is no table, the twiddle itself.
+    first_key: u32,
+    key_step: u32,
     // The rows at which the two buffers start.
     low_row: u32,
     high_row: u32,
@@ -35,7 +36,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let i = (id.y * ROW_THREADS) + id.x;
     if i < parameters.len {
         let row = divide(i, parameters.width).quotient;
-        let low_row = parameters.low_row + row;
-        butterfly(i, lows[i], highs[i], low_row, parameters.high_row + row, low_row << parameters.exponent_shift);
+        let key = parameters.first_key + (row * parameters.key_step);
+        butterfly(i, lows[i], highs[i], parameters.low_row + row, parameters.high_row + row, key);
     }
 }

@@ -1,9 +1,10 @@
 
-// The words if they are below p. Otherwise zero, and the fault is noted.
+// The words if each coordinate is below p. Otherwise zero, and the fault is noted.
 fn felt_checked(words: FeltWords, fault: u32) -> FeltWords {
-    var is_below = false;
+    var is_reduced = true;
+    var is_below: bool;
 COMPARISONS
-    if is_below {
+    if is_reduced {
         return words;
     }
     gpu_field_faults |= fault;

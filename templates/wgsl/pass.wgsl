@@ -14,7 +14,7 @@ struct Parameters {
     tile_step: u32,
     // log2 of the blocks in a column.
     block_bits: u32,
-    // From the start of one contiguous column to the next.
+    // From the start of one column to the next, where they are not side by side.
     column_len: u32,
     // The row at which this buffer starts, and the rows in a stride.
     first_row: u32,
@@ -23,7 +23,7 @@ struct Parameters {
 
 @group(0) @binding(0) var<uniform> parameters: Parameters;
 @group(0) @binding(1) var<storage, read_write> data: array<PACKET_TYPE>;
-// Two views of one table: the twiddle of each block, which is the same in every stage.
+// Two views of one table: the twiddle of each block.
 @group(0) @binding(2) var<storage, read> twiddles: array<ELEMENT_TYPE>;
 @group(0) @binding(3) var<storage, read> twiddle_vectors: array<vec4<u32>>;
 // The companions of the first twiddles, with which a product needs half of a reduction.
@@ -34,6 +34,8 @@ var<workgroup> slots: array<u32, SLOT_COUNT>;
 
 // Whether the stride and the width are powers of two, and the lanes fill every tile.
 const is_regular = IS_REGULAR;
+// Whether blocks are numbered as in a heap, so that each stage has twiddles of its own.
+const is_heap = IS_HEAP;
 
 fn split(x: u32, divisor: Divisor) -> Division {
     if is_regular {
@@ -50,7 +52,8 @@ fn locate(lane: u32) -> array<u32, 3> {
     let strides = block << STAGE_COUNT;
     let position = ((column * parameters.column_len) + (strides * parameters.stride.x)) + outer.remainder;
     let row = (strides * parameters.row_stride) + split(outer.remainder, parameters.width).quotient;
-    return array<u32, 3>(position, block, parameters.first_row + row);
+    let first_block = select(0u, 1u << parameters.block_bits, is_heap);
+    return array<u32, 3>(position, first_block + block, parameters.first_row + row);
 }
 
 fn load(packet: u32) -> PACKET_TYPE {

@@ -116,12 +116,16 @@ mod hostile {
 
     #[::gpu_field::gpu_field(modulus = 13, crate = "self::renamed")]
     pub struct Hash;
+
+    #[renamed::gpu_extension(base = Hash, degree = 3, nonresidue = 2, crate = renamed)]
+    pub struct Copy;
 }
 
 #[test]
 fn it_needs_no_imports_and_ignores_shadowed_names() {
     assert_eq!(hostile::Default::from(2).pow(&[90]).to_string(), "2");
     assert_eq!((hostile::Hash::from(7) * hostile::Hash::from(9)).to_string(), "11");
+    assert_eq!((hostile::Copy::ONE / hostile::Copy::from(2)).to_string(), "[7, 0, 0]");
 }
 
 #[test]

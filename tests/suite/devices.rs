@@ -253,14 +253,17 @@ fn absurd_sizes_are_refused_and_the_device_goes_on() {
                 Err(Error::TooLarge { element_bytes: 32, .. })
             ));
         }
-        let error = device.zeros::<u32>(1 << 38).unwrap_err();
-        assert!(
-            matches!(error, Error::OutOfMemory { requested: 0x100_0000_0000, .. })
-                && error.is_device_fault(),
-            "{error}"
-        );
         assert_eq!(device.zeros::<u32>(3).unwrap().to_vec().unwrap(), [0; 3]);
     }
+    // The host is left out, since a system may grant it memory that it does not have.
+    let device = Device::gpu().unwrap();
+    let error = device.zeros::<u32>(1 << 38).unwrap_err();
+    assert!(
+        matches!(error, Error::OutOfMemory { requested: 0x100_0000_0000, .. })
+            && error.is_device_fault(),
+        "{error}"
+    );
+    assert_eq!(device.zeros::<u32>(3).unwrap().to_vec().unwrap(), [0; 3]);
     assert!(matches!(
         WIDE_SPLIT.zeros::<[u32; 20_000]>(1),
         Err(Error::ExceedsBinding { bytes: 80_000, .. })

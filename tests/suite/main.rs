@@ -4,6 +4,7 @@ mod attribute;
 mod conformance;
 mod devices;
 mod expressions;
+mod extensions;
 mod generator;
 mod helpers;
 mod layout;

@@ -1,13 +1,13 @@
 //! Rows that memory limits. The bytes of every input and output are counted once.
 
-use bytemuck::cast_slice;
-use gpu_field::fields::{BabyBear, Bn254Fr};
-use gpu_field::{Column, Device, Element};
+use bytemuck::{CheckedBitPattern, cast_slice};
+use gpu_field::fields::{BabyBear, BabyBear4, Bn254Fr, Qm31};
+use gpu_field::{Column, Device, Element, Field};
 use rayon::prelude::*;
 
 use super::Row;
-use crate::cuda::Program;
-use crate::data::{BenchField, check, random};
+use crate::data::{BenchField, check, random, random_elements};
+use crate::peers::Program;
 use crate::report::{Peer, Report, Unit};
 use crate::{Result, timing};
 
@@ -17,6 +17,8 @@ pub fn rows() -> Vec<Row> {
     vec![
         Row::new("mul/babybear/2^24", |bench| product::<BabyBear>(&bench.device)),
         Row::new("mul/bn254-fr/2^24", |bench| product::<Bn254Fr>(&bench.device)),
+        Row::new("mul/qm31/2^24", |bench| product::<Qm31>(&bench.device)),
+        Row::new("mul/babybear4/2^24", |bench| product::<BabyBear4>(&bench.device)),
         Row::new("transfer/try_clone/256mib", |bench| try_clone(&bench.device)),
         Row::new("transfer/upload/256mib", |bench| upload(&bench.device)),
         Row::new("transfer/read_into/256mib", |bench| read_into(&bench.device)),
@@ -32,8 +34,10 @@ pub fn copy_peer<T: Element>(column: &Column<T>, bytes: usize) -> Result<Peer> {
     })
 }
 
-fn product<F: BenchField>(device: &Device) -> Result<Report> {
-    let (xs, ys) = (random::<F>(1 << 24, 1), random::<F>(1 << 24, 2));
+fn product<F: Field<PrimeSubfield: BenchField> + CheckedBitPattern>(
+    device: &Device,
+) -> Result<Report> {
+    let [xs, ys] = [1, 2].map(|seed| random_elements::<F>(1 << 24, seed));
     let expected: Vec<F> = xs.par_iter().zip(&ys).map(|(&x, &y)| x * y).collect();
     let (x, y) = (device.upload(&xs)?, device.upload(&ys)?);
     check("gpu-field", &x.mul(&y)?.to_vec()?, &expected)?;

@@ -7,8 +7,8 @@ use gpu_field::fields::{BabyBear, Bls12_381Fq, Bn254Fr, Csidh512, Goldilocks};
 use rayon::prelude::*;
 
 use super::Row;
-use crate::cuda::Program;
 use crate::data::{BenchField, check, random};
+use crate::peers::Program;
 use crate::report::{Peer, Report, Unit};
 use crate::{Result, timing};
 

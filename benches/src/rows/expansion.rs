@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::Instant;
 
 use super::Row;
-use crate::cuda::succeed;
+use crate::peers::succeed;
 use crate::report::{Peer, Report, Unit};
 use crate::{Result, timing};
 

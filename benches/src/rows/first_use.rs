@@ -8,8 +8,8 @@ use gpu_field::{Device, Expr, Layout, Ntt, Order};
 
 use super::Row;
 use super::transforms::transformed;
-use crate::cuda::succeed;
 use crate::data::{BenchField, check, random};
+use crate::peers::succeed;
 use crate::report::{Peer, Report, Unit};
 use crate::{Result, timing};
 

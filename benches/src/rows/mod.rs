@@ -2,6 +2,7 @@
 
 mod bandwidth;
 mod chains;
+mod circle;
 mod expansion;
 mod first_use;
 mod fused;
@@ -64,6 +65,7 @@ pub fn all() -> Vec<Row> {
         bandwidth::rows(),
         host::rows(),
         transforms::rows(),
+        circle::rows(),
         fused::rows(),
         helpers::rows(),
         first_use::rows(),

@@ -1,14 +1,14 @@
 //! Transforms, with the data resident and the plans warm. Each is checked against the CPU back end.
 
 use bytemuck::cast_slice;
-use gpu_field::fields::{BabyBear, Bls12_381Fr, Bn254Fr, Goldilocks};
-use gpu_field::{Device, Layout, Ntt, Order, groth16};
+use gpu_field::fields::{BabyBear, Bls12_381Fr, Bn254Fr, Goldilocks, Qm31};
+use gpu_field::{Device, Element, Layout, Ntt, Order, groth16};
 
 use super::bandwidth::copy_peer;
 use super::{Bench, Row};
 use crate::Result;
-use crate::cuda::Program;
-use crate::data::{BenchField, check, random};
+use crate::data::{BenchField, check, random, random_elements};
+use crate::peers::Program;
 use crate::report::{Peer, Report, Unit};
 
 const BATCH_BITS: u32 = 20;
@@ -51,7 +51,10 @@ pub fn rows() -> Vec<Row> {
         Row::new("ntt/babybear/64x2^20/column-major", |bench| batch(bench, Layout::ColumnMajor)),
         Row::new("ntt/babybear/64x2^20/row-major", |bench| batch(bench, Layout::RowMajor)),
         Row::new("quotient/bls12-381-fr/2^20", quotient),
-        Row::new("bit_reverse/u32/2^24", bit_reverse),
+        Row::new("bit_reverse/u32/2^24", |bench| bit_reverse(bench, (0..1u32 << 24).collect())),
+        Row::new("bit_reverse/qm31/2^24", |bench| {
+            bit_reverse::<Qm31>(bench, random_elements(1 << 24, 1))
+        }),
     ]);
     rows
 }
@@ -136,16 +139,12 @@ fn quotient(bench: &Bench) -> Result<Report> {
     })
 }
 
-fn bit_reverse(bench: &Bench) -> Result<Report> {
-    let indices: Vec<u32> = (0..1 << 24).collect();
-    let mut column = bench.device.upload(&indices)?;
+fn bit_reverse<T: Element + PartialEq>(bench: &Bench, xs: Vec<T>) -> Result<Report> {
+    let mut column = bench.device.upload(&xs)?;
     column.bit_reverse()?;
-    check(
-        "gpu-field",
-        &column.to_vec()?,
-        &indices.iter().map(|i| i.reverse_bits() >> 8).collect::<Vec<u32>>(),
-    )?;
+    let reversed = |i: usize| xs[i.reverse_bits() >> (usize::BITS - xs.len().ilog2())];
+    check("gpu-field", &column.to_vec()?, &(0..xs.len()).map(reversed).collect::<Vec<T>>())?;
     let (bytes, seconds) =
-        (2 * size_of_val(&indices[..]), bench.seconds(&bench.device, || column.bit_reverse())?);
+        (2 * size_of_val(&xs[..]), bench.seconds(&bench.device, || column.bit_reverse())?);
     Ok(Report { unit: Unit::Bytes(bytes), seconds, peer: copy_peer(&column, bytes)? })
 }

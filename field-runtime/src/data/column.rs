@@ -19,6 +19,7 @@ pub struct Column<T> {
 impl Device {
     /// Copies `elements` to this device.
     pub fn upload<T: Element>(&self, elements: &[T]) -> Result<Column<T>> {
+        T::__check()?;
         let mut storage = Storage::new(self, elements.len(), size_of::<T>())?;
         storage.write(plain::bytes(elements))?;
         Ok(Column::from_storage(storage))
@@ -26,6 +27,7 @@ impl Device {
 
     /// A column of `len` zeros.
     pub fn zeros<T: Element>(&self, len: usize) -> Result<Column<T>> {
+        T::__check()?;
         Storage::new(self, len, size_of::<T>())?.zeroed().map(Column::from_storage)
     }
 }

@@ -43,6 +43,7 @@ impl Device {
         width: usize,
         layout: Layout,
     ) -> Result<Matrix<T>> {
+        T::__check()?;
         let mut matrix = Matrix::unspecified(self, Shape::of(elements.len(), width, layout)?)?;
         matrix.elements.storage.write(plain::bytes(elements))?;
         Ok(matrix)

@@ -1,7 +1,5 @@
 //! Elements of some size, in the host's memory or in a list of buffers.
 
-use gpu_field_templates::spec::FieldSpec;
-
 use super::copy;
 
 use crate::field::{Plain, plain};
@@ -152,9 +150,9 @@ impl Storage {
         Error::check_len(self.len, other.len)
     }
 
-    /// The GPU for an untyped plan. Kernels run unchecked, so the elements must have the field's size.
-    pub(crate) fn untyped_gpu(&self, spec: &FieldSpec) -> Result<&Gpu> {
-        Error::check_len(4 * spec.words(), self.element_bytes)?;
+    /// The GPU for an untyped plan. Kernels run unchecked, so the elements must have the plan's size.
+    pub(crate) fn untyped_gpu(&self, element_bytes: usize) -> Result<&Gpu> {
+        Error::check_len(element_bytes, self.element_bytes)?;
         let reason = "untyped operations do not run on the CPU back end";
         self.device.as_gpu().ok_or_else(|| Error::NoAdapter { reason: reason.to_owned() })
     }

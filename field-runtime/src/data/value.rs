@@ -52,6 +52,7 @@ impl<T: Element> Value<T> {
 
 impl<F: FieldElement> Value<F> {
     pub(crate) fn new(device: &Device, element: F) -> Result<Self> {
+        F::__check()?;
         let mut storage = Storage::new(device, 1, size_of::<F>())?;
         if let Some(gpu) = device.as_gpu() {
             let step = Step {

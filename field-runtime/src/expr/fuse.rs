@@ -11,7 +11,7 @@ use super::{Expr, Input, Outputs, host, plan};
 use crate::data::Storage;
 use crate::field::Computable;
 use crate::ops::powers;
-use crate::{Column, Device, Error, FieldElement, Order, Result, Scalar};
+use crate::{Column, Device, Element, Error, FieldElement, Order, Result, Scalar};
 
 impl Device {
     /// Computes an expression of each row's elements in one kernel. The columns have one length.
@@ -57,6 +57,7 @@ impl Fuse<'_> {
     pub fn run<'a, O: Outputs>(self, expression: impl FnOnce(&Row<'a>) -> O) -> Result<O::Columns> {
         let Self { device, rows } = self;
         let _span = tracing::debug_span!("fuse", rows = rows.count).entered();
+        O::Field::__check()?;
         if rows.order == Order::BitReversed {
             Error::check_power_of_two("the count of bit-reversed rows", rows.count)?;
         }
@@ -76,7 +77,7 @@ impl Fuse<'_> {
         let column = |_| Storage::new(device, rows.count, size_of::<O::Field>());
         let mut results = nodes.iter().map(column).collect::<Result<Vec<_>>>()?;
         if rows.count > 0 && !nodes.is_empty() {
-            let schedule = Schedule::new(&graph, inputs, rows, &nodes);
+            let schedule = Schedule::new(&graph, inputs, rows, &nodes, size_of::<O::Field>() / 4);
             match device.as_gpu() {
                 Some(gpu) => plan::run(gpu, &O::Field::description(), &schedule, &results)?,
                 None => host::run::<O::Field>(&schedule, &mut results),

@@ -23,9 +23,12 @@ pub(super) enum Node {
     Input(usize),
     /// The entry of [`Graph::kept`] at this position.
     Kept(usize),
-    /// The element that starts at this word of [`Graph::constants`]. Equal ones stay apart, so that
-    /// the kernel does not depend on their values.
-    Constant(usize),
+    /// The element in these words of [`Graph::constants`]. Equal ones stay apart, so that the kernel
+    /// does not depend on their values.
+    Constant {
+        start: usize,
+        words: usize,
+    },
     Add(NodeId, NodeId),
     Sub(NodeId, NodeId),
     Mul(NodeId, NodeId),
@@ -37,7 +40,7 @@ impl Node {
         let operands = match self {
             Self::Add(x, y) | Self::Sub(x, y) | Self::Mul(x, y) => [Some(x), Some(y)],
             Self::Neg(x) => [Some(x), None],
-            Self::Input(_) | Self::Kept(_) | Self::Constant(_) => [None; 2],
+            Self::Input(_) | Self::Kept(_) | Self::Constant { .. } => [None; 2],
         };
         operands.into_iter().flatten()
     }
@@ -87,7 +90,7 @@ impl Graph {
 
     pub fn constant(&mut self, words: &[u32]) -> Node {
         self.constants.extend_from_slice(words);
-        Node::Constant(self.constants.len() - words.len())
+        Node::Constant { start: self.constants.len() - words.len(), words: words.len() }
     }
 
     pub fn keep(&mut self, storage: Arc<Storage>) -> Node {

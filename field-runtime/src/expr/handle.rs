@@ -65,6 +65,15 @@ impl<F: FieldElement> Expr<F> {
     }
 }
 
+impl<P: FieldElement<PrimeSubfield = P>> Expr<P> {
+    /// The same value in an extension. It stays one coordinate in the kernel, so a product with it
+    /// has the mixed cost, and operations on two lifted values that of the prime field.
+    #[must_use]
+    pub fn lift<E: FieldElement<PrimeSubfield = P>>(self) -> Expr<E> {
+        Expr::new(self.handle)
+    }
+}
+
 impl<F> Clone for Expr<F> {
     fn clone(&self) -> Self {
         *self

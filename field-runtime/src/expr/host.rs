@@ -8,7 +8,7 @@ use super::graph::Node;
 use super::input::{Reading, Rows};
 use super::schedule::{Instruction, Schedule};
 use crate::data::{Storage, reversed};
-use crate::field::plain;
+use crate::field::{self, plain};
 use crate::ops::MIN_TASK_LEN;
 use crate::{FieldElement, Order};
 
@@ -45,7 +45,7 @@ pub(super) fn run<F: FieldElement>(schedule: &Schedule, results: &mut [Storage])
         let runs = result.host_mut().chunks_mut(MIN_TASK_LEN);
         tasks.iter_mut().zip(runs).for_each(|(task, run)| task.push(run));
     }
-    let blank = || vec![Vec::with_capacity(block_len); count];
+    let blank = || Memory { whole: vec![Vec::new(); count], prime: vec![Vec::new(); count] };
     tasks.into_par_iter().enumerate().for_each_init(blank, |memory, (task, mut outputs)| {
         let len = outputs[0].len();
         for start in (0..len).step_by(block_len) {
@@ -53,6 +53,12 @@ pub(super) fn run<F: FieldElement>(schedule: &Schedule, results: &mut [Storage])
             machine.run_block(memory, task * MIN_TASK_LEN, block, &mut outputs);
         }
     });
+}
+
+/// One thread's registers. Each has room for a node of the outputs' field, or of its prime field.
+struct Memory<F: FieldElement> {
+    whole: Vec<Vec<F>>,
+    prime: Vec<Vec<F::PrimeSubfield>>,
 }
 
 /// A column on the host.
@@ -89,74 +95,116 @@ impl<'a, F: FieldElement> Source<'a, F> {
     }
 }
 
+/// The leaves of one field.
+struct Leaves<'a, F>(Vec<Option<Source<'a, F>>>);
+
+impl<'a, F: FieldElement> Leaves<'a, F> {
+    fn new(schedule: &'a Schedule) -> Self {
+        let is_own = |node: usize| 4 * schedule.words[node] == size_of::<F>();
+        let source = |node| schedule.reading(node).filter(|_| is_own(node)).map(Source::new);
+        Self((0..schedule.words.len()).map(source).collect())
+    }
+}
+
 /// What threads need of a schedule, which itself stays on the caller's.
-struct Machine<'a, F> {
+struct Machine<'a, F: FieldElement> {
     rows: Rows,
     instructions: &'a [Instruction],
     nodes: &'a [Node],
+    words: &'a [usize],
     constants: &'a [u32],
-    sources: Vec<Option<Source<'a, F>>>,
+    whole: Leaves<'a, F>,
+    prime: Leaves<'a, F::PrimeSubfield>,
     registers: Vec<usize>,
 }
 
 impl<'a, F: FieldElement> Machine<'a, F> {
     fn new(schedule: &'a Schedule, registers: Vec<usize>) -> Self {
-        let Schedule { graph, rows, instructions, .. } = schedule;
-        let mut sources: Vec<_> = graph.nodes.iter().map(|_| None).collect();
-        for &instruction in instructions {
-            if let Instruction::Compute(node) = instruction {
-                sources[node] = schedule.reading(node).map(Source::new);
-            }
-        }
+        let Schedule { graph, rows, instructions, words, .. } = schedule;
         let (nodes, constants) = (&graph.nodes, &graph.constants);
-        Self { rows: *rows, instructions, nodes, constants, sources, registers }
+        let (whole, prime) = (Leaves::new(schedule), Leaves::new(schedule));
+        Self { rows: *rows, instructions, nodes, words, constants, whole, prime, registers }
+    }
+
+    fn is_lifted(&self, node: usize) -> bool {
+        4 * self.words[node] < size_of::<F>()
     }
 
     /// `block` is a range of `outputs`, which start at the position `first`.
     fn run_block(
         &self,
-        memory: &mut [Vec<F>],
+        memory: &mut Memory<F>,
         first: usize,
         block: Range<usize>,
         outputs: &mut [&mut [F]],
     ) {
+        let positions = first + block.start..first + block.end;
         for &instruction in self.instructions {
             match instruction {
                 Instruction::Output { position, node } => {
-                    outputs[position][block.clone()].copy_from_slice(&memory[self.registers[node]]);
+                    self.widen(memory, node);
+                    outputs[position][block.clone()]
+                        .copy_from_slice(&memory.whole[self.registers[node]]);
                 }
-                Instruction::Compute(node) => {
-                    let mut result = std::mem::take(&mut memory[self.registers[node]]);
-                    result.clear();
-                    self.compute(memory, node, first + block.start..first + block.end, &mut result);
-                    memory[self.registers[node]] = result;
+                Instruction::Compute(node) if self.is_lifted(node) => {
+                    self.compute(&mut memory.prime, &self.prime, node, positions.clone());
                 }
+                Instruction::Compute(node) => match self.nodes[node] {
+                    Node::Mul(x, y) if self.is_lifted(x) => self.scale(memory, node, y, x),
+                    Node::Mul(x, y) if self.is_lifted(y) => self.scale(memory, node, x, y),
+                    operation => {
+                        operation.operands().for_each(|operand| self.widen(memory, operand));
+                        self.compute(&mut memory.whole, &self.whole, node, positions.clone());
+                    }
+                },
             }
         }
     }
 
-    fn compute(
+    /// Makes sure that a node's register has it as a whole element.
+    fn widen(&self, memory: &mut Memory<F>, node: usize) {
+        if self.is_lifted(node) {
+            let whole = &mut memory.whole[self.registers[node]];
+            whole.clear();
+            whole.extend(memory.prime[self.registers[node]].iter().map(|&x| field::lift::<F>(x)));
+        }
+    }
+
+    fn scale(&self, memory: &mut Memory<F>, node: usize, whole: usize, lifted: usize) {
+        let mut result = std::mem::take(&mut memory.whole[self.registers[node]]);
+        let pairs =
+            memory.whole[self.registers[whole]].iter().zip(&memory.prime[self.registers[lifted]]);
+        result.clear();
+        result.extend(pairs.map(|(&x, &factor)| field::mul_prime(x, factor)));
+        memory.whole[self.registers[node]] = result;
+    }
+
+    /// A node whose operands are of its own field.
+    fn compute<T: FieldElement>(
         &self,
-        memory: &[Vec<F>],
+        memory: &mut [Vec<T>],
+        leaves: &Leaves<T>,
         node: usize,
         positions: Range<usize>,
-        result: &mut Vec<F>,
     ) {
+        let mut result = std::mem::take(&mut memory[self.registers[node]]);
+        result.clear();
         let of = |node: usize| memory[self.registers[node]].iter().copied();
         let pairs = |x, y| of(x).zip(of(y));
         match self.nodes[node] {
-            Node::Add(x, y) => result.extend(pairs(x, y).map(|(x, y)| F::host_add(x, y))),
-            Node::Sub(x, y) => result.extend(pairs(x, y).map(|(x, y)| F::host_sub(x, y))),
-            Node::Mul(x, y) => result.extend(pairs(x, y).map(|(x, y)| F::host_mul(x, y))),
-            Node::Neg(x) => result.extend(of(x).map(|x| F::host_sub(plain::zero(), x))),
-            Node::Constant(start) => {
-                let words = &self.constants[start..][..size_of::<F>() / 4];
-                result.resize(positions.len(), plain::from_words(words));
+            Node::Add(x, y) => result.extend(pairs(x, y).map(|(x, y)| T::host_add(x, y))),
+            Node::Sub(x, y) => result.extend(pairs(x, y).map(|(x, y)| T::host_sub(x, y))),
+            Node::Mul(x, y) => result.extend(pairs(x, y).map(|(x, y)| T::host_mul(x, y))),
+            Node::Neg(x) => result.extend(of(x).map(|x| T::host_sub(plain::zero(), x))),
+            Node::Constant { start, words } => {
+                result
+                    .resize(positions.len(), plain::from_words(&self.constants[start..][..words]));
             }
             Node::Input(_) | Node::Kept(_) => {
-                let source = self.sources[node].as_ref().expect("each scheduled leaf has a source");
+                let source = leaves.0[node].as_ref().expect("each scheduled leaf has a source");
                 result.extend(positions.map(|position| source.get(self.rows, position)));
             }
         }
+        memory[self.registers[node]] = result;
     }
 }

@@ -6,6 +6,7 @@ mod handle;
 mod host;
 mod input;
 mod mapping;
+mod mixed;
 mod outputs;
 mod parts;
 mod plan;

@@ -5,9 +5,11 @@ use std::collections::HashMap;
 use std::ptr;
 
 use gpu_field_templates::kernel::MAX_PARAMETER_WORDS;
-use gpu_field_templates::kernel::fused::{Binding, Fused, Place, Source, ViewKind, header_words};
+use gpu_field_templates::kernel::fused::{
+    Binding, Fused, Input, Place, Source, ViewKind, header_words,
+};
 use gpu_field_templates::program::{Graph, Step, Term};
-use gpu_field_templates::spec::Flavour;
+use gpu_field_templates::spec::{FieldSpec, Flavour};
 
 use super::graph::{Node, NodeId};
 use super::input::Reading;
@@ -78,7 +80,7 @@ struct Draft<'a> {
     graph: Graph,
     terms: HashMap<NodeId, Term>,
     computed: Vec<NodeId>,
-    inputs: Vec<Source>,
+    inputs: Vec<Input>,
     outputs: Vec<Place>,
     output_terms: Vec<Term>,
     resources: Resources<'a>,
@@ -120,7 +122,7 @@ impl<'a> Draft<'a> {
 struct Cutter<'a, 's> {
     gpu: &'a Gpu,
     schedule: &'s Schedule<'a>,
-    words: usize,
+    prime_words: usize,
     draft: Draft<'a>,
     parts: Parts<'a>,
     spilled: HashMap<NodeId, usize>,
@@ -130,13 +132,14 @@ struct Cutter<'a, 's> {
 /// `results` has a column for each output.
 pub(super) fn cut<'a>(
     gpu: &'a Gpu,
+    spec: &FieldSpec,
     schedule: &Schedule<'a>,
     results: &'a [Storage],
 ) -> Result<Parts<'a>> {
     let mut cutter = Cutter {
         gpu,
         schedule,
-        words: results[0].element_bytes() / 4,
+        prime_words: spec.prime_words(),
         draft: Draft::default(),
         parts: Parts { kernels: Vec::new(), resources: Vec::new(), slots: 0 },
         spilled: HashMap::new(),
@@ -158,14 +161,18 @@ pub(super) fn cut<'a>(
 
 impl<'a> Cutter<'a, '_> {
     fn cost(&self, instruction: Instruction) -> usize {
-        let limbs = self.words * if self.gpu.limits().flavour == Flavour::Wide { 1 } else { 2 };
+        let Schedule { graph, words, output_words, .. } = self.schedule;
+        let limbs =
+            self.prime_words * if self.gpu.limits().flavour == Flavour::Wide { 1 } else { 2 };
+        let coordinates = |words: usize| words / self.prime_words;
         match instruction {
-            Instruction::Compute(node)
-                if matches!(self.schedule.graph.nodes[node], Node::Mul(..)) =>
-            {
-                2 * limbs * limbs + 8
-            }
-            _ => 4 * limbs + 4,
+            Instruction::Compute(node) => match graph.nodes[node] {
+                Node::Mul(x, y) => {
+                    coordinates(words[x]) * coordinates(words[y]) * (2 * limbs * limbs + 8)
+                }
+                _ => coordinates(words[node]) * (4 * limbs + 4),
+            },
+            Instruction::Output { .. } => coordinates(*output_words) * (4 * limbs + 4),
         }
     }
 
@@ -181,7 +188,9 @@ impl<'a> Cutter<'a, '_> {
             let bound = Some(Located::new(self.gpu, reading)?);
             buffers += usize::from(!reads.iter().any(|known| is_same_binding(known, &bound)));
         }
-        let parameters = header_words(views.len() + 3, buffers) + constants.len() + 2 * self.words;
+        let parameters = header_words(views.len() + 3, buffers)
+            + constants.len()
+            + 2 * self.schedule.output_words;
         Ok(*cost == 0
             || (buffers <= self.gpu.limits().buffers
                 && parameters <= MAX_PARAMETER_WORDS
@@ -202,7 +211,7 @@ impl<'a> Cutter<'a, '_> {
                     Node::Sub(x, y) => Step::Sub(self.term(x)?, self.term(y)?),
                     Node::Mul(x, y) => Step::Mul(self.term(x)?, self.term(y)?),
                     Node::Neg(x) => Step::Neg(self.term(x)?),
-                    Node::Input(_) | Node::Kept(_) | Node::Constant(_) => return Ok(()),
+                    Node::Input(_) | Node::Kept(_) | Node::Constant { .. } => return Ok(()),
                 };
                 self.draft.terms.insert(node, self.draft.graph.push(step));
                 self.draft.computed.push(node);
@@ -224,15 +233,15 @@ impl<'a> Cutter<'a, '_> {
                 located.column % located.division.columns,
                 false,
             ))
-        } else if let Node::Constant(start) = graph.nodes[node] {
+        } else if let Node::Constant { start, words } = graph.nodes[node] {
             let constants = &mut draft.resources.constants;
-            constants.extend_from_slice(&graph.constants[start..][..self.words]);
-            Source::Constant(constants.len() / self.words - 1)
+            constants.extend_from_slice(&graph.constants[start..][..words]);
+            Source::Constant(constants.len() - words)
         } else {
             Source::Place(draft.place(None, self.spilled[&node], true))
         };
         let term = draft.graph.push(Step::Input(draft.inputs.len()));
-        draft.inputs.push(source);
+        draft.inputs.push(Input { source, words: self.schedule.words[node] });
         draft.terms.insert(node, term);
         Ok(term)
     }
@@ -265,8 +274,17 @@ impl<'a> Cutter<'a, '_> {
             outputs,
             views: resources.views.iter().map(kind).collect(),
             writes: resources.writes.len(),
-            reads: resources.reads.len(),
-            rows_per_thread: if is_light { (4 / self.words as u32).max(1) } else { 1 },
+            reads: resources
+                .reads
+                .iter()
+                .flatten()
+                .map(|read| read.storage.element_bytes() / 4)
+                .collect(),
+            rows_per_thread: if is_light {
+                (4 / self.schedule.output_words as u32).max(1)
+            } else {
+                1
+            },
         });
         self.parts.resources.push(resources);
     }

@@ -64,11 +64,12 @@ pub(super) fn run(
     schedule: &Schedule,
     results: &[Storage],
 ) -> Result<()> {
-    let parts::Parts { kernels, resources, slots } = parts::cut(gpu, schedule, results)?;
+    let parts::Parts { kernels, resources, slots } =
+        parts::cut(gpu, field.spec(), schedule, results)?;
     let shaders: Vec<FusedShader> =
         kernels.into_iter().map(|kernel| FusedShader { field: field.clone(), kernel }).collect();
     let bindings =
-        |Fused { writes, reads, .. }: &Fused| Bindings { writes: *writes, reads: *reads };
+        |Fused { writes, reads, .. }: &Fused| Bindings { writes: *writes, reads: reads.len() };
     let wanted: Vec<_> = shaders.iter().map(|shader| (shader, bindings(&shader.kernel))).collect();
     let pipelines = gpu.pipelines(&wanted)?;
 

@@ -20,18 +20,35 @@ pub(super) struct Schedule<'a> {
     pub instructions: Vec<Instruction>,
     /// For each node, the last instruction that reads it.
     pub last_use: Vec<usize>,
+    /// The words in an element of the outputs.
+    pub output_words: usize,
+    /// The words in each node's value, which are fewer for one of the prime field.
+    pub words: Vec<usize>,
     inputs: Vec<Reading<'a>>,
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(graph: &'a Graph, inputs: Vec<Reading<'a>>, rows: Rows, outputs: &[NodeId]) -> Self {
+    pub fn new(
+        graph: &'a Graph,
+        inputs: Vec<Reading<'a>>,
+        rows: Rows,
+        outputs: &[NodeId],
+        output_words: usize,
+    ) -> Self {
         let nodes = &graph.nodes;
         let mut depths = Vec::with_capacity(nodes.len());
         for node in nodes {
             depths.push(node.operands().map(|operand| depths[operand] + 1).max().unwrap_or(0u32));
         }
-        let mut schedule =
-            Self { graph, rows, instructions: Vec::new(), last_use: vec![0; nodes.len()], inputs };
+        let mut schedule = Self {
+            graph,
+            rows,
+            instructions: Vec::new(),
+            last_use: vec![0; nodes.len()],
+            output_words,
+            words: vec![0; nodes.len()],
+            inputs,
+        };
         let mut is_done = vec![false; nodes.len()];
         for (position, &output) in outputs.iter().enumerate() {
             let mut path = vec![output];
@@ -44,12 +61,21 @@ impl<'a> Schedule<'a> {
                 }
                 path.pop();
                 if !std::mem::replace(&mut is_done[node], true) {
+                    schedule.words[node] = schedule.width(node);
                     schedule.push(Instruction::Compute(node));
                 }
             }
             schedule.push(Instruction::Output { position, node: output });
         }
         schedule
+    }
+
+    fn width(&self, node: NodeId) -> usize {
+        match (self.graph.nodes[node], self.reading(node)) {
+            (Node::Constant { words, .. }, _) => words,
+            (_, Some(reading)) => reading.storage.element_bytes() / 4,
+            (operation, None) => operation.operands().map(|x| self.words[x]).max().unwrap_or(0),
+        }
     }
 
     fn push(&mut self, instruction: Instruction) {

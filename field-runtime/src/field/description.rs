@@ -5,8 +5,9 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use gpu_field_templates::kernel::elementwise::batch_module;
+use gpu_field_templates::kernel::field;
 use gpu_field_templates::modulus::Roots;
-use gpu_field_templates::spec::{FieldSpec, Flavour};
+use gpu_field_templates::spec::{Binomial, FieldSpec, Flavour};
 use gpu_field_templates::wgsl::Names;
 
 use crate::Result;
@@ -28,7 +29,10 @@ pub struct Embedded {
 struct Facts {
     spec: FieldSpec,
     roots: Roots,
+    wgsl_name: &'static str,
     embedded: Option<Embedded>,
+    /// An error for an extension by a reducible binomial.
+    verdict: Result<()>,
 }
 
 /// A cheap handle. Two are equal if their specs are, since they can then share every kernel.
@@ -38,11 +42,37 @@ pub struct Description(Arc<Facts>);
 impl Description {
     /// A field that no macro saw. Its shaders are rendered when they are first needed.
     pub fn new(spec: FieldSpec, roots: Roots) -> Self {
-        Self(Arc::new(Facts { spec, roots, embedded: None }))
+        Self(Arc::new(Facts { spec, roots, wgsl_name: "Felt", embedded: None, verdict: Ok(()) }))
     }
 
     pub(super) fn with_embedded(spec: FieldSpec, roots: Roots, embedded: Embedded) -> Self {
-        Self(Arc::new(Facts { spec, roots, embedded: Some(embedded) }))
+        let (wgsl_name, embedded) = (embedded.name, Some(embedded));
+        Self(Arc::new(Facts { spec, roots, wgsl_name, embedded, verdict: Ok(()) }))
+    }
+
+    pub(super) fn extended(
+        &self,
+        step: Binomial,
+        wgsl_name: &'static str,
+        verdict: Result<()>,
+    ) -> Self {
+        let (spec, roots) = (self.spec().extended(step), self.roots().clone());
+        Self(Arc::new(Facts { spec, roots, wgsl_name, embedded: None, verdict }))
+    }
+
+    /// An error unless it is a field.
+    pub fn check(&self) -> Result<()> {
+        self.0.verdict.clone()
+    }
+
+    /// Its public functions, in the portable flavour and under its own names.
+    ///
+    /// # Panics
+    /// If the generator refuses its own code, which would be a bug.
+    pub fn wgsl(&self) -> String {
+        let names = Names::new(self.wgsl_name()).expect("the attribute checked the name");
+        field::text(self.spec(), Flavour::Portable, &names)
+            .expect("the generator takes every field")
     }
 
     /// Its modulus and stored form.
@@ -50,14 +80,14 @@ impl Description {
         &self.0.spec
     }
 
-    /// Its generator and root of unity.
+    /// Its prime field's generator and root of unity.
     pub fn roots(&self) -> &Roots {
         &self.0.roots
     }
 
     /// The stem of the names in its own WGSL.
     pub fn wgsl_name(&self) -> &'static str {
-        self.0.embedded.map_or("Felt", |embedded| embedded.name)
+        self.0.wgsl_name
     }
 
     /// The text that runs its elementwise operations.

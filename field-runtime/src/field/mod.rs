@@ -1,19 +1,40 @@
 //! The traits of elements and fields, and the host's arithmetic.
 
+pub mod binomial;
+mod blueprint;
 mod description;
 mod expansion;
 pub(crate) mod plain;
 mod residue;
 mod text;
+mod tower;
 mod traits;
 mod words;
 
+pub use blueprint::{Blueprint, Literal, Verdict};
 pub use description::{Description, Embedded};
 pub use expansion::divide;
 pub use plain::Plain;
 pub use residue::Residue;
-pub use traits::{Computable, Element, Field, FieldElement, PrimeField};
+pub use traits::{Computable, Element, ExtensionField, Field, FieldElement, PrimeField};
 pub use words::Parameters;
+
+/// The element of an extension that an element of its prime field is.
+#[inline]
+pub(crate) fn lift<F: FieldElement>(x: F::PrimeSubfield) -> F {
+    let mut lifted = plain::zero();
+    plain::cast_mut(std::slice::from_mut(&mut lifted))[0] = x;
+    lifted
+}
+
+/// x times an element of its prime field.
+#[inline]
+pub(crate) fn mul_prime<F: FieldElement>(mut x: F, factor: F::PrimeSubfield) -> F {
+    for coordinate in plain::cast_mut(std::slice::from_mut(&mut x)) {
+        *coordinate = Computable::host_mul(*coordinate, factor);
+    }
+    x
+}
 
 /// `base` to the power whose bits these are, highest first.
 pub(crate) fn power<F: Computable>(base: F, bits: impl Iterator<Item = bool>) -> F {

@@ -36,6 +36,23 @@ pub(crate) fn bytes_mut<T: Plain>(elements: &mut [T]) -> &mut [u8] {
     unsafe { slice::from_raw_parts_mut(elements.as_mut_ptr().cast(), size_of_val(elements)) }
 }
 
+/// Elements as the smaller ones that they consist of, such as an extension's coordinates.
+pub(crate) fn cast<T: Plain, Part: Plain>(elements: &[T]) -> &[Part] {
+    // SAFETY: any bits are a `Part`.
+    let (unaligned, parts, _) = unsafe { elements.align_to() };
+    assert!(unaligned.is_empty(), "an element is aligned as its parts are");
+    parts
+}
+
+/// See [`cast`].
+#[inline]
+pub(crate) fn cast_mut<T: Plain, Part: Plain>(elements: &mut [T]) -> &mut [Part] {
+    // SAFETY: any bits are a `Part` and a `T`, and neither has padding.
+    let (unaligned, parts, _) = unsafe { elements.align_to_mut() };
+    assert!(unaligned.is_empty(), "an element is aligned as its parts are");
+    parts
+}
+
 /// The stored words of one element.
 pub(crate) fn words<T: Plain>(element: &T) -> Vec<u32> {
     bytemuck::pod_collect_to_vec(bytes(slice::from_ref(element)))

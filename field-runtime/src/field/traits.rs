@@ -4,18 +4,25 @@ use std::fmt::{Debug, Display};
 use std::hash::Hash;
 use std::iter::{Product, Sum};
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
+use std::slice;
 use std::str::FromStr;
 
 use gpu_field_templates::user::ElementType;
 use num_bigint::BigUint;
 
-use super::{Description, Plain};
+use super::{Description, Plain, plain};
 use crate::{Error, Result};
 
 /// What a column can hold: every field, `u32`, `u64`, and arrays of elements. Sealed.
 pub trait Element: Plain {
     #[doc(hidden)]
     fn __element_type() -> ElementType;
+
+    /// Asked wherever a device first meets the type.
+    #[doc(hidden)]
+    fn __check() -> Result<()> {
+        Ok(())
+    }
 }
 
 impl Element for u32 {
@@ -33,6 +40,10 @@ impl Element for u64 {
 impl<T: Element, const N: usize> Element for [T; N] {
     fn __element_type() -> ElementType {
         ElementType::Array(Box::new(T::__element_type()), N)
+    }
+
+    fn __check() -> Result<()> {
+        T::__check()
     }
 }
 
@@ -174,4 +185,48 @@ pub trait PrimeField: Field<PrimeSubfield = Self> + FromStr<Err = Error> + Displ
 
     /// One of the square roots, if there are any.
     fn sqrt(&self) -> Option<Self>;
+}
+
+/// `Base`\[x\] / (x^`DEGREE` - nonresidue), as `#[gpu_extension]` declares it. Sealed.
+///
+/// `Debug` and `Display` write the list of coefficients.
+pub trait ExtensionField:
+    Field<PrimeSubfield: PrimeField>
+    + Display
+    + From<Self::Base>
+    + Mul<Self::Base, Output = Self>
+    + MulAssign<Self::Base>
+{
+    /// The field of the coefficients.
+    type Base: Field<PrimeSubfield = Self::PrimeSubfield>;
+    /// The count of coefficients.
+    const DEGREE: usize;
+
+    /// The element with these coefficients, lowest first. An error unless there are `DEGREE`.
+    fn from_coefficients(coefficients: &[Self::Base]) -> Result<Self> {
+        Error::check_len(Self::DEGREE, coefficients.len())?;
+        let mut element = [Self::ZERO];
+        plain::cast_mut(&mut element).copy_from_slice(coefficients);
+        Ok(element[0])
+    }
+
+    /// Its coefficients, lowest first.
+    fn coefficients(&self) -> &[Self::Base] {
+        plain::cast(slice::from_ref(self))
+    }
+
+    /// The product with an element of the prime field, however tall the tower is.
+    #[inline]
+    #[must_use]
+    fn mul_prime(&self, factor: Self::PrimeSubfield) -> Self {
+        super::mul_prime(*self, factor)
+    }
+
+    /// An error if a binomial in the tower is reducible, so that this is no field.
+    ///
+    /// The compiler has checked a small tower already. A large one is checked here, or when a device
+    /// first meets it. An inverse in one that fails panics.
+    fn check() -> Result<()> {
+        Self::__check()
+    }
 }

@@ -35,9 +35,9 @@ impl<S: Shader> Elementwise<'_, S> {
     pub fn run(&self, results: &mut Storage, inputs: &[&Storage]) -> Result<()> {
         let _span =
             tracing::debug_span!("elementwise", entry = self.entry, len = results.len()).entered();
-        let gpu = results.untyped_gpu(self.spec)?;
+        let gpu = results.untyped_gpu(4 * self.spec.words())?;
         for input in inputs {
-            input.untyped_gpu(self.spec)?;
+            input.untyped_gpu(4 * self.spec.words())?;
             results.check_matches(input)?;
         }
         let pipeline =

@@ -67,7 +67,7 @@ fn plan(gpu: &Gpu, field: &Description, results: &Storage, values: &Storage) -> 
 }
 
 /// Montgomery's trick: one inversion, and three products for each element that is not zero.
-fn invert_together<F: FieldElement>(inverses: &mut [F], elements: &[F]) {
+pub(crate) fn invert_together<F: FieldElement>(inverses: &mut [F], elements: &[F]) {
     let zero = plain::zero();
     let mut product = F::host_one();
     for (before, &x) in inverses.iter_mut().zip(elements) {

@@ -2,6 +2,8 @@
 
 mod arithmetic;
 mod chain;
+mod contraction;
+mod coordinates;
 mod elementwise;
 mod fold;
 mod gather;
@@ -18,6 +20,7 @@ mod select;
 pub use arithmetic::plan as arithmetic_plan;
 pub use chain::chain;
 pub(crate) use elementwise::MIN_TASK_LEN;
+pub(crate) use inverse::invert_together;
 pub use power::plan as power_plan;
 pub(crate) use powers::powers;
 pub(crate) use rectangle::padded;

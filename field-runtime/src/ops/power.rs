@@ -26,16 +26,16 @@ impl<F: FieldElement> Column<F> {
     }
 }
 
-/// An exponent below p with the same effect. A positive one stays positive, for the sake of 0^e.
+/// An exponent below the field's order with the same effect. A positive one stays positive, for the sake of 0^e.
 fn shortened(field: &Description, exponent: &BigUint) -> BigUint {
     if *exponent == BigUint::ZERO {
         BigUint::ZERO
     } else {
-        (exponent - 1u32) % (field.spec().modulus() - 1u32) + 1u32
+        (exponent - 1u32) % (field.spec().order() - 1u32) + 1u32
     }
 }
 
-/// Queues the powers of `bases`. A thread loops once for each bit of p at most.
+/// Queues the powers of `bases`. A thread loops once for each bit of the field's order at most.
 pub fn plan(
     field: &Description,
     exponent: &BigUint,

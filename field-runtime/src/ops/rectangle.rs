@@ -65,11 +65,13 @@ pub(crate) fn padded<D: Columns>(data: &D, rows: usize, height: usize) -> Result
 pub(super) struct Rectangle {
     pub source: Region,
     pub first_target_column: usize,
+    /// Where one side's elements consist of several of the other's, the position of the one that moves.
+    pub coordinate: usize,
 }
 
 impl Rectangle {
     pub fn of(rows: Range<usize>, columns: Range<usize>) -> Self {
-        Self { source: Region { rows, columns }, first_target_column: 0 }
+        Self { source: Region { rows, columns }, first_target_column: 0, coordinate: 0 }
     }
 
     fn in_target(&self, region: &Region) -> Region {
@@ -113,7 +115,7 @@ impl Rectangle {
 }
 
 /// One dispatch for each pair of buffers that share some of the rectangle.
-fn on_gpu(
+pub(super) fn on_gpu(
     gpu: &Gpu,
     source: &Storage,
     from: Shape,
@@ -121,9 +123,9 @@ fn on_gpu(
     to: Shape,
     rectangle: &Rectangle,
 ) -> Result<()> {
-    let element_bytes = source.element_bytes();
-    let (sources, targets) =
-        (Division::new(gpu, from, element_bytes)?, Division::new(gpu, to, element_bytes)?);
+    let sources = Division::new(gpu, from, source.element_bytes())?;
+    let targets = Division::new(gpu, to, target.element_bytes())?;
+    let element_bytes = source.element_bytes().min(target.element_bytes());
     let unit = Unit::dividing(element_bytes);
     let mut script = Script::new(gpu);
     for reading in sources.blocks(source, &rectangle.source) {
@@ -137,12 +139,16 @@ fn on_gpu(
                 Layout::ColumnMajor => [rows as u32, columns as u32],
             };
             // `corner` is where `moved` starts, on that block's side of the copy.
-            let side = |block: &Block, corner: &Region| {
+            let side = |storage: &Storage, block: &Block, corner: &Region| {
                 let row = part.rows.start - moved.rows.start + corner.rows.start;
                 let column = part.columns.start - moved.columns.start + corner.columns.start;
                 let steps = block.shape.steps();
                 let [along, across] = along_then_across(steps.row, steps.column);
-                [block.position(row, column), along, across, 0]
+                let depth = storage.element_bytes() / element_bytes;
+                let mut side =
+                    [block.position(row, column), along, across, 0].map(|n| n * depth as u32);
+                side[0] += (rectangle.coordinate % depth) as u32;
+                side
             };
             let [line_len, lines] = along_then_across(part.rows.len(), part.columns.len());
             let patch_bits =
@@ -154,8 +160,8 @@ fn on_gpu(
                 &[threads, patch_bits],
                 &divisor(line_len),
                 &[lines, 0],
-                &side(&reading, &read),
-                &side(&writing, &moved),
+                &side(source, &reading, &read),
+                &side(target, &writing, &moved),
             ];
             script.push(
                 &Movement::Rectangle(unit),

@@ -81,7 +81,7 @@ impl<T: Element> Column<T> {
         Ok(whole)
     }
 
-    pub(super) fn unspecified(&self, len: usize) -> Result<Self> {
+    pub(crate) fn unspecified(&self, len: usize) -> Result<Self> {
         Storage::new(self.device(), len, size_of::<T>()).map(Self::from_storage)
     }
 }

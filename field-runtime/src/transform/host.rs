@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 use rayon::prelude::*;
 
-use super::{Direction, Transform};
+use super::{Coset, Direction, Domain, Transform, circle_twiddles};
 use crate::FieldElement;
 use crate::Order;
 use crate::data::Shape;
@@ -13,7 +13,7 @@ use crate::ops::reverse;
 /// The fewest elements that are worth a task.
 const TASK_LEN: usize = 1 << 12;
 
-/// Transforms the first 2^`transform.bits` rows.
+/// Transforms the first 2^`transform.bits` rows, given as their coordinates.
 pub(super) fn run<F: FieldElement>(
     transform: &Transform,
     direction: Direction,
@@ -26,14 +26,18 @@ pub(super) fn run<F: FieldElement>(
         let x: F = plain::from_words(&spec.split(&spec.to_stored(integer)));
         if direction == Direction::Inverse { F::host_inverse(x) } else { x }
     };
-    let (twiddles, shift) = (twiddles(element(&transform.root), *bits), element(&transform.shift));
+    // The highest stage's one block is number 0 among shared twiddles, and 1 in a heap.
+    let (twiddles, top, shift) = match &transform.domain {
+        Domain::Coset(Coset { root, shift }) => (twiddles(element(root), *bits), 0, element(shift)),
+        Domain::Circle => (circle_twiddles::on_host(*bits, direction), 1, F::host_one()),
+    };
     let scale = if direction == Direction::Inverse {
         element(&(BigUint::ONE << bits))
     } else {
         F::host_one()
     };
 
-    let width = shape.steps().row;
+    let width = elements.len() / (shape.height * shape.strips());
     elements.par_chunks_mut(shape.height * width).for_each(|strip| {
         let rows = &mut strip[..width << bits];
         let reverse_unless = |rows: &mut [F], order, wanted| {
@@ -44,11 +48,11 @@ pub(super) fn run<F: FieldElement>(
         if direction == Direction::Forward {
             reverse_unless(rows, transform.coefficients, Order::Natural);
             scale_rows(rows, width, scale, shift);
-            butterflies(rows, width, 0, &twiddles, direction);
+            butterflies(rows, width, top, &twiddles, direction);
             reverse_unless(rows, transform.evaluations, Order::BitReversed);
         } else {
             reverse_unless(rows, transform.evaluations, Order::BitReversed);
-            butterflies(rows, width, 0, &twiddles, direction);
+            butterflies(rows, width, top, &twiddles, direction);
             scale_rows(rows, width, scale, shift);
             reverse_unless(rows, transform.coefficients, Order::Natural);
         }

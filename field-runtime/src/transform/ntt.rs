@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use num_bigint::BigUint;
 
-use super::{Direction, Transform, host, plan};
+use super::{Coset, Direction, Domain, Transform, check_height, extended_bits, run};
 use crate::field::{Description, plain};
 use crate::ops::padded;
 use crate::{Columns, Error, FieldElement, Order, Result};
@@ -17,12 +17,16 @@ const MAX_BITS: u32 = 32;
 /// at the powers of a primitive n-th root of unity, w.
 ///
 /// It takes a [`Column`](crate::Column) or each column of a [`Matrix`](crate::Matrix), on any
-/// device. A plan holds no device memory; the device caches its tables and kernels. No option
+/// device, of `F` or of an extension of it. A plan holds no device memory; the device caches its tables and kernels. No option
 /// fails: the calls that use them check them, before they change anything.
 #[derive(Clone)]
 #[must_use]
 pub struct Ntt<F> {
-    transform: Transform,
+    description: Description,
+    bits: u32,
+    coset: Coset,
+    coefficients: Order,
+    evaluations: Order,
     is_negacyclic: bool,
     has_own_root: bool,
     ignores_padding: bool,
@@ -53,16 +57,12 @@ impl<F: FieldElement<PrimeSubfield = F>> Ntt<F> {
     pub fn new(n: usize) -> Result<Self> {
         let field = F::description();
         let bits = checked_bits(&field, n, 0)?;
-        let (root, shift) = (root_of_unity(&field, bits), BigUint::ONE);
         Ok(Self {
-            transform: Transform {
-                field,
-                bits,
-                root,
-                shift,
-                coefficients: Order::Natural,
-                evaluations: Order::Natural,
-            },
+            coset: Coset { root: root_of_unity(&field, bits), shift: BigUint::ONE },
+            description: field,
+            bits,
+            coefficients: Order::Natural,
+            evaluations: Order::Natural,
             is_negacyclic: false,
             has_own_root: false,
             ignores_padding: false,
@@ -77,47 +77,46 @@ impl<F: FieldElement<PrimeSubfield = F>> Ntt<F> {
     pub fn negacyclic(n: usize) -> Result<Self> {
         let bits = checked_bits(&F::description(), n, 1)?;
         let mut ntt = Self { is_negacyclic: true, ..Self::new(n)? };
-        ntt.transform.shift = root_of_unity(&ntt.transform.field, bits + 1);
+        ntt.coset.shift = root_of_unity(&ntt.description, bits + 1);
         Ok(ntt)
     }
 
     /// Evaluates at `shift` * w^i. The shift must not be zero, and a negacyclic plan takes none.
     pub fn coset(mut self, shift: F) -> Self {
-        self.transform.shift = self.integer(shift);
+        self.coset.shift = self.integer(shift);
         self.shift_error = match self.is_negacyclic {
             true => Some(Error::Unsupported { what: "a coset", plan: "a negacyclic plan" }),
-            false => (self.transform.shift == BigUint::ZERO).then_some(Error::ZeroShift),
+            false => (self.coset.shift == BigUint::ZERO).then_some(Error::ZeroShift),
         };
         self
     }
 
     /// Takes a primitive n-th root of unity as w. A negacyclic plan takes a 2n-th one, as psi.
     pub fn root(mut self, root: F) -> Self {
-        let (root, bits) =
-            (self.integer(root), self.transform.bits + u32::from(self.is_negacyclic));
-        let p = self.transform.field.spec().modulus();
+        let (root, bits) = (self.integer(root), self.bits + u32::from(self.is_negacyclic));
+        let p = self.description.spec().modulus();
         let is_primitive = bits.checked_sub(1).map_or(root == BigUint::ONE, |half| {
             root.modpow(&(BigUint::ONE << half), p) == p - 1u32
         });
         self.root_error =
             (!is_primitive).then(|| Error::WrongRootOrder { root: root.clone(), order: 1 << bits });
         if self.is_negacyclic {
-            (self.transform.root, self.transform.shift) = (&root * &root % p, root);
+            (self.coset.root, self.coset.shift) = (&root * &root % p, root);
         } else {
-            self.transform.root = root;
+            self.coset.root = root;
         }
         Self { has_own_root: true, ..self }
     }
 
     /// The order of the coefficients, in both directions.
     pub fn coefficients(mut self, order: Order) -> Self {
-        self.transform.coefficients = order;
+        self.coefficients = order;
         self
     }
 
     /// The order of the evaluations, in both directions.
     pub fn evaluations(mut self, order: Order) -> Self {
-        self.transform.evaluations = order;
+        self.evaluations = order;
         self
     }
 
@@ -132,7 +131,7 @@ impl<F: FieldElement<PrimeSubfield = F>> Ntt<F> {
         data: &mut D,
     ) -> Result<()> {
         self.check(data)?;
-        run::<F>(&self.transform, Direction::Forward, data)
+        run(&self.transform(self.coset.clone()), Direction::Forward, data)
     }
 
     /// Undoes [`Ntt::forward`], 1/n included, in place.
@@ -141,7 +140,7 @@ impl<F: FieldElement<PrimeSubfield = F>> Ntt<F> {
         data: &mut D,
     ) -> Result<()> {
         self.check(data)?;
-        run::<F>(&self.transform, Direction::Inverse, data)
+        run(&self.transform(self.coset.clone()), Direction::Inverse, data)
     }
 
     /// The low-degree extension of evaluations at w^i, in natural order.
@@ -155,7 +154,7 @@ impl<F: FieldElement<PrimeSubfield = F>> Ntt<F> {
         evaluations: &D,
         blowup: usize,
     ) -> Result<D> {
-        let _span = tracing::debug_span!("extend", bits = self.transform.bits, blowup).entered();
+        let _span = tracing::debug_span!("extend", bits = self.bits, blowup).entered();
         if self.is_negacyclic || self.has_own_root {
             let plan = if self.is_negacyclic {
                 "a negacyclic plan"
@@ -165,58 +164,49 @@ impl<F: FieldElement<PrimeSubfield = F>> Ntt<F> {
             return Err(Error::Unsupported { what: "an extension", plan });
         }
         self.check(evaluations)?;
-        let small = Transform { coefficients: Order::Natural, ..self.transform.clone() };
-        let bits = small.bits + Error::check_power_of_two("the blowup", blowup)?;
-        let max_bits = small.field.roots().two_adicity.min(MAX_BITS).min(usize::BITS - 1);
-        if bits > max_bits {
-            return Err(Error::TransformTooLarge { bits, max_bits });
-        }
-        let wide = Transform { bits, root: root_of_unity(&small.field, bits), ..small.clone() };
+        let bits =
+            extended_bits(self.bits, blowup, self.description.roots().two_adicity.min(MAX_BITS))?;
+        let plain = Coset { shift: BigUint::ONE, ..self.coset.clone() };
+        let small = Transform {
+            coefficients: Order::Natural,
+            evaluations: Order::Natural,
+            ..self.transform(plain)
+        };
+        let coset = Coset { root: root_of_unity(&self.description, bits), ..self.coset.clone() };
+        let wide = Transform { bits, coefficients: Order::Natural, ..self.transform(coset) };
 
         let mut extension = padded(evaluations, 1 << small.bits, 1 << bits)?;
-        run::<F>(
-            &Transform { shift: BigUint::ONE, evaluations: Order::Natural, ..small },
-            Direction::Inverse,
-            &mut extension,
-        )?;
-        run::<F>(&wide, Direction::Forward, &mut extension)?;
+        run(&small, Direction::Inverse, &mut extension)?;
+        run(&wide, Direction::Forward, &mut extension)?;
         Ok(extension)
     }
 
+    fn transform(&self, coset: Coset) -> Transform {
+        let Self { bits, coefficients, evaluations, .. } = *self;
+        Transform {
+            field: self.description.clone(),
+            bits,
+            domain: Domain::Coset(coset),
+            coefficients,
+            evaluations,
+        }
+    }
+
     fn integer(&self, x: F) -> BigUint {
-        self.transform.field.spec().to_canonical(&BigUint::new(plain::words(&x)))
+        self.description.spec().to_canonical(&BigUint::new(plain::words(&x)))
     }
 
     fn check(&self, data: &impl Columns) -> Result<()> {
         if let Some(error) = self.root_error.as_ref().or(self.shift_error.as_ref()) {
             return Err(error.clone());
         }
-        let (size, height) = (1 << self.transform.bits, data.shape().height);
-        if height == size || (height > size && self.ignores_padding) {
-            Ok(())
-        } else {
-            Err(Error::HeightMismatch { size, height })
-        }
+        check_height(data, self.bits, self.ignores_padding)
     }
-}
-
-fn run<F: FieldElement>(
-    transform: &Transform,
-    direction: Direction,
-    data: &mut impl Columns,
-) -> Result<()> {
-    let shape = data.shape();
-    let _span = tracing::debug_span!("ntt", ?direction, bits = transform.bits, %shape).entered();
-    if data.storage().device().as_gpu().is_some() {
-        return plan(transform, direction, data.storage_mut(), shape);
-    }
-    host::run::<F>(transform, direction, data.storage_mut().host_mut(), shape);
-    Ok(())
 }
 
 impl<F> fmt::Debug for Ntt<F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Transform { bits, root, shift, coefficients, evaluations, .. } = &self.transform;
+        let Self { bits, coset: Coset { root, shift }, coefficients, evaluations, .. } = self;
         f.debug_struct("Ntt")
             .field("n", &(1u64 << bits))
             .field("root", root)

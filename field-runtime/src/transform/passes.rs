@@ -13,6 +13,26 @@ use crate::gpu::Limits;
 /// The limb products in one thread's code, past which a driver takes too long to compile it.
 const MAX_LIMB_PRODUCTS: usize = 6000;
 
+/// A buffer as a transform sees it: runs of memory that each hold rows of coordinates.
+#[derive(Clone, Copy)]
+pub(super) struct Strips {
+    pub count: usize,
+    pub height: usize,
+    pub row_len: usize,
+}
+
+impl Strips {
+    /// Those of a matrix whose elements have `dimension` coordinates.
+    pub fn of(shape: Shape, dimension: usize) -> Self {
+        Self { count: shape.strips(), height: shape.height, row_len: shape.steps().row * dimension }
+    }
+
+    /// The coordinates in one row of all strips.
+    pub fn width(self) -> usize {
+        self.count * self.row_len
+    }
+}
+
 /// The tiles that suit a field on a device. All sizes are logs of counts of elements.
 #[derive(Clone, Copy)]
 pub(super) struct Tuning {
@@ -75,17 +95,17 @@ impl Tuning {
         passes
     }
 
-    /// The tile for a pass over the first 2^`bits` rows of a block.
-    pub fn tile(self, stages: &Range<u32>, bits: u32, block: Shape) -> Tile {
+    /// The tile for a pass over the first 2^`bits` rows of some strips.
+    pub fn tile(self, stages: &Range<u32>, bits: u32, strips: Strips) -> Tile {
         let stage_bits = stages.end - stages.start;
-        let stride = block.steps().row << stages.start;
+        let stride = strips.row_len << stages.start;
         let stride_bits = stride.next_power_of_two().ilog2();
         // The highest pass has the longest stride, and gains from a longer run.
         let wanted_run_bits = (self.run_bits + u32::from(stages.end == bits)).min(stride_bits);
         let tile_bits = (stage_bits + wanted_run_bits)
             .max(self.min_tile_bits)
             .min(self.max_tile_bits)
-            .min(bits + block.width.next_power_of_two().ilog2());
+            .min(bits + strips.width().next_power_of_two().ilog2());
         let register_bits =
             self.register_bits.min(tile_bits).max(tile_bits.saturating_sub(WORKGROUP_SIZE.ilog2()));
         let adjacent_bits = stride_bits.min(tile_bits - stage_bits);
@@ -93,7 +113,7 @@ impl Tuning {
         let has_packets = stride == 1
             && stage_bits >= self.packet_bits
             && register_bits > self.packet_bits
-            && (block.strips() == 1 || block.height.is_multiple_of(1 << self.packet_bits));
+            && (strips.count == 1 || strips.height.is_multiple_of(1 << self.packet_bits));
         let packet_bits = if has_packets { self.packet_bits } else { 0 };
         let run_bits = if stride == 1 { self.run_bits } else { self.run_bits.min(adjacent_bits) };
         Tile { bits: tile_bits, stage_bits, adjacent_bits, register_bits, packet_bits, run_bits }

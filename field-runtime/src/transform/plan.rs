@@ -7,21 +7,25 @@
 //!
 //! From bit-reversed to natural order, the same steps run backwards with the other butterflies.
 //! Equal orders on both sides add a bit reversal.
+//!
+//! A circle FFT has the same passes with other twiddles. Its stages across buffers are more of the
+//! same butterflies, so each buffer has a table of its own.
 
 use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
 use gpu_field_templates::kernel::transform::{
-    Butterfly, Crossing, Digits, Pass, PassParameters, Scaling, Side,
+    Butterfly, Crossing, Digits, Indexing, Pass, PassParameters, Scaling, Side,
 };
 use gpu_field_templates::kernel::{WORKGROUP_SIZE, divisor};
 use gpu_field_templates::spec::Flavour;
 use num_bigint::BigUint;
 
-use super::passes::Tuning;
+use super::circle_twiddles::Node;
+use super::passes::{Strips, Tuning};
 use super::tables::{Powers, digits};
-use super::{Direction, Transform};
+use super::{Coset, Direction, Domain, Transform};
 use crate::data::{Block, Division, Region, Shape, Storage};
 use crate::field::Description;
 use crate::gpu::{Buffer, Gpu, Launch, Script, Shader, Step};
@@ -67,23 +71,25 @@ struct Table {
     digits: Digits,
 }
 
-impl Table {
-    /// A kernel still binds something in the place of a table that it does not read.
-    fn unless<'a>(&'a self, wanted: &'a Option<Table>) -> &'a Buffer {
-        &wanted.as_ref().unwrap_or(self).buffer
-    }
+/// A kernel still binds something in the place of a table that it does not read.
+fn bound<'a>(table: &'a Option<Table>, stand_in: &'a Buffer) -> &'a Buffer {
+    table.as_ref().map_or(stand_in, |table| &table.buffer)
 }
 
 /// What every dispatch of one transform shares.
 struct Plan<'a> {
     transform: &'a Transform,
+    direction: Direction,
+    /// The coordinates in an element.
+    dimension: usize,
     blocks: Vec<Block<'a>>,
     /// log2 of the transform's rows in one buffer.
     local_bits: u32,
     /// Whether the butterflies go from natural to bit-reversed order.
     is_descending: bool,
     tuning: Tuning,
-    twiddles: Option<Table>,
+    /// For the blocks in turn, from the top of a column.
+    twiddles: Vec<Arc<Buffer>>,
     companions: Option<Table>,
     crossing_twiddles: Option<Table>,
     factors: Option<Table>,
@@ -97,7 +103,9 @@ pub fn plan(
     shape: Shape,
 ) -> Result<()> {
     let (storage, bits) = (&*storage, transform.bits);
-    let gpu = storage.untyped_gpu(transform.field.spec())?;
+    let prime_bytes = 4 * transform.field.spec().words();
+    let dimension = storage.element_bytes().div_ceil(prime_bytes).max(1);
+    let gpu = storage.untyped_gpu(dimension * prime_bytes)?;
     // The kernels run unchecked, so the buffers must be the ones that the shape describes.
     let division = Division::new(gpu, shape, storage.element_bytes())?;
     if (shape.height as u64) < 1 << bits
@@ -116,22 +124,24 @@ pub fn plan(
     let local_bits = bits.min(division.rows.ilog2());
     let mut plan = Plan {
         transform,
+        direction,
+        dimension,
         blocks: division
             .blocks(storage, &Region { rows: 0..1 << bits, columns: 0..shape.width })
             .collect(),
         local_bits,
         is_descending: (input, output) != (Order::BitReversed, Order::Natural),
         tuning: Tuning::new(transform.field.spec(), gpu.limits()),
-        twiddles: None,
+        twiddles: Vec::new(),
         companions: None,
         crossing_twiddles: None,
         factors: None,
     };
-    plan.find_tables(gpu, direction)?;
+    plan.find_tables(gpu)?;
 
     let passes = plan
         .tuning
-        .split(local_bits, shape.steps().row)
+        .split(local_bits, Strips::of(shape, dimension).row_len)
         .into_iter()
         .filter(|stages| !stages.is_empty());
     let mut phases: Vec<Phase> =
@@ -169,8 +179,8 @@ pub fn plan(
 }
 
 impl Plan<'_> {
-    fn find_tables(&mut self, gpu: &Gpu, direction: Direction) -> Result<()> {
-        let Transform { field, bits, root, shift, .. } = self.transform;
+    fn find_tables(&mut self, gpu: &Gpu) -> Result<()> {
+        let (Transform { field, bits, domain, .. }, direction) = (self.transform, self.direction);
         let powers = |base: &BigUint, index_bits, order, digits| Powers {
             field: field.clone(),
             base: base.clone(),
@@ -185,26 +195,48 @@ impl Plan<'_> {
             powers.table(gpu).map(|buffer| Some(Table { buffer, digits: powers.digits }))
         };
 
-        if let Some(block_bits) = self.local_bits.checked_sub(1) {
-            let whole =
-                powers(root, block_bits, Order::BitReversed, Digits { count: 1, bits: block_bits });
-            self.twiddles = table(Powers { squarings: bits - self.local_bits, ..whole })?;
-        }
-        if let Some(halvings) = self.tuning.companion_halvings
-            && let Some(block_bits) = self.local_bits.checked_sub(1 + UNPAIRED_STAGES)
-        {
-            let first =
-                powers(root, block_bits, Order::BitReversed, Digits { count: 1, bits: block_bits });
-            self.companions =
-                table(Powers { squarings: bits - 1 - block_bits, halvings, ..first })?;
-        }
-        if self.local_bits < *bits {
-            self.crossing_twiddles =
-                table(powers(root, bits - 1, Order::Natural, digits(gpu, field, bits - 1)?))?;
-        }
+        let shift = match domain {
+            Domain::Coset(Coset { root, shift }) => {
+                let first = |block_bits| Powers {
+                    squarings: bits - 1 - block_bits,
+                    ..powers(
+                        root,
+                        block_bits,
+                        Order::BitReversed,
+                        Digits { count: 1, bits: block_bits },
+                    )
+                };
+                if let Some(block_bits) = self.local_bits.checked_sub(1) {
+                    self.twiddles.push(first(block_bits).table(gpu)?);
+                }
+                if let Some(halvings) = self.tuning.companion_halvings
+                    && let Some(block_bits) = self.local_bits.checked_sub(1 + UNPAIRED_STAGES)
+                {
+                    self.companions = table(Powers { halvings, ..first(block_bits) })?;
+                }
+                if self.local_bits < *bits {
+                    self.crossing_twiddles = table(powers(
+                        root,
+                        bits - 1,
+                        Order::Natural,
+                        digits(gpu, field, bits - 1)?,
+                    ))?;
+                }
+                shift
+            }
+            Domain::Circle => {
+                let level = bits - self.local_bits;
+                for index in (0..1 << level).filter(|_| self.local_bits > 0) {
+                    self.twiddles
+                        .push(Node { bits: *bits, level, index }.table(gpu, field, direction)?);
+                }
+                &BigUint::ONE
+            }
+        };
         let index_bits = if *shift == BigUint::ONE { 0 } else { *bits };
         let halvings = if direction == Direction::Inverse { *bits } else { 0 };
-        if index_bits > 0 || halvings > 0 {
+        // With no pass there may be no other table for a crossing to bind.
+        if index_bits > 0 || halvings > 0 || self.twiddles.is_empty() {
             let order = if self.is_descending == (direction == Direction::Forward) {
                 Order::Natural
             } else {
@@ -224,28 +256,42 @@ impl Plan<'_> {
         bit: u32,
         scaling: Option<Scaling>,
     ) -> Result<()> {
-        let Some(twiddles) = &self.crossing_twiddles else { return Ok(()) };
-        let Transform { field, bits, .. } = self.transform;
-        let butterfly =
-            if self.is_descending { Butterfly::GentlemanSande } else { Butterfly::CooleyTukey };
-        let kernel =
-            Kernel(field.clone(), Crossing { butterfly, twiddles: twiddles.digits, scaling });
-        let distance = 1 << (bit - self.local_bits);
+        let Transform { field, bits, domain, .. } = self.transform;
+        let is_circle = matches!(domain, Domain::Circle);
+        let butterfly = if self.is_descending == is_circle {
+            Butterfly::CooleyTukey
+        } else {
+            Butterfly::GentlemanSande
+        };
+        let digits = self.crossing_twiddles.as_ref().map(|table| table.digits);
+        let kernel = Kernel(field.clone(), Crossing { butterfly, twiddles: digits, scaling });
+        let stand_in =
+            self.factors.as_ref().map_or_else(|| &self.twiddles[0], |table| &table.buffer);
+        let (distance, level) = (1 << (bit - self.local_bits), bits - 1 - bit);
         for index in (0..self.blocks.len()).filter(|index| index & distance == 0) {
             let (low, high) = (&self.blocks[index], &self.blocks[index + distance]);
-            let len = low.shape.width << self.local_bits;
-            let rest = [
-                len as u32,
-                bits - 1 - bit,
-                low.region.rows.start as u32,
-                high.region.rows.start as u32,
-            ];
+            let [low_row, high_row] = [low, high].map(|block| block.region.rows.start as u32);
+            let width = Strips::of(low.shape, self.dimension).width() as u32;
+            let len = width << self.local_bits;
+            let keys = if is_circle {
+                [
+                    Node { bits: *bits, level, index: low_row as usize >> (bit + 1) }
+                        .twiddle(self.direction),
+                    0,
+                ]
+            } else {
+                [low_row << level, 1 << level]
+            };
             let step = Step {
-                parameters: [&divisor(low.shape.width as u32)[..], &rest].concat(),
+                parameters: [&divisor(width)[..], &[len], &keys, &[low_row, high_row]].concat(),
                 writes: vec![low.buffer, high.buffer],
-                reads: vec![&twiddles.buffer, twiddles.unless(&self.factors)],
-                workgroups: (len as u32).div_ceil(WORKGROUP_SIZE),
-                work: Launch::work(field.spec(), 2 * len, twiddles.digits.count.into()),
+                reads: vec![bound(&self.crossing_twiddles, stand_in), stand_in],
+                workgroups: len.div_ceil(WORKGROUP_SIZE),
+                work: Launch::work(
+                    field.spec(),
+                    2 * len as usize,
+                    digits.map_or(1, |digits| digits.count.into()),
+                ),
             };
             script.push(&kernel, step)?;
         }
@@ -259,11 +305,19 @@ impl Plan<'_> {
         scaling: Option<Scaling>,
         is_backwards: bool,
     ) -> Result<()> {
-        let Some(twiddles) = &self.twiddles else { return Ok(()) };
         let field = &self.transform.field;
-        for Block { buffer, region, shape } in &self.blocks {
-            let tile = self.tuning.tile(stages, self.local_bits, *shape);
-            let (len, width) = (shape.width << self.local_bits, shape.steps().row as u32);
+        let indexing = match self.transform.domain {
+            Domain::Coset(_) if stages.end == self.local_bits => Indexing::SharedTop,
+            Domain::Coset(_) => Indexing::Shared,
+            Domain::Circle if stages.start == 0 => Indexing::HeapBottom,
+            Domain::Circle => Indexing::Heap,
+        };
+        for (Block { buffer, region, shape }, twiddles) in
+            self.blocks.iter().zip(self.twiddles.iter().cycle())
+        {
+            let strips = Strips::of(*shape, self.dimension);
+            let tile = self.tuning.tile(stages, self.local_bits, strips);
+            let (len, width) = (strips.width() << self.local_bits, strips.row_len as u32);
             let lanes = (len >> tile.stage_bits) as u32;
             let lanes_per_tile = 1 << (tile.bits - tile.stage_bits);
             let pass = Pass {
@@ -273,7 +327,7 @@ impl Plan<'_> {
                     Butterfly::GentlemanSande
                 },
                 tile,
-                is_top: stages.end == self.local_bits,
+                indexing,
                 is_contiguous: width << stages.start == 1,
                 unpaired_stages: match self.companions {
                     Some(_) => UNPAIRED_STAGES.saturating_sub(stages.start),
@@ -289,17 +343,17 @@ impl Plan<'_> {
                 width,
                 row_stride: 1 << stages.start,
                 block_bits: self.local_bits - stages.end,
-                column_len: shape.height as u32,
+                column_len: (strips.height * strips.row_len) as u32,
                 first_row: region.rows.start as u32,
             };
             let step = Step {
                 parameters: parameters.words().into(),
                 writes: vec![buffer],
                 reads: vec![
-                    &twiddles.buffer,
-                    &twiddles.buffer,
-                    twiddles.unless(&self.companions),
-                    twiddles.unless(&self.factors),
+                    twiddles,
+                    twiddles,
+                    bound(&self.companions, twiddles),
+                    bound(&self.factors, twiddles),
                 ],
                 workgroups: parameters.tiles,
                 work: Launch::work(field.spec(), len, tile.stage_bits.div_ceil(2).into()),

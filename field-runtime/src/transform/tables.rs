@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use gpu_field_templates::arith;
 use gpu_field_templates::kernel::WORKGROUP_SIZE;
-use gpu_field_templates::kernel::transform::{Digits, table_module};
+use gpu_field_templates::kernel::transform::{Digits, Filler};
 use gpu_field_templates::spec::Flavour;
 use num_bigint::BigUint;
 
@@ -51,16 +51,39 @@ pub(super) fn digits(gpu: &Gpu, field: &Description, index_bits: u32) -> Result<
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct TableShader(Description);
+struct TableShader(Description, Filler);
 
 impl Shader for TableShader {
     fn source(&self, flavour: Flavour) -> Result<Cow<'static, str>> {
-        Ok(table_module(self.0.spec(), flavour)?.into())
+        Ok(self.1.module(self.0.spec(), flavour)?.into())
     }
 
     fn label(&self, _: &str) -> String {
         "Table".to_owned()
     }
+}
+
+/// Queues the building of a table of `len` entries.
+pub(super) fn fill(
+    gpu: &Gpu,
+    field: &Description,
+    filler: Filler,
+    len: u32,
+    parameters: Vec<u32>,
+    seeds: Option<&Buffer>,
+) -> Result<Buffer> {
+    let _span = tracing::debug_span!("table", ?filler, len).entered();
+    let table = gpu.allocate(&[4 * field.spec().words() as u64 * u64::from(len)])?.remove(0);
+    let step = Step {
+        parameters,
+        writes: vec![&table],
+        reads: seeds.into_iter().collect(),
+        workgroups: len.div_ceil(WORKGROUP_SIZE),
+        work: Launch::work(field.spec(), len as usize, len.ilog2().into()),
+    };
+    let mut script = Script::new(gpu);
+    script.push(&TableShader(field.clone(), filler), step)?;
+    script.run().map(|()| table)
 }
 
 impl Powers {
@@ -69,7 +92,6 @@ impl Powers {
     }
 
     fn build(&self, gpu: &Gpu) -> Result<Buffer> {
-        let _span = tracing::debug_span!("table", index_bits = self.index_bits).entered();
         let (spec, Digits { count, bits }) = (self.field.spec(), self.digits);
         let seeds: Vec<u32> = self
             .seeds(gpu.limits().flavour)
@@ -77,21 +99,12 @@ impl Powers {
             .flat_map(|seed| spec.split(&spec.to_stored(seed)))
             .collect();
         let (len, seed_bytes) = (count << bits, size_of_val(&seeds[..]) as u64);
-        let mut buffers = gpu.allocate(&[4 * spec.words() as u64 * u64::from(len), seed_bytes])?;
+        let buffer = gpu.allocate(&[seed_bytes])?.remove(0);
         gpu.write(
             bytemuck::cast_slice(&seeds),
-            &[Span { buffer: &buffers[1], offset: 0, len: seed_bytes }],
+            &[Span { buffer: &buffer, offset: 0, len: seed_bytes }],
         )?;
-        let step = Step {
-            parameters: vec![len, bits],
-            writes: vec![&buffers[0]],
-            reads: vec![&buffers[1]],
-            workgroups: len.div_ceil(WORKGROUP_SIZE),
-            work: Launch::work(spec, len as usize, bits.into()),
-        };
-        let mut script = Script::new(gpu);
-        script.push(&TableShader(self.field.clone()), step)?;
-        script.run().map(|()| buffers.swap_remove(0))
+        fill(gpu, &self.field, Filler::Powers, len, vec![len, bits], Some(&buffer))
     }
 
     /// For each digit, the entry for 0 and then the multiplier of each bit.

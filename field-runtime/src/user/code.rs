@@ -17,7 +17,7 @@ use crate::{Error, FieldElement, Result};
 #[must_use]
 pub struct Wgsl {
     pub(super) source: Source,
-    /// An error if some name was bad.
+    /// An error if some name or field was bad.
     pub(super) fields: Result<Vec<NamedField>>,
 }
 
@@ -31,6 +31,7 @@ impl Wgsl {
     /// functions `fp_add`, `fp_mul` and so on.
     pub fn field<F: FieldElement>(self, name: &str) -> Self {
         let fields = self.fields.and_then(|mut fields| {
+            F::__check()?;
             fields.push(NamedField { spec: F::description().spec().clone(), names: names(name)? });
             Ok(fields)
         });

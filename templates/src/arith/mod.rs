@@ -4,6 +4,7 @@
 //! where that bound demands it.
 
 mod columns;
+mod extension;
 mod montgomery;
 mod radix;
 mod scalar;
@@ -13,27 +14,62 @@ use num_bigint::BigUint;
 
 use crate::limb::{Builder, Range, Word};
 use crate::spec::{FieldSpec, Flavour, StoredForm};
+pub use extension::{Adjugate, Extension};
 
-/// An integer that is congruent to an element's stored value.
-#[derive(Clone, Debug)]
+/// An integer that is congruent to an element's stored value, or to its lowest coordinate's.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Value {
     /// `u32` words, lowest first, in the arithmetic's radix. They may hold pending carries.
     limbs: Vec<Word>,
     max: BigUint,
     /// The words that it was loaded from, while it is unchanged.
     stored: Option<Vec<Word>>,
+    /// The `u64` that it is the reduction of, if it is a sum of one-word products. Adding these
+    /// leaves the earlier reductions unused, and the printer drops them.
+    unreduced: Option<Word>,
+    /// An extension's further coordinates. Those past the last are zero, so a value of the prime
+    /// field is one of its extensions too.
+    higher: Vec<Value>,
+}
+
+impl Value {
+    fn new(limbs: Vec<Word>, max: BigUint) -> Self {
+        Self { limbs, max, stored: None, unreduced: None, higher: Vec::new() }
+    }
+
+    /// The value with these coordinates, of which there is at least one.
+    fn joined(mut coordinates: Vec<Self>) -> Self {
+        let higher = coordinates.split_off(1);
+        Self { higher, ..coordinates.remove(0) }
+    }
+
+    /// Exactly `count` coordinates.
+    fn coordinates(&self, b: &mut Builder, count: usize) -> Vec<Self> {
+        let lowest = Self { higher: Vec::new(), ..self.clone() };
+        let mut coordinates = [&[lowest], &self.higher[..]].concat();
+        if coordinates.len() < count {
+            coordinates.resize(count, Self::new(vec![b.u32(0)], BigUint::ZERO));
+        }
+        coordinates
+    }
 }
 
 /// What is known of any value that passes through a parameter, a loop or a workgroup slot.
 #[derive(Clone, Debug)]
 pub struct Bound {
-    /// The range of each limb.
+    /// The range of each limb, coordinate after coordinate.
     pub limbs: Vec<Range>,
+    /// Of each coordinate.
     max: BigUint,
+    coordinates: usize,
 }
 
 impl Bound {
-    /// The least bound that all of these values meet.
+    fn new(limbs: Vec<Range>, max: BigUint) -> Self {
+        Self { limbs, max, coordinates: 1 }
+    }
+
+    /// The least bound that all of these values of a prime field meet.
     pub fn covering(values: &[Value]) -> Self {
         let len = values.iter().map(|value| value.limbs.len()).max().unwrap_or(0);
         let limb = |index| {
@@ -43,27 +79,41 @@ impl Bound {
                 .map(|limb: &Word| limb.max())
                 .max()
         };
-        Self {
-            limbs: (0..len).filter_map(limb).map(Range::up_to).collect(),
-            max: values.iter().map(|value| value.max.clone()).max().unwrap_or_default(),
-        }
+        let max = values.iter().map(|value| value.max.clone()).max().unwrap_or_default();
+        Self::new((0..len).filter_map(limb).map(Range::up_to).collect(), max)
     }
 
     /// The value whose limbs these are.
     pub fn value(&self, limbs: &[Word]) -> Value {
-        Value { limbs: limbs.to_vec(), max: self.max.clone(), stored: None }
+        let coordinates = limbs.chunks(limbs.len() / self.coordinates);
+        Value::joined(
+            coordinates.map(|limbs| Value::new(limbs.to_vec(), self.max.clone())).collect(),
+        )
     }
 
     /// A value's limbs, as many as this bound has.
     pub fn limbs_of(&self, b: &mut Builder, value: &Value) -> Vec<Word> {
-        let limbs = radix::padded(b, &value.limbs, self.limbs.len());
-        let fits = limbs.len() == self.limbs.len()
+        let (coordinates, len) = (value.coordinates(b, self.coordinates), self.limbs.len());
+        let limbs: Vec<Word> = coordinates
+            .iter()
+            .flat_map(|x| radix::padded(b, &x.limbs, len / self.coordinates))
+            .collect();
+        let fits = limbs.len() == len
             && limbs.iter().zip(&self.limbs).all(|(limb, range)| limb.max() <= range.max);
-        if !fits || value.max > self.max {
+        if !fits || coordinates.iter().any(|x| x.max > self.max) {
             b.refuse(crate::limb::Error::Malformed("a value is greater than its slot declares"));
         }
         limbs
     }
+}
+
+/// What an extension must know to choose its formulas.
+#[derive(Clone, Copy, Debug)]
+pub struct Costs {
+    /// The additions that take as long as one product.
+    pub additions_per_product: u64,
+    /// Whether a sum of products needs only one reduction.
+    pub sums_products_lazily: bool,
 }
 
 /// The operations of one field in one flavour.
@@ -71,7 +121,11 @@ pub trait Arithmetic {
     /// The field.
     fn spec(&self) -> &FieldSpec;
 
-    /// The value of stored words, which hold an integer of at most `max`, below p.
+    /// What the prime field's operations cost.
+    fn costs(&self) -> Costs;
+
+    /// The value of stored words, which hold an integer of at most `max`, below p, for each
+    /// coordinate. Words for fewer coordinates leave the rest zero.
     fn unpack(&self, b: &mut Builder, words: &[Word], max: BigUint) -> Value;
 
     /// The fully reduced stored words.
@@ -128,7 +182,7 @@ pub trait Arithmetic {
         self.unpack(b, words, self.spec().modulus() - 1u32)
     }
 
-    /// The element x, as literals.
+    /// The element x of the prime field, as literals.
     fn constant(&self, b: &mut Builder, x: &BigUint) -> Value {
         let stored = self.spec().to_stored(x);
         let words: Vec<Word> =
@@ -140,6 +194,7 @@ pub trait Arithmetic {
 /// The arithmetic of a field. The names of the functions that it defines start with `prefix`.
 pub fn for_field(spec: &FieldSpec, flavour: Flavour, prefix: &str) -> Box<dyn Arithmetic> {
     match spec.form() {
+        _ if spec.dimension() > 1 => Box::new(Extension::new(spec, flavour, prefix)),
         StoredForm::Canonical | StoredForm::Montgomery32 => Box::new(scalar::Scalar::new(spec)),
         StoredForm::Montgomery64 { .. } => {
             let limb_bits = columns::best_limb_bits(spec.radix_bits(), flavour);

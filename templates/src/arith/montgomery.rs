@@ -8,7 +8,7 @@ use num_bigint::BigUint;
 use super::columns::{self, Columns, Terms};
 use super::radix::{Radix, padded};
 use super::terms::{Product, Square};
-use super::{Arithmetic, Bound, Value};
+use super::{Arithmetic, Bound, Costs, Value};
 use crate::limb::{Builder, Range, Shape, Signature, Slot, Word};
 use crate::spec::FieldSpec;
 
@@ -196,6 +196,10 @@ impl Arithmetic for Montgomery {
         &self.spec
     }
 
+    fn costs(&self) -> Costs {
+        Costs { additions_per_product: 2 * self.rounds as u64, sums_products_lazily: false }
+    }
+
     fn unpack(&self, b: &mut Builder, words: &[Word], max: BigUint) -> Value {
         let words = Radix::WORDS.value(b, words, max.clone()).limbs;
         let limbs = Radix::WORDS.convert(b, &words, 0, self.radix, self.radix.len(&max));
@@ -216,7 +220,7 @@ impl Arithmetic for Montgomery {
         let len = self.radix.len(&max);
         let mut limbs = vec![Range::up_to(self.radix.mask()); len];
         limbs[len - 1].max = self.radix.digits(&max, len)[len - 1].into();
-        Bound { limbs, max }
+        Bound::new(limbs, max)
     }
 
     fn settle(&self, b: &mut Builder, x: &Value) -> Value {

@@ -63,7 +63,7 @@ impl Radix {
             .map(|(index, &limb)| b.at_most(limb, self.above(&max, index)))
             .collect();
         limbs.truncate(self.len(&max));
-        Value { limbs, max, stored: None }
+        Value::new(limbs, max)
     }
 
     /// The same integer with no pending carries.

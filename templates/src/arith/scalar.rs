@@ -4,7 +4,7 @@
 
 use num_bigint::BigUint;
 
-use super::{Arithmetic, Bound, Value};
+use super::{Arithmetic, Bound, Costs, Value};
 use crate::limb::{Binary, Builder, Range, Width, Word};
 use crate::spec::{FieldSpec, Flavour, StoredForm, negated_inverse};
 
@@ -43,7 +43,7 @@ impl Scalar {
 
     fn value(&self, b: &mut Builder, x: Word) -> Value {
         let limbs = if self.width == Width::U64 { vec![b.low(x), b.high(x)] } else { vec![x] };
-        Value { limbs, max: x.max().into(), stored: None }
+        Value::new(limbs, x.max().into())
     }
 
     fn word(&self, b: &mut Builder, x: &Value) -> Word {
@@ -65,6 +65,11 @@ impl Scalar {
     /// x * y / 2^32, for y < p and any x.
     fn montgomery(&self, b: &mut Builder, x: Word, y: Word) -> Word {
         let product = b.mul_wide(x, y);
+        self.divided_by_radix(b, product)
+    }
+
+    /// `product` / 2^32, for a product below p * 2^32.
+    fn divided_by_radix(&self, b: &mut Builder, product: Word) -> Word {
         let (low, p) = (b.low(product), b.u32(self.p as u32));
         let n0 = negated_inverse(self.p) as u32;
         if self.has_spare_bit() && b.flavour() == Flavour::Wide {
@@ -83,6 +88,41 @@ impl Scalar {
         } else {
             b.subtract_modulo(high, excess, self.p)
         }
+    }
+
+    /// A `u64` that is congruent to x and below p * 2^32.
+    fn folded(&self, b: &mut Builder, x: Word) -> Word {
+        let (low, high, weight) = (b.low(x), b.high(x), b.u32(((1 << 32) % self.p) as u32));
+        mul_add(b, high, weight, &[low])
+    }
+
+    /// The sum of two unreduced sums of products.
+    fn add_unreduced(&self, b: &mut Builder, mut addends: [Word; 2]) -> Value {
+        while addends[0].max().checked_add(addends[1].max()).is_none() {
+            addends.sort_by_key(|addend| addend.max());
+            addends[1] = self.folded(b, addends[1]);
+        }
+        let sum = b.add(addends[0], addends[1]);
+        let word = match self.reduction {
+            Reduction::Mersenne31 => {
+                let short = self.folded(b, sum);
+                let (low, high) = (b.low(short), b.high(short));
+                let low = self.mersenne31_word(b, low);
+                let doubled = b.add(high, high);
+                b.add(low, doubled)
+            }
+            _ => {
+                let short = if sum.max() < self.p << 32 { sum } else { self.folded(b, sum) };
+                self.divided_by_radix(b, short)
+            }
+        };
+        Value { unreduced: Some(sum), ..self.value(b, word) }
+    }
+
+    /// Any `u32`, brought down to at most p + 1.
+    fn mersenne31_word(&self, b: &mut Builder, x: Word) -> Word {
+        let (low, top) = (b.low_bits(x, 31), b.shift_right(x, 31));
+        b.add(low, top)
     }
 
     /// x * y for x, y < p. Doubling y makes the product split at bit 31, where 2^31 = 1.
@@ -131,8 +171,13 @@ impl Arithmetic for Scalar {
         &self.spec
     }
 
+    fn costs(&self) -> Costs {
+        let additions_per_product = if self.width == Width::U64 { 5 } else { 2 };
+        Costs { additions_per_product, sums_products_lazily: self.has_spare_bit() }
+    }
+
     fn unpack(&self, _: &mut Builder, words: &[Word], max: BigUint) -> Value {
-        Value { limbs: words.to_vec(), max, stored: None }
+        Value::new(words.to_vec(), max)
     }
 
     fn store(&self, b: &mut Builder, x: &Value) -> Vec<Word> {
@@ -147,7 +192,7 @@ impl Arithmetic for Scalar {
             _ => self.p - 1,
         };
         let limb = Range::up_to(max.min(u32::MAX.into()));
-        Bound { limbs: vec![limb; self.spec.words()], max: max.into() }
+        Bound::new(vec![limb; self.spec.words()], max.into())
     }
 
     fn settle(&self, b: &mut Builder, x: &Value) -> Value {
@@ -156,6 +201,9 @@ impl Arithmetic for Scalar {
     }
 
     fn add(&self, b: &mut Builder, x: &Value, y: &Value) -> Value {
+        if let (Some(x), Some(y)) = (x.unreduced, y.unreduced) {
+            return self.add_unreduced(b, [x, y]);
+        }
         let (larger, smaller) = if x.max < y.max { (y, x) } else { (x, y) };
         let sum = if self.has_spare_bit() {
             let (x, y) = (self.reduced(b, x), self.reduced(b, y));
@@ -179,6 +227,16 @@ impl Arithmetic for Scalar {
     }
 
     fn mul(&self, b: &mut Builder, x: &Value, y: &Value) -> Value {
+        let product = self.mul_prescaled(b, x, y);
+        let unreduced = self.has_spare_bit().then(|| {
+            let (x, y) = (self.reduced(b, x), self.reduced(b, y));
+            b.mul_wide(x, y)
+        });
+        Value { unreduced, ..product }
+    }
+
+    /// A butterfly uses its product twice, and so gains nothing from an unreduced one.
+    fn mul_prescaled(&self, b: &mut Builder, x: &Value, y: &Value) -> Value {
         let (x, y) = if x.max < y.max { (y, x) } else { (x, y) };
         let product = match self.reduction {
             Reduction::Montgomery => {
@@ -204,10 +262,7 @@ impl Arithmetic for Scalar {
                 let radix_squared = b.u32(((1u128 << 64) % u128::from(self.p)) as u32);
                 self.montgomery(b, x, radix_squared)
             }
-            Reduction::Mersenne31 => {
-                let (low, top) = (b.low_bits(x, 31), b.shift_right(x, 31));
-                b.add(low, top)
-            }
+            Reduction::Mersenne31 => self.mersenne31_word(b, x),
             Reduction::Goldilocks => b.widen(x),
         };
         self.value(b, word)

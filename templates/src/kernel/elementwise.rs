@@ -1,7 +1,8 @@
 //! Kernels that run a program on each element of some buffers.
 
+use super::field::Library;
 use super::stored::stored_slot;
-use super::{MAIN, field, skeleton};
+use super::{MAIN, skeleton};
 use crate::arith::{self, Arithmetic, Value};
 use crate::limb::{self, Builder, Shape, Signature, Slot};
 use crate::program::{Program, Step};
@@ -118,7 +119,7 @@ enum Source {
 pub struct BatchModule {
     /// The whole module.
     pub text: String,
-    /// The length of the part that is [`field::text`].
+    /// The length of the part that is [`super::field::text`].
     pub arithmetic_len: usize,
 }
 
@@ -129,10 +130,9 @@ pub fn batch_module(
     flavour: Flavour,
     names: &Names,
 ) -> Result<BatchModule, limb::Error> {
-    let field = &*arith::for_field(spec, flavour, names.prefix());
     let mut b = Builder::new(flavour);
-    field::define(&mut b, field, names);
-    let public = b.defined();
+    let library = Library::define(&mut b, spec, names);
+    let field = &*library.field;
     let mut entries = String::new();
     for operation in Operation::ALL {
         // An assigning form shares the plain one's function.
@@ -142,11 +142,12 @@ pub fn batch_module(
         entries += &entry(names, operation.entry(), &function, operation.sources());
     }
     let module = b.finish()?;
-    let arithmetic = field::render(field, flavour, names, wgsl::print(&module, ..public));
+    let arithmetic = library.render(&module);
     let power = skeleton(include_str!("../../wgsl/power.wgsl"), names).render();
     let arithmetic_len = arithmetic.len();
-    let text = [arithmetic, wgsl::print(&module, public..), bindings(spec, names), entries, power]
-        .concat();
+    let text =
+        [arithmetic, wgsl::print(&module, library.len..), bindings(spec, names), entries, power]
+            .concat();
     Ok(BatchModule { text, arithmetic_len })
 }
 

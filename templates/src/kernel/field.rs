@@ -2,66 +2,136 @@
 
 use num_bigint::BigUint;
 
-use crate::arith::{self, Arithmetic, Value};
-use crate::limb::{self, Binary, Builder, Module, Range, Shape, Signature, Slot, Word};
+use crate::arith::{self, Adjugate, Arithmetic, Extension, Value};
+use crate::limb::{self, Binary, Builder, Import, Module, Range, Shape, Signature, Slot, Word};
 use crate::program::{Program, Step};
-use crate::spec::{FieldSpec, Flavour};
+use crate::spec::{Binomial, FieldSpec, Flavour};
 use crate::wgsl::{self, Names, Skeleton};
 
-/// The limb code of the public functions, but for the inverse, whose loop is in the skeleton.
-pub fn functions(spec: &FieldSpec, flavour: Flavour, names: &Names) -> Result<Module, limb::Error> {
-    let mut b = Builder::new(flavour);
-    define(&mut b, &*arith::for_field(spec, flavour, names.prefix()), names);
-    b.finish()
+/// The public functions of a field, in a module that may go on with others.
+pub(super) struct Library<'a> {
+    /// For the further functions, which then share its products.
+    pub field: Box<dyn Arithmetic>,
+    names: &'a Names,
+    flavour: Flavour,
+    /// The count of the module's first functions, which are the prime field's.
+    prime_len: usize,
+    /// The same with an extension's.
+    pub len: usize,
 }
 
-/// The text around `functions`, which are the printed result of [`define`].
-pub(super) fn render(
-    field: &dyn Arithmetic,
-    flavour: Flavour,
-    names: &Names,
-    functions: String,
-) -> String {
-    let spec = field.spec();
-    let exponent = spec.modulus() - 2u32;
-    let exponent_words: Vec<String> =
-        spec.split(&exponent).iter().map(|word| format!("{word:#x}u")).collect();
-    let stored_form = match spec.radix_bits() {
-        0 => "x itself".to_owned(),
-        bits => format!("x * 2^{bits} mod p"),
-    };
-    Skeleton::new(include_str!("../../wgsl/field.wgsl"), names)
-        .with("MODULUS", format_args!("{:#x}", spec.modulus()))
-        .with("FLAVOUR", if flavour == Flavour::Wide { "wide" } else { "portable" })
-        .with("STORED_FORM", stored_form)
-        .with("WORD_COUNT", spec.words())
-        .with("LIMB_COUNT", field.resting().limbs.len())
-        .with("FUNCTIONS", functions)
-        .with("INVERSE_EXPONENT", exponent_words.join(", "))
-        .with("INVERSE_BITS", format_args!("{}u", exponent.bits()))
-        .render()
+impl<'a> Library<'a> {
+    /// Starts an empty module. An extension's text has its prime field's inside, under other names.
+    pub fn define(b: &mut Builder, spec: &FieldSpec, names: &'a Names) -> Self {
+        let flavour = b.flavour();
+        if spec.dimension() == 1 {
+            let field = arith::for_field(spec, flavour, names.prefix());
+            define_operations(b, &*field, names);
+            return Self { field, names, flavour, prime_len: b.defined(), len: b.defined() };
+        }
+        let field = Extension::new(spec, flavour, names.coordinate().prefix());
+        define_operations(b, field.prime(), &names.coordinate());
+        let prime_len = b.defined();
+        define_operations(b, &field, names);
+        define_inverse(b, &field, names);
+        Self { field: Box::new(field), names, flavour, prime_len, len: b.defined() }
+    }
+
+    pub fn render(&self, module: &Module) -> String {
+        let (spec, limbs) = (self.field.spec(), self.field.resting().limbs.len());
+        if spec.dimension() == 1 {
+            return self.render_prime(module, self.names);
+        }
+        let binomials = spec.tower().iter().map(|Binomial { degree, nonresidue, .. }| {
+            format!("//     t^{degree} - {nonresidue:?}")
+        });
+        let extension = Skeleton::new(include_str!("../../wgsl/extension.wgsl"), self.names)
+            .with("BINOMIALS", binomials.collect::<Vec<_>>().join("\n"))
+            .with("DIMENSION", spec.dimension())
+            .with("WORD_COUNT", spec.words())
+            .with("LIMB_COUNT", limbs)
+            .with("FUNCTIONS", wgsl::print(module, self.prime_len..self.len));
+        self.render_prime(module, &self.names.coordinate()) + &extension.render()
+    }
+
+    fn render_prime(&self, module: &Module, names: &Names) -> String {
+        let spec = self.field.spec();
+        let exponent = spec.modulus() - 2u32;
+        let exponent_words: Vec<String> =
+            spec.split(&exponent).iter().map(|word| format!("{word:#x}u")).collect();
+        let stored_form = match spec.radix_bits() {
+            0 => "x itself".to_owned(),
+            bits => format!("x * 2^{bits} mod p"),
+        };
+        Skeleton::new(include_str!("../../wgsl/field.wgsl"), names)
+            .with("MODULUS", format_args!("{:#x}", spec.modulus()))
+            .with("FLAVOUR", if self.flavour == Flavour::Wide { "wide" } else { "portable" })
+            .with("STORED_FORM", stored_form)
+            .with("WORD_COUNT", spec.prime_words())
+            .with("LIMB_COUNT", self.field.resting().limbs.len() / spec.dimension())
+            .with("FUNCTIONS", wgsl::print(module, ..self.prime_len))
+            .with("INVERSE_EXPONENT", exponent_words.join(", "))
+            .with("INVERSE_BITS", format_args!("{}u", exponent.bits()))
+            .render()
+    }
+}
+
+/// The limb code of the public functions, but for the prime field's inverse, whose loop is in the
+/// skeleton.
+pub fn functions(spec: &FieldSpec, flavour: Flavour, names: &Names) -> Result<Module, limb::Error> {
+    let mut b = Builder::new(flavour);
+    Library::define(&mut b, spec, names);
+    b.finish()
 }
 
 /// A field's public functions as text.
 pub fn text(spec: &FieldSpec, flavour: Flavour, names: &Names) -> Result<String, limb::Error> {
-    let functions = wgsl::print(&functions(spec, flavour, names)?, ..);
-    Ok(render(&*arith::for_field(spec, flavour, names.prefix()), flavour, names, functions))
+    let mut b = Builder::new(flavour);
+    let library = Library::define(&mut b, spec, names);
+    Ok(library.render(&b.finish()?))
 }
 
-pub(super) fn define(b: &mut Builder, field: &dyn Arithmetic, names: &Names) {
+/// A parameter of a field's opaque type.
+pub(super) fn opaque_slot(name: &'static str, field: &dyn Arithmetic, names: &Names) -> Slot {
+    Slot::new(name, Shape::Struct(names.element().to_owned()), field.resting().limbs)
+}
+
+/// The limbs of x in the opaque type.
+pub(super) fn at_rest(b: &mut Builder, field: &dyn Arithmetic, x: &Value) -> Vec<Word> {
+    let settled = field.settle(b, x);
+    field.resting().limbs_of(b, &settled)
+}
+
+fn define_inverse(b: &mut Builder, field: &Extension, names: &Names) {
+    let (prime, x) = (field.prime(), opaque_slot("x", field, names));
+    let slot = opaque_slot("x", prime, &names.coordinate());
+    let invert = names.coordinate().function("inverse");
+    let invert = b.import(&invert, Import::Pure, vec![slot.clone()], slot);
+    let signature = Signature {
+        name: names.function("inverse"),
+        summary: "1 / x through the norm, and so zero for zero.".to_owned(),
+        result: x.shape.clone(),
+        parameters: vec![x],
+    };
+    b.function(signature, |b, limbs| {
+        let Adjugate { numerator, norm } = field.adjugate(b, &field.resting().value(&limbs[0]));
+        let norm = at_rest(b, prime, &norm);
+        let factor = prime.resting().value(&b.call(invert, &[&norm]));
+        let inverse = field.mul(b, &numerator, &factor);
+        at_rest(b, field, &inverse)
+    });
+}
+
+fn define_operations(b: &mut Builder, field: &dyn Arithmetic, names: &Names) {
     let resting = field.resting();
     let opaque = Shape::Struct(names.element().to_owned());
     let stored = Shape::Alias(names.words());
-    let element = |name| Slot::new(name, opaque.clone(), resting.limbs.clone());
+    let element = |name| opaque_slot(name, field, names);
     let signature = |operation, summary: &str, parameters, result: &Shape| Signature {
         name: names.function(operation),
         summary: summary.to_owned(),
         parameters,
         result: result.clone(),
-    };
-    let rest = |b: &mut Builder, x: Value| {
-        let settled = field.settle(b, &x);
-        resting.limbs_of(b, &settled)
     };
 
     let words = Slot::words("words", stored.clone(), field.spec().words());
@@ -69,7 +139,7 @@ pub(super) fn define(b: &mut Builder, field: &dyn Arithmetic, names: &Names) {
         signature("load", "The element that these words store.", vec![words], &opaque),
         |b, words| {
             let x = field.load(b, &words[0]);
-            rest(b, x)
+            at_rest(b, field, &x)
         },
     );
     b.function(
@@ -79,7 +149,7 @@ pub(super) fn define(b: &mut Builder, field: &dyn Arithmetic, names: &Names) {
     let integer = Slot::words("x", Shape::Word, 1);
     b.function(signature("from_u32", "x modulo p.", vec![integer], &opaque), |b, words| {
         let x = field.reduce_u32(b, words[0][0]);
-        rest(b, x)
+        at_rest(b, field, &x)
     });
 
     let mut operation = |name, summary, operands: &[&'static str], program: Program| {
@@ -87,7 +157,7 @@ pub(super) fn define(b: &mut Builder, field: &dyn Arithmetic, names: &Names) {
         b.function(signature(name, summary, parameters, &opaque), |b, limbs| {
             let inputs: Vec<Value> = limbs.iter().map(|limbs| resting.value(limbs)).collect();
             let output = program.lower(b, field, &inputs).remove(0);
-            rest(b, output)
+            at_rest(b, field, &output)
         });
     };
     operation("zero", "0.", &[], Program::new(|_, []| Step::Constant(BigUint::ZERO)));

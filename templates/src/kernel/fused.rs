@@ -80,8 +80,17 @@ pub struct Place {
 pub enum Source {
     /// A buffer.
     Place(Place),
-    /// The constant at this position among the parameters' constants.
+    /// The constant that starts at this word of the parameters' constants.
     Constant(usize),
+}
+
+/// An input of the program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Input {
+    /// Where it is.
+    pub source: Source,
+    /// The words there that it takes: an element's, or for a lifted value its lowest coordinate's.
+    pub words: usize,
 }
 
 /// A module whose entry point runs a program. No place is both an input and an output.
@@ -90,15 +99,15 @@ pub struct Fused {
     /// The program.
     pub program: Program,
     /// One for each of its inputs.
-    pub inputs: Vec<Source>,
+    pub inputs: Vec<Input>,
     /// One for each of its outputs.
     pub outputs: Vec<Place>,
     /// The views that places name.
     pub views: Vec<ViewKind>,
     /// The count of buffers that it writes.
     pub writes: usize,
-    /// The count of those that it only reads.
-    pub reads: usize,
+    /// For each that it only reads, the words in an element, which may be of the prime field.
+    pub reads: Vec<usize>,
     /// More than one keeps more loads in flight, for programs that memory limits.
     pub rows_per_thread: u32,
 }
@@ -145,11 +154,19 @@ impl Fused {
             Vec::new()
         });
         let buffers: String =
-            (0..self.writes + self.reads).map(|index| self.buffer(index, spec, names)).collect();
+            (0..self.buffers()).map(|index| self.buffer(index, spec, names)).collect();
         let kernel = skeleton(include_str!("../../wgsl/fused.wgsl"), names)
             .with("BUFFERS_AND_FUNCTIONS", buffers + &wgsl::print(&b.finish()?, ..))
             .with("GROUP_ROWS", format_args!("{}u", self.group_rows()));
         Ok([kernel.render(), division(), reversal()].concat())
+    }
+
+    fn buffers(&self) -> usize {
+        self.writes + self.reads.len()
+    }
+
+    fn element_words(&self, buffer: usize, spec: &FieldSpec) -> usize {
+        buffer.checked_sub(self.writes).map_or(spec.words(), |read| self.reads[read])
     }
 
     fn evaluate(&self, b: &mut Builder, access: &Access, first: Word, last: Word) {
@@ -184,7 +201,7 @@ impl Fused {
                 .with("BUFFER", format_args!("buffer{index}"))
                 .with("LOAD", format_args!("load{index}"))
                 .with("STORE", format_args!("store{index}"))
-                .with("STORED_TYPE", stored_type(spec.words()))
+                .with("STORED_TYPE", stored_type(self.element_words(index, spec)))
                 .render()
         };
         let store = is_written.then(|| render(include_str!("../../wgsl/fused_store.wgsl")));
@@ -212,9 +229,11 @@ impl<'a> Access<'a> {
         };
         let views = ["straight", "cyclic", "reversed"].map(|name| pure(name, 2, &word));
         let (locate, constant) = (pure("locate", 3, &word), pure("constant", 1, &word));
-        let loads = (0..kernel.writes + kernel.reads)
-            .map(|index| pure(&format!("load{index}"), 1, &element))
-            .collect();
+        let loads = (0..kernel.buffers()).map(|index| {
+            let element = stored_slot("words", kernel.element_words(index, field.spec()));
+            pure(&format!("load{index}"), 1, &element)
+        });
+        let loads = loads.collect();
         let stores = (0..kernel.writes).map(|index| {
             let parameters = vec![word.clone(), word.clone(), element.clone()];
             let nothing = Slot::words("nothing", Shape::Array, 0);
@@ -239,24 +258,22 @@ impl<'a> Access<'a> {
         b.call(self.locate, &[&[steps], &row, &[column]])[0]
     }
 
-    fn load(&self, b: &mut Builder, source: Source, row: Word) -> Value {
-        let words = match source {
+    fn load(&self, b: &mut Builder, input: Input, row: Word) -> Value {
+        let words = match input.source {
             Source::Place(place) => {
                 let position = self.position(b, place, row);
                 b.call(self.loads[self.index(place.buffer)], &[&[position]])
             }
-            Source::Constant(position) => {
-                let (Fused { views, writes, reads, .. }, len) =
-                    (self.kernel, self.field.spec().words());
-                let start = header_words(views.len(), writes + reads) + position * len;
-                let words = (start..start + len).flat_map(|word| {
+            Source::Constant(offset) => {
+                let start = header_words(self.kernel.views.len(), self.kernel.buffers()) + offset;
+                let words = (start..start + input.words).flat_map(|word| {
                     let word = b.u32(word as u32);
                     b.call(self.constant, &[&[word]])
                 });
                 words.collect()
             }
         };
-        self.field.load(b, &words)
+        self.field.load(b, &words[..input.words])
     }
 
     fn store(&self, b: &mut Builder, place: Place, row: Word, value: &Value) {

@@ -18,7 +18,7 @@ pub const INVERSE_THREADS: u32 = 64;
 const WORKGROUP_BYTES: usize = 16 << 10;
 
 /// The threads in a workgroup, if each needs so many words of its memory.
-fn threads_with(words: usize) -> u32 {
+pub(super) fn threads_with(words: usize) -> u32 {
     WORKGROUP_SIZE.min(1 << (WORKGROUP_BYTES / (4 * words)).ilog2())
 }
 
@@ -126,7 +126,7 @@ impl Helper {
     }
 }
 
-fn packets(spec: &FieldSpec, names: &Names) -> String {
+pub(super) fn packets(spec: &FieldSpec, names: &Names) -> String {
     let (packet, words) = (Packet::of(spec), spec.words());
     let (shape, packet_shape) = (stored_shape(words), stored_shape(packet.words));
     let stored = components("stored", &shape, words);

@@ -124,7 +124,8 @@ impl Builder {
         self.module.functions.len() - 1
     }
 
-    /// Declares a function that a skeleton defines. It has no loop, and keeps to `result`'s ranges.
+    /// Declares a function that a skeleton defines. It keeps to `result`'s ranges, and its own loops
+    /// are not counted.
     pub fn import(
         &mut self,
         name: &str,

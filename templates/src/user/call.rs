@@ -286,8 +286,18 @@ struct Output {
 fn guarded(NamedField { spec, names }: &NamedField, flavour: Flavour) -> Result<String, WgslError> {
     let load = format!("fn {}", names.function("load"));
     let arithmetic = field::text(spec, flavour, names).map_err(WgslError::new)?;
-    let comparisons = spec.split(spec.modulus()).into_iter().enumerate().map(|(index, word)| {
-        format!("    is_below = select((words[{index}] < {word:#x}u), is_below, words[{index}] == {word:#x}u);")
+    let modulus = spec.split(spec.modulus());
+    let comparisons = (0..spec.words()).map(|index| {
+        let (place, word) = (index % modulus.len(), format!("words[{index}]"));
+        let digit = format!("{:#x}u", modulus[place]);
+        let mut line = match place {
+            0 => format!("    is_below = {word} < {digit};"),
+            _ => format!("    is_below = select(({word} < {digit}), is_below, {word} == {digit});"),
+        };
+        if place + 1 == modulus.len() {
+            line += "\n    is_reduced &= is_below;";
+        }
+        line
     });
     let guard = skeleton(include_str!("../../wgsl/guard.wgsl"), names)
         .with("COMPARISONS", comparisons.collect::<Vec<_>>().join("\n"))

@@ -5,8 +5,8 @@ use std::error::Error;
 use naga::{Module, Span};
 
 use super::{Source, WgslError, rules};
-use crate::modulus::MAX_BITS;
-use crate::spec::Flavour;
+
+use crate::spec::{Flavour, MAX_ELEMENT_BYTES};
 use crate::validate::validator;
 use crate::wgsl::{Names, Skeleton};
 
@@ -84,7 +84,7 @@ pub(super) fn check_names(source: &Source, fields: &[&Names]) -> Result<(), Wgsl
 /// The check at compile time, when a field is only a name: the text must be valid for some count of
 /// words in each. While it is not, this tries other counts, and keeps those that get further.
 pub fn check_for_any_fields(source: &Source, fields: &[&Names]) -> Result<(), WgslError> {
-    const MAX_WORDS: usize = MAX_BITS as usize / 32;
+    const MAX_WORDS: usize = MAX_ELEMENT_BYTES / 4;
     check_names(source, fields)?;
     let attempt = |words: &[usize]| parse(&stand_ins(fields, words), source, Flavour::Wide).err();
     let mut words = vec![MAX_WORDS; fields.len()];

@@ -46,7 +46,10 @@ impl ElementType {
                 Some(field) => field.names.element().to_owned(),
                 None => {
                     let p = spec.modulus();
-                    return Err(format!("the field of {p:#x}, which was given no name; name it"));
+                    let kind = if spec.dimension() > 1 { "an extension of " } else { "" };
+                    return Err(format!(
+                        "{kind}the field of {p:#x}, which was given no name; name it"
+                    ));
                 }
             },
             Self::Array(element, len) => format!("array<{}, {len}>", element.type_name(fields)?),

@@ -44,6 +44,14 @@ impl Names {
         format!("{}Words", self.type_name)
     }
 
+    /// The names of the prime field inside an extension's text.
+    pub fn coordinate(&self) -> Self {
+        Self {
+            type_name: format!("{}Coordinate", self.type_name),
+            prefix: self.function("coordinate"),
+        }
+    }
+
     /// What each function's name starts with, before an underscore.
     pub fn prefix(&self) -> &str {
         &self.prefix

@@ -1,15 +1,16 @@
 //! The generated text, for review, and the macro's copy of it.
 
-use gpu_field::__private::Parameters;
-use gpu_field::PrimeField;
-use gpu_field::fields::{BabyBear, Bn254Fr, Goldilocks};
+use gpu_field::__private::{Computable, Parameters};
+use gpu_field::fields::{BabyBear, Bn254Fr, Cm31, Goldilocks, Mersenne31, Qm31};
+use gpu_field::{Field, PrimeField};
+use gpu_field_templates::kernel::contraction::Contraction;
 use gpu_field_templates::kernel::elementwise::batch_module;
 use gpu_field_templates::kernel::field;
 use gpu_field_templates::kernel::fused::{self, Binding, Fused, Place, ViewKind};
 use gpu_field_templates::kernel::helper::{Fold, Helper, Scan};
 use gpu_field_templates::kernel::movement::{Movement, Unit};
 use gpu_field_templates::kernel::transform::{
-    Butterfly, Crossing, Digits, Pass, Scaling, Side, Tile, table_module,
+    Butterfly, Crossing, Digits, Filler, Indexing, Pass, Scaling, Side, Tile,
 };
 use gpu_field_templates::program::{Program, Step};
 use gpu_field_templates::spec::{FieldSpec, Flavour};
@@ -70,7 +71,7 @@ fn the_kernels_of_a_transform() {
     let pass = Pass {
         butterfly,
         tile,
-        is_top: true,
+        indexing: Indexing::SharedTop,
         is_contiguous: false,
         is_regular: true,
         unpaired_stages: 4,
@@ -81,9 +82,18 @@ fn the_kernels_of_a_transform() {
     snapshot(
         "crossing",
         flavour,
-        &Crossing { butterfly, twiddles: digits, scaling: None }.module(&spec, flavour).unwrap(),
+        &Crossing { butterfly, twiddles: Some(digits), scaling: None }
+            .module(&spec, flavour)
+            .unwrap(),
     );
-    snapshot("table", flavour, &table_module(&spec, flavour).unwrap());
+    snapshot("table", flavour, &Filler::Powers.module(&spec, flavour).unwrap());
+
+    let spec = FieldSpec::new(Mersenne31::modulus());
+    let tile = Tile { adjacent_bits: 0, ..tile };
+    let pass =
+        Pass { tile, indexing: Indexing::HeapBottom, is_contiguous: true, scaling: None, ..pass };
+    snapshot("circle_pass", flavour, &pass.module(&spec, flavour).unwrap());
+    snapshot("circle_table", flavour, &Filler::Circle.module(&spec, flavour).unwrap());
 }
 
 #[test]
@@ -116,19 +126,27 @@ fn the_helpers() {
 }
 
 #[test]
+fn an_extension() {
+    let text = Contraction::Weighted.module(Qm31::description().spec(), Flavour::Portable);
+    snapshot("contraction", Flavour::Portable, &text.unwrap());
+}
+
+#[test]
 fn a_fused_expression() {
     let place = |buffer, view| Place { buffer, view, column: 2 };
     let kernel = Fused {
         program: Program::new(|graph, [x, y, k]| Step::Mul(graph.push(Step::Sub(x, y)), k)),
-        inputs: vec![
+        inputs: [
             fused::Source::Place(place(Binding::Read(0), 1)),
             fused::Source::Place(place(Binding::Read(1), 2)),
             fused::Source::Constant(0),
-        ],
+        ]
+        .map(|source| fused::Input { source, words: 1 })
+        .into(),
         outputs: vec![place(Binding::Written(0), 0)],
         views: vec![ViewKind::Straight, ViewKind::Cyclic, ViewKind::Reversed],
         writes: 1,
-        reads: 2,
+        reads: vec![1, 1],
         rows_per_thread: 2,
     };
     let text = kernel.module(&FieldSpec::new(BabyBear::modulus()), Flavour::Portable);
@@ -164,7 +182,13 @@ fn texts_join_and_have_the_documented_names() {
         let low = bn254_fr_to_canonical(b)[0];
         return baby_bear_store(baby_bear_select(baby_bear_from_u32(low), baby_bear_from_u32(x), bn254_fr_eq(a, b)));
     }";
-    let joined = [BabyBear::WGSL, Goldilocks::WGSL, Bn254Fr::WGSL, user].concat();
+    let tower = [
+        Mersenne31::wgsl(),
+        Cm31::wgsl(),
+        Qm31::wgsl(),
+        "fn f(x: Qm31Words) -> Qm31 { return qm31_inverse(qm31_load(x)); }",
+    ];
+    let joined = [BabyBear::WGSL, Goldilocks::WGSL, Bn254Fr::WGSL, user].concat() + &tower.concat();
     assert_eq!(validate(&joined, Flavour::Portable), Ok(()));
     assert!(!joined.contains("@binding"));
     assert!(validate(BabyBear::EMBEDDED.wide, Flavour::Portable).is_err());

@@ -1,6 +1,7 @@
 //! Transforms. Each direction is held against an oracle, since a round trip hides paired faults.
 
 mod batches;
+mod circle;
 mod oracles;
 mod plans;
 mod quotient;

@@ -1,6 +1,6 @@
 //! A stage whose pairs lie in two buffers.
 
-use super::butterfly::Table;
+use super::butterfly::{Table, Twiddle};
 use super::{Butterfly, Digits, Scaling, Side};
 use crate::arith;
 use crate::kernel::stored::{stored_slot, stored_type, word_slot};
@@ -14,8 +14,8 @@ use crate::wgsl::{self, Names};
 pub struct Crossing {
     /// How it combines a pair.
     pub butterfly: Butterfly,
-    /// The shape of the table of the root's powers.
-    pub twiddles: Digits,
+    /// The shape of the table of the root's powers. Without one, the twiddle is one word of the parameters.
+    pub twiddles: Option<Digits>,
     /// A scaling that rides in it.
     pub scaling: Option<Scaling>,
 }
@@ -37,16 +37,19 @@ impl Crossing {
         let signature = Signature {
             name: "butterfly".to_owned(),
             summary: "Combines a pair of elements, and stores them at position i.".to_owned(),
-            parameters: [pair, ["low_row", "high_row", "exponent"].map(word_slot).into()].concat(),
+            parameters: [pair, ["low_row", "high_row", "key"].map(word_slot).into()].concat(),
             result: Shape::Array,
         };
         b.function(signature, |b, words| {
-            let (rows, exponent) = ([words[3][0], words[4][0]], words[5][0]);
+            let (rows, key) = ([words[3][0], words[4][0]], words[5][0]);
             let inputs = [0, 1].map(|half| {
                 let x = field.load(b, &words[1 + half]);
                 factors.scale(b, field, self.scaling, Side::Input, x, rows[half])
             });
-            let twiddle = twiddles.factors(b, field, self.twiddles, exponent);
+            let twiddle = match self.twiddles {
+                Some(digits) => twiddles.factors(b, field, digits, key),
+                None => Twiddle::Factors(vec![field.load(b, &[key])]),
+            };
             let outputs = self.butterfly.lower(b, field, inputs, &twiddle);
             let [low, high] = [0, 1].map(|half| {
                 let x = factors.scale(

@@ -4,20 +4,38 @@ mod butterfly;
 mod crossing;
 mod pass;
 mod rounds;
+mod thread;
 
 pub use butterfly::{Butterfly, Digits, Scaling, Side};
 pub use crossing::Crossing;
-pub use pass::{Pass, PassParameters};
+pub use pass::{Indexing, Pass, PassParameters};
 pub use rounds::Tile;
 
-use super::{field, skeleton};
+use super::{field, reversal, skeleton};
 use crate::limb;
 use crate::spec::{FieldSpec, Flavour};
 use crate::wgsl::Names;
 
-/// The module of `table.wgsl`, which builds tables of powers.
-pub fn table_module(spec: &FieldSpec, flavour: Flavour) -> Result<String, limb::Error> {
-    let names = Names::default();
-    Ok(field::text(spec, flavour, &names)?
-        + &skeleton(include_str!("../../../wgsl/table.wgsl"), &names).render())
+/// A module that fills a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Filler {
+    /// `table.wgsl`.
+    Powers,
+    /// `circle_table.wgsl`.
+    Circle,
+}
+
+impl Filler {
+    /// Its text.
+    pub fn module(self, spec: &FieldSpec, flavour: Flavour) -> Result<String, limb::Error> {
+        let names = Names::default();
+        let kernel = match self {
+            Self::Powers => skeleton(include_str!("../../../wgsl/table.wgsl"), &names).render(),
+            Self::Circle => {
+                skeleton(include_str!("../../../wgsl/circle_table.wgsl"), &names).render()
+                    + &reversal()
+            }
+        };
+        Ok(field::text(spec, flavour, &names)? + &kernel)
+    }
 }

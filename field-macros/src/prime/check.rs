@@ -4,13 +4,13 @@ use gpu_field_templates::kernel::elementwise::{BatchModule, batch_module};
 use gpu_field_templates::modulus::{self, Roots};
 use gpu_field_templates::spec::{FieldSpec, Flavour};
 use gpu_field_templates::validate::validate;
-use gpu_field_templates::wgsl::Names;
+
 use num_bigint::{BigInt, BigUint};
 use proc_macro2::Span;
-use syn::ext::IdentExt;
+
 use syn::{Error, Result};
 
-use crate::item::Item;
+use crate::item::{Item, WgslName};
 use crate::options::{Options, Value};
 
 pub(crate) struct CheckedField {
@@ -22,36 +22,26 @@ pub(crate) struct CheckedField {
 }
 
 impl CheckedField {
-    pub fn new(options: Options, item: &Item) -> Result<Self> {
-        if let Some(error) = item.error.clone().or(options.error) {
-            return Err(error);
-        }
+    pub fn new(options: &Options, item: &Item) -> Result<Self> {
         let missing = || {
             Error::new(
                 Span::call_site(),
                 "the field has no modulus; write `#[gpu_field(modulus = \"...\")]`",
             )
         };
-        let modulus = options.modulus.ok_or_else(missing)?;
+        let modulus = options.get("modulus").ok_or_else(missing)?;
         let p = modulus::parse(&modulus.text()).map_err(|error| modulus.error(error))?;
 
-        let mut roots = match &options.generator {
+        let mut roots = match options.get("generator") {
             Some(generator) => Roots::with_generator(&p, integer(generator)?)
                 .map_err(|error| generator.error(error))?,
             None => Roots::new(&p),
         };
-        if let Some(root) = &options.root_of_unity {
+        if let Some(root) = options.get("root_of_unity") {
             roots =
                 roots.with_root_of_unity(&p, integer(root)?).map_err(|error| root.error(error))?;
         }
-        let given = options.wgsl_name.as_ref();
-        let wgsl_name = given.map_or_else(|| item.name.unraw().to_string(), Value::text);
-        let names = Names::new(&wgsl_name).map_err(|error| match given {
-            Some(name) => name.error(error),
-            None => {
-                Error::new_spanned(&item.name, format_args!("{error}, in `wgsl_name = \"...\"`"))
-            }
-        })?;
+        let WgslName { stem: wgsl_name, names } = item.wgsl_name(options.get("wgsl_name"))?;
 
         let spec = FieldSpec::new(p);
         let module = |flavour| {

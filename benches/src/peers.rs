@@ -1,4 +1,5 @@
-//! Builds and runs the CUDA peers in `cuda/`, against the sources in their crates.
+//! Builds and runs the peers that are programs of their own: `circle/`, and those in `cuda/`, which
+//! are built against the sources in their crates.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -9,7 +10,7 @@ use crate::{Result, data};
 
 const PACKAGE: &str = env!("CARGO_MANIFEST_DIR");
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Program {
     Memcpy,
     SpparkBabyBear,
@@ -17,11 +18,12 @@ pub enum Program {
     SpparkBn254,
     SpparkBls12_381,
     OpenVm,
+    Circle,
 }
 
 pub fn build_all() -> Result<()> {
     use Program::*;
-    [Memcpy, SpparkBabyBear, SpparkGoldilocks, SpparkBn254, SpparkBls12_381, OpenVm]
+    [Memcpy, SpparkBabyBear, SpparkGoldilocks, SpparkBn254, SpparkBls12_381, OpenVm, Circle]
         .into_iter()
         .try_for_each(Program::build)
 }
@@ -37,10 +39,11 @@ impl Program {
         let name = match self {
             Self::Memcpy => "cudaMemcpy",
             Self::OpenVm => "OpenVM",
+            Self::Circle => "p3-circle",
             _ => "sppark",
         };
         if !self.binary().exists() {
-            if Command::new("nvcc").arg("--version").output().is_err() {
+            if self != Self::Circle && Command::new("nvcc").arg("--version").output().is_err() {
                 return Ok(Peer::Skipped { name, reason: "no nvcc" });
             }
             self.build()?;
@@ -67,12 +70,12 @@ impl Program {
     }
 
     fn build(self) -> Result<()> {
-        eprintln!("building {self:?} with nvcc");
+        eprintln!("building {self:?}");
         let binary = self.binary();
         std::fs::create_dir_all(binary.parent().ok_or("the peers have no folder")?)?;
         let mut nvcc = Command::new("nvcc");
         // nvcc takes the last `-arch`, so NVCC_APPEND_FLAGS can name another.
-        nvcc.args(["-O3", "-std=c++17", "-arch=native", "-o"]).arg(binary);
+        nvcc.args(["-O3", "-std=c++17", "-arch=native", "-o"]).arg(&binary);
         let own = |file: &str| Path::new(PACKAGE).join("cuda").join(file);
         let sppark = |nvcc: &mut Command, defines: &[&str]| -> Result<()> {
             let (sppark, blst) = (sources("sppark")?.join("sppark"), sources("blst")?.join("blst"));
@@ -89,6 +92,7 @@ impl Program {
             Ok(())
         };
         match self {
+            Self::Circle => return build_circle(&binary),
             Self::Memcpy => drop(nvcc.arg(own("memcpy.cu"))),
             Self::SpparkBabyBear => {
                 sppark(&mut nvcc, &["-DFEATURE_BABY_BEAR", "-DBABY_BEAR_CANONICAL"])?
@@ -108,6 +112,20 @@ impl Program {
         }
         succeed(&mut nvcc).map(drop)
     }
+}
+
+/// Plonky3 uses vector instructions only in a build for the processor.
+fn build_circle(binary: &Path) -> Result<()> {
+    let target = Path::new(PACKAGE).join("target/circle");
+    let flags = std::env::var("RUSTFLAGS").unwrap_or_else(|_| "-C target-cpu=native".to_owned());
+    let mut cargo = Command::new("cargo");
+    cargo
+        .args(["build", "--release", "--locked", "--target-dir"])
+        .arg(&target)
+        .env("RUSTFLAGS", flags);
+    succeed(cargo.current_dir(Path::new(PACKAGE).join("circle")))?;
+    let built = target.join("release/circle-peer").with_extension(std::env::consts::EXE_EXTENSION);
+    Ok(std::fs::copy(built, binary).map(drop)?)
 }
 
 /// nvcc does not take assembly, so the C compiler makes an object of it beside `binary`.

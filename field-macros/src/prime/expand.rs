@@ -5,11 +5,11 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Path;
 
-use crate::check::CheckedField;
+use super::check::CheckedField;
 use crate::item::Item;
 
 pub(crate) fn field(item: &Item, field: &CheckedField, runtime: &Path) -> TokenStream {
-    let Item { attributes, visibility, name, .. } = item;
+    let name = &item.name;
     let CheckedField { spec, roots, wgsl_name, wide, portable } = field;
     let p = spec.modulus();
 
@@ -37,13 +37,11 @@ pub(crate) fn field(item: &Item, field: &CheckedField, runtime: &Path) -> TokenS
     let summary =
         format!(" An element of the field of the {bits}-bit prime `{p}`, which is `{p:#x}`.");
 
+    let declaration = item.wrapping(quote!(#runtime::__private::Residue<#name>), &summary);
+    let digits = p.to_u64_digits();
+
     quote! {
-        #(#attributes)*
-        #[doc = ""]
-        #[doc = #summary]
-        #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::cmp::PartialEq, ::core::cmp::Eq, ::core::hash::Hash)]
-        #[repr(transparent)]
-        #visibility struct #name(#runtime::__private::Residue<#name>);
+        #declaration
 
         impl #runtime::__private::Parameters for #name {
             type Words = #words_type;
@@ -58,6 +56,6 @@ pub(crate) fn field(item: &Item, field: &CheckedField, runtime: &Path) -> TokenS
                 #runtime::__private::Embedded { name: #wgsl_name, wide: #wide, portable: #portable, arithmetic_len: #arithmetic_len };
         }
 
-        #runtime::__private::prime_field!(#name, #words_type);
+        #runtime::__private::prime_field!(#name, #words_type, &[#(#digits),*]);
     }
 }

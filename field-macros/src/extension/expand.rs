@@ -1,0 +1,121 @@
+//! Writes the type, and the assertion that it is a field. The shared impls come from the runtime.
+
+use gpu_field_templates::spec::{MAX_DIMENSION, MAX_ELEMENT_BYTES};
+use num_bigint::Sign;
+use proc_macro2::{Delimiter, Group, Literal as Token, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::Path;
+use syn::ext::IdentExt;
+
+use super::check::{CheckedExtension, Literal, wrong_shape};
+use crate::item::Item;
+use crate::options::Options;
+
+pub(super) fn field(item: &Item, extension: &CheckedExtension, runtime: &Path) -> TokenStream {
+    let (name, CheckedExtension { base, degree, nonresidue, wgsl_name }) = (&item.name, extension);
+    let (degree, type_name) = (Token::usize_unsuffixed(*degree), name.unraw().to_string());
+    let summary =
+        format!(" A polynomial over `{}`, modulo `{}`.", base_name(extension), binomial(extension));
+    let declaration = item.wrapping(quote!([#base; #degree]), &summary);
+    let nonresidue = literal(nonresidue, runtime);
+    quote! {
+        #declaration
+
+        impl #runtime::__private::binomial::Binomial<#degree> for #name {
+            type Base = #base;
+            const NONRESIDUE: #runtime::__private::Literal = #nonresidue;
+            const NAME: &'static ::core::primitive::str = #type_name;
+            const WGSL_NAME: &'static ::core::primitive::str = #wgsl_name;
+
+            fn derived() -> &'static #runtime::__private::binomial::Derived<#base> {
+                static __DERIVED: ::std::sync::LazyLock<#runtime::__private::binomial::Derived<#base>> =
+                    ::std::sync::LazyLock::new(#runtime::__private::binomial::derive::<#name, #degree>);
+                &__DERIVED
+            }
+        }
+
+        #runtime::__private::extension_field!(#name, #base, #degree);
+    }
+}
+
+/// A constant whose evaluation fails, on the guilty option, unless the extension may be a field.
+pub(super) fn assertion(
+    item: &Item,
+    extension: &CheckedExtension,
+    options: &Options,
+    runtime: &Path,
+) -> TokenStream {
+    let (name, base, degree) = (&item.name, base_name(extension), extension.degree);
+    let refusals = [
+        (
+            quote!(TooLarge),
+            "degree",
+            format!(
+                "the extension is too large; an element can have {MAX_DIMENSION} coordinates and {MAX_ELEMENT_BYTES} bytes"
+            ),
+        ),
+        (quote!(WrongShape), "nonresidue", wrong_shape()),
+        (
+            quote!(WrongDegree),
+            "degree",
+            format!(
+                "x^{degree} - w is reducible over `{base}` for every w; write a degree whose prime factors, \
+                and 4 if it is a factor, divide the base's count of elements less one"
+            ),
+        ),
+        (
+            quote!(Reducible),
+            "nonresidue",
+            format!(
+                "{} is reducible over `{base}`, so this is no field; write a nonresidue that is no r-th power \
+                for any prime r that divides the degree",
+                binomial(extension)
+            ),
+        ),
+    ];
+    let arms = refusals.map(|(verdict, option, message)| {
+        let panic = panic_at(
+            options.get(option).map(|value| value.tokens().clone()).unwrap_or_default(),
+            &message,
+        );
+        quote!(#runtime::__private::Verdict::#verdict => #panic)
+    });
+    quote! {
+        const _: () = match <#name as #runtime::__private::binomial::Declared>::BLUEPRINT.quick_verdict() {
+            #(#arms,)*
+            _ => {}
+        };
+    }
+}
+
+/// A panic whose span runs from the first of these tokens to the last.
+fn panic_at(guilty: TokenStream, message: &str) -> TokenStream {
+    let spans: Vec<Span> = guilty.into_iter().map(|token| token.span()).collect();
+    let [first, last] =
+        [spans.first(), spans.last()].map(|span| span.copied().unwrap_or_else(Span::call_site));
+    let mut arguments = Group::new(Delimiter::Parenthesis, quote!(#message));
+    arguments.set_span(last);
+    quote_spanned!(first=> ::core::panic! #arguments)
+}
+
+fn base_name(extension: &CheckedExtension) -> String {
+    extension.base.to_token_stream().to_string().replace(" :: ", "::")
+}
+
+fn binomial(CheckedExtension { degree, nonresidue, .. }: &CheckedExtension) -> String {
+    format!("x^{degree} - {nonresidue}").replace("- -", "+ ")
+}
+
+fn literal(element: &Literal, runtime: &Path) -> TokenStream {
+    match element {
+        Literal::Integer(integer) => {
+            let (sign, words) = integer.to_u64_digits();
+            let is_negative = sign == Sign::Minus;
+            quote!(#runtime::__private::Literal::Integer { is_negative: #is_negative, magnitude: &[#(#words),*] })
+        }
+        Literal::List(items) => {
+            let items = items.iter().map(|item| literal(item, runtime));
+            quote!(#runtime::__private::Literal::List(&[#(#items),*]))
+        }
+    }
+}

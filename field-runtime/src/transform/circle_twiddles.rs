@@ -1,0 +1,158 @@
+//! The twiddles of a circle FFT. Each is the x of a power of the circle's generator.
+//!
+//! The blocks of all stages form a binary tree, with the highest stage's one block at level 0. A
+//! block's twiddle is its stage's basis function at the block's first point: y in the lowest stage,
+//! x in the next, then pi(x), and so on. Above the lowest stage it does not depend on the size.
+
+use std::iter::successors;
+use std::sync::Arc;
+
+use gpu_field_templates::kernel::transform::Filler;
+use gpu_field_templates::spec::MERSENNE31;
+use rayon::prelude::*;
+
+use super::Direction;
+use super::tables::fill;
+use crate::data::reversed;
+use crate::field::{Description, plain};
+use crate::gpu::{Buffer, Gpu};
+use crate::ops::{MIN_TASK_LEN, invert_together};
+use crate::{FieldElement, Result};
+
+/// The exponent of the point (0, -1). A product with it has the other factor's y as its x.
+const QUARTER_TURN: u32 = 1 << 29;
+const ORDER_BITS: u32 = 31;
+
+#[derive(Clone, Copy)]
+struct Point {
+    x: u32,
+    y: u32,
+}
+
+fn product(x: u32, y: u32) -> u64 {
+    u64::from(x) * u64::from(y)
+}
+
+impl Point {
+    const ONE: Self = Self { x: 1, y: 0 };
+    const GENERATOR: Self = Self { x: 2, y: 1_268_011_823 };
+
+    fn times(self, other: Self) -> Self {
+        let x = product(self.x, other.x) + product(MERSENNE31 as u32 - self.y, other.y);
+        let y = product(self.x, other.y) + product(self.y, other.x);
+        Self { x: (x % MERSENNE31) as u32, y: (y % MERSENNE31) as u32 }
+    }
+
+    /// The generator's 2^i-th powers.
+    fn squares() -> impl Iterator<Item = Self> {
+        successors(Some(Self::GENERATOR), |&point| Some(point.times(point)))
+            .take(ORDER_BITS as usize)
+    }
+
+    fn at(exponent: u32) -> Self {
+        let factors = Self::squares().zip(0..).filter(|(_, bit)| (exponent >> bit) & 1 == 1);
+        factors.fold(Self::ONE, |point, (factor, _)| point.times(factor))
+    }
+}
+
+/// A block of a transform of 2^`bits` rows.
+#[derive(Clone, Copy)]
+pub(super) struct Node {
+    pub bits: u32,
+    pub level: u32,
+    /// Its position on that level.
+    pub index: usize,
+}
+
+impl Node {
+    /// The exponent of the point whose x is the twiddle, modulo 2^31.
+    fn exponent(self) -> u32 {
+        let point = (1 + 4 * reversed(self.index, self.level) as u32) << (29 - self.level);
+        if self.level + 1 == self.bits {
+            (point + QUARTER_TURN) % (1 << ORDER_BITS)
+        } else {
+            point / 2
+        }
+    }
+
+    /// The stored word of its twiddle.
+    pub fn twiddle(self, direction: Direction) -> u32 {
+        let x = Point::at(self.exponent()).x;
+        // The bits of p - 2, from the top.
+        let bits = (0..ORDER_BITS).rev().map(|bit| ((MERSENNE31 - 2) >> bit) & 1 == 1);
+        let step = |power: u32, bit| {
+            let square = (product(power, power) % MERSENNE31) as u32;
+            if bit { (product(square, x) % MERSENNE31) as u32 } else { square }
+        };
+        if direction == Direction::Inverse { bits.fold(1, step) } else { x }
+    }
+
+    /// The heap of the stages within the buffer that holds this block, as `Indexing::Heap` reads it.
+    pub fn table(
+        self,
+        gpu: &Gpu,
+        field: &Description,
+        direction: Direction,
+    ) -> Result<Arc<Buffer>> {
+        let stages = self.bits - self.level;
+        // With one or two stages, the lowest borrows from a sibling that the heap does not have.
+        let first_leaf = Self { level: self.bits - 1, index: self.index << (stages - 1), ..self };
+        let heap = Heap {
+            len: (1 << (stages - 1)).max(2),
+            is_inverse: direction == Direction::Inverse,
+            root: self.exponent(),
+            specials: if stages == 1 { 2 } else { 1 },
+            special: (first_leaf.exponent() + 2 * QUARTER_TURN) % (1 << ORDER_BITS),
+        };
+        gpu.table(&heap, || heap.build(gpu, field))
+    }
+}
+
+/// The parameters of `circle_table.wgsl`, and the table's key in the cache.
+#[derive(Clone, PartialEq)]
+struct Heap {
+    len: u32,
+    is_inverse: bool,
+    root: u32,
+    specials: u32,
+    special: u32,
+}
+
+impl Heap {
+    fn build(&self, gpu: &Gpu, field: &Description) -> Result<Buffer> {
+        let Self { len, is_inverse, root, specials, special } = *self;
+        let header = [len, is_inverse.into(), root, specials, special, 0, 0, 0];
+        let points = Point::squares().flat_map(|Point { x, y }| [x, y, 0, 0]);
+        fill(gpu, field, Filler::Circle, len, header.into_iter().chain(points).collect(), None)
+    }
+}
+
+/// The whole tree as a heap, with its root at 1.
+pub(super) fn on_host<F: FieldElement>(bits: u32, direction: Direction) -> Vec<F> {
+    let leaves = bits - 1;
+    let mut points = vec![Point::at(1 << (29 - leaves)); 1 << leaves];
+    for bit in 0..leaves {
+        let (step, (known, next)) = (Point::at(1 << (30 - bit)), points.split_at_mut(1 << bit));
+        let pairs = next.par_iter_mut().zip(&*known).with_min_len(MIN_TASK_LEN);
+        pairs.for_each(|(point, known)| *point = known.times(step));
+    }
+    let mut heap = vec![F::host_one(); 1 << bits];
+    for level in (0..bits).rev() {
+        let (upper, lower) = heap.split_at_mut(2 << level);
+        let entries = upper[1 << level..].par_iter_mut().enumerate().with_min_len(MIN_TASK_LEN);
+        entries.for_each(|(index, entry)| {
+            *entry = match leaves - level {
+                0 => plain::from_words(&[points[index].y]),
+                1 => plain::from_words(&[points[2 * index].x]),
+                _ => {
+                    let square = F::host_mul(lower[2 * index], lower[2 * index]);
+                    F::host_sub(F::host_add(square, square), F::host_one())
+                }
+            };
+        });
+    }
+    if direction == Direction::Inverse {
+        heap.par_chunks_mut(MIN_TASK_LEN).for_each(|run| invert_together(run, &run.to_vec()));
+    }
+    heap
+}

@@ -1,0 +1,99 @@
+
+// For each output, the sum of a line of a matrix's values, each times the weight of its place.
+//
+// A workgroup takes a tile of outputs and one split of the terms. A few of its threads, the lanes,
+// share the terms of each output. Each split has results of its own, which another dispatch sums.
+
+struct Parameters {
+    outputs: u32,
+    terms: u32,
+    splits: Divisor,
+    groups: u32,
+    lane_bits: u32,
+    // Where a thread's number has its lane, and its place among the tile's outputs.
+    lane_shift: u32,
+    place_shift: u32,
+    first_value: u32,
+    output_step: u32,
+    term_step: u32,
+    first_weight: u32,
+    first_result: u32,
+    // Whether the results already hold the sums of earlier terms.
+    is_continued: u32,
+}
+
+alias Value = VALUE_TYPE;
+
+@group(0) @binding(0) var<uniform> parameters: Parameters;
+@group(0) @binding(1) var<storage, read_write> results: array<Stored>;
+@group(0) @binding(2) var<storage, read> values: array<Value>;
+@group(0) @binding(3) var<storage, read> weights: array<Stored>;
+
+const is_weighted = IS_WEIGHTED;
+const threads = THREAD_COUNT;
+// The outputs of one thread, which share its loads of the weights.
+const reach = REACH;
+// The terms that share a reduction.
+const burst = BURST_LEN;
+
+var<workgroup> slots: array<Stored, threads>;
+FUNCTIONS
+// The sum of all lanes' totals, in lane 0.
+fn sum_lanes(own: Felt, thread: u32, lane: u32) -> Felt {
+    var total = own;
+    for (var width = (1u << parameters.lane_bits) >> 1u; width > 0u; width >>= 1u) {
+        slots[thread] = pack(total);
+        workgroupBarrier();
+        if lane < width {
+            total = felt_add(total, unpack(slots[thread + (width << parameters.lane_shift)]));
+        }
+        workgroupBarrier();
+    }
+    return total;
+}
+
+@compute @workgroup_size(threads)
+fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    let group = (id.y * ROW_WORKGROUPS) + id.x;
+    if group < parameters.groups {
+        let tile = divide(group, parameters.splits);
+        let lanes = 1u << parameters.lane_bits;
+        let places = threads >> parameters.lane_bits;
+        let lane = (thread >> parameters.lane_shift) & (lanes - 1u);
+        let first_output = (tile.quotient * (reach * places)) + ((thread >> parameters.place_shift) & (places - 1u));
+
+        var totals: array<Felt, reach>;
+        let stride = parameters.splits.x * (burst * lanes);
+        for (var first = (tile.remainder * (burst * lanes)) + lane; first < parameters.terms; first += stride) {
+            var xs = array<array<Value, burst>, reach>();
+            var ws = array<Stored, burst>();
+            for (var k = 0u; k < burst; k++) {
+                let term = first + (k * lanes);
+                if term < parameters.terms {
+                    let line = parameters.first_value + (term * parameters.term_step);
+                    for (var r = 0u; r < reach; r++) {
+                        let output = min(first_output + (r * places), parameters.outputs - 1u);
+                        xs[r][k] = values[line + (output * parameters.output_step)];
+                    }
+                    if is_weighted {
+                        ws[k] = weights[parameters.first_weight + term];
+                    }
+                }
+            }
+            for (var r = 0u; r < reach; r++) {
+                totals[r] = accumulate(totals[r], OPERANDS);
+            }
+        }
+        for (var r = 0u; r < reach; r++) {
+            var total = sum_lanes(totals[r], thread, lane);
+            let output = first_output + (r * places);
+            if (lane == 0u) && (output < parameters.outputs) {
+                let position = (parameters.first_result + (tile.remainder * parameters.outputs)) + output;
+                if parameters.is_continued == 1u {
+                    total = felt_add(total, unpack(results[position]));
+                }
+                results[position] = pack(total);
+            }
+        }
+    }
+}
