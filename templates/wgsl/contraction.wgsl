@@ -62,21 +62,32 @@ fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) t
         let lane = (thread >> parameters.lane_shift) & (lanes - 1u);
         let first_output = (tile.quotient * (reach * places)) + ((thread >> parameters.place_shift) & (places - 1u));
 
+        var lines: array<u32, reach>;
+        for (var r = 0u; r < reach; r++) {
+            let output = min(first_output + (r * places), parameters.outputs - 1u);
+            lines[r] = parameters.first_value + (output * parameters.output_step);
+        }
+        var no_value: Value;
+        var no_weight: Stored;
         var totals: array<Felt, reach>;
         let stride = parameters.splits.x * (burst * lanes);
         for (var first = (tile.remainder * (burst * lanes)) + lane; first < parameters.terms; first += stride) {
-            var xs = array<array<Value, burst>, reach>();
-            var ws = array<Stored, burst>();
+            var xs: array<array<Value, burst>, reach>;
+            var ws: array<Stored, burst>;
+            // A term past the end is loaded too, and then dropped: a branch would hold up the loads after it.
             for (var k = 0u; k < burst; k++) {
-                let term = first + (k * lanes);
-                if term < parameters.terms {
-                    let line = parameters.first_value + (term * parameters.term_step);
-                    for (var r = 0u; r < reach; r++) {
-                        let output = min(first_output + (r * places), parameters.outputs - 1u);
-                        xs[r][k] = values[line + (output * parameters.output_step)];
+                let is_past = (first + (k * lanes)) >= parameters.terms;
+                let term = min(first + (k * lanes), parameters.terms - 1u);
+                for (var r = 0u; r < reach; r++) {
+                    xs[r][k] = values[lines[r] + (term * parameters.term_step)];
+                    if is_past && !is_weighted {
+                        xs[r][k] = no_value;
                     }
-                    if is_weighted {
-                        ws[k] = weights[parameters.first_weight + term];
+                }
+                if is_weighted {
+                    ws[k] = weights[parameters.first_weight + term];
+                    if is_past {
+                        ws[k] = no_weight;
                     }
                 }
             }

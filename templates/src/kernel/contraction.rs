@@ -36,7 +36,7 @@ pub struct Team {
 impl Team {
     /// The shape for a field.
     pub fn of(spec: &FieldSpec) -> Self {
-        let [reach, burst] = if spec.words() <= 4 { [4, 4] } else { [1, 1] };
+        let [reach, burst] = if spec.words() <= 4 { [4, 8] } else { [1, 1] };
         Self { threads: threads_with(spec.words()), reach, burst }
     }
 }
