@@ -23,7 +23,9 @@ fn point(i: usize, n: usize) -> gpu_field::Result<[Mersenne31; 2]> {
 fn evaluate(coefficients: &[Mersenne31], [x, y]: [Mersenne31; 2]) -> Mersenne31 {
     let basis = std::iter::successors(Some(x), |x| Some(x.square().double() - Mersenne31::ONE));
     let factors = [y].into_iter().chain(basis).take(coefficients.len().ilog2() as usize);
-    let halve = |values: Vec<Mersenne31>, factor: Mersenne31| values.chunks(2).map(|pair| pair[0] + factor * pair[1]).collect();
+    let halve = |values: Vec<Mersenne31>, factor: Mersenne31| {
+        values.chunks(2).map(|pair| pair[0] + factor * pair[1]).collect()
+    };
     factors.fold(coefficients.to_vec(), halve)[0]
 }
 
@@ -31,9 +33,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let device = Device::new()?;
     println!("device: {}", device.info());
     let mut rng = fastrand::Rng::with_seed(1);
-    let mut random = |len: usize| -> Vec<Mersenne31> { (0..len).map(|_| rng.u64(..).into()).collect() };
+    let mut random =
+        |len: usize| -> Vec<Mersenne31> { (0..len).map(|_| rng.u64(..).into()).collect() };
     let (coefficients, challenge) = (random(WIDTH << BITS), random(4));
-    let halves = [Cm31::from_coefficients(&challenge[..2])?, Cm31::from_coefficients(&challenge[2..])?];
+    let halves =
+        [Cm31::from_coefficients(&challenge[..2])?, Cm31::from_coefficients(&challenge[2..])?];
     let alpha = Qm31::from_coefficients(&halves)?;
 
     // A trace whose polynomials the host knows.
@@ -53,10 +57,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (&row, found) in rows.iter().zip(opened) {
         let point = point(row, n)?;
         let values = coefficients.chunks(1 << BITS).map(|column| evaluate(column, point));
-        if found != values.rfold(Qm31::ZERO, |sum, value| sum * alpha + Qm31::ONE.mul_prime(value)) {
+        if found != values.rfold(Qm31::ZERO, |sum, value| sum * alpha + Qm31::ONE.mul_prime(value))
+        {
             return Err(format!("row {row} is not the combination's value").into());
         }
     }
-    println!("{WIDTH} columns were extended to {n} rows and combined; {QUERIES} openings agree with the host");
+    println!(
+        "{WIDTH} columns were extended to {n} rows and combined; {QUERIES} openings agree with the host"
+    );
     Ok(())
 }

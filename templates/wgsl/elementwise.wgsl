@@ -6,8 +6,11 @@ alias FeltPacket = PACKET_TYPE;
 struct FeltParameters {
     // The threads that have work.
     threads: u32,
-    // The bit length of `operand`, where it is an exponent.
-    bits: u32,
+    // Where `operand` is an exponent, this dispatch takes in its bits from top - 2 down to `lowest`.
+    top: u32,
+    lowest: u32,
+    // Whether the results hold the powers for the higher bits. Otherwise `top` is the bit length.
+    is_continued: u32,
     // A stored element or an exponent, lowest word first.
     operand: OPERAND_TYPE,
 }

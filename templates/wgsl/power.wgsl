@@ -8,9 +8,12 @@ fn power(@builtin(global_invocation_id) id: vec3<u32>) {
     let i = felt_thread(id);
     if i < parameters.threads {
         let base = felt_load(bases[i]);
-        var value = felt_select(felt_one(), base, parameters.bits > 0u);
-        for (var done = 1u; done < parameters.bits; done++) {
-            let bit = (parameters.bits - 1u) - done;
+        var value = felt_select(felt_one(), base, parameters.top > 0u);
+        if parameters.is_continued == 1u {
+            value = felt_load(powers[i]);
+        }
+        for (var done = 1u; (parameters.lowest + done) < parameters.top; done++) {
+            let bit = (parameters.top - 1u) - done;
             value = felt_square(value);
             if ((parameters.operand[bit >> 7u][(bit >> 5u) & 3u] >> (bit & 31u)) & 1u) == 1u {
                 value = felt_mul(value, base);

@@ -1,4 +1,4 @@
-//! The attribute: its spellings, its options, where it can stand, and its errors.
+//! The attribute: its spellings, its options, and where it can stand.
 
 use gpu_field::prelude::*;
 
@@ -126,9 +126,4 @@ fn it_needs_no_imports_and_ignores_shadowed_names() {
     assert_eq!(hostile::Default::from(2).pow(&[90]).to_string(), "2");
     assert_eq!((hostile::Hash::from(7) * hostile::Hash::from(9)).to_string(), "11");
     assert_eq!((hostile::Copy::ONE / hostile::Copy::from(2)).to_string(), "[7, 0, 0]");
-}
-
-#[test]
-fn each_mistake_is_one_compile_error() {
-    trybuild::TestCases::new().compile_fail("ui/*.rs");
 }

@@ -4,8 +4,9 @@ use gpu_field_templates::spec::{MAX_DIMENSION, MAX_ELEMENT_BYTES};
 
 use super::tower::Tower;
 
-/// The word products that a check at compile time may take, which is about half a second of rustc's.
-const MAX_CONST_WORK: usize = 75_000;
+/// The word products that a check at compile time may take, which is a second or two of rustc's,
+/// and far below the count of steps at which it stops.
+const MAX_CONST_WORK: usize = 200_000;
 
 /// An element as the attribute spells it.
 #[derive(Clone, Copy, Debug)]

@@ -1,14 +1,19 @@
 //! Arithmetic in any declared field, as `const fn`s, since const evaluation cannot call a trait.
 //!
-//! An element is its coordinates' words, in Montgomery form. Speed matters little here.
+//! An element is its coordinates' words, in Montgomery form. The inner loops index whole arrays,
+//! since rustc counts each call, a slice's methods too, against its limit on const evaluation.
 
 use gpu_field_templates::spec::{MAX_DIMENSION, MAX_ELEMENT_BYTES, negated_inverse};
 
 use super::blueprint::{Blueprint, Literal};
 
-/// A base field takes at most half of an element. One more word holds a carry.
-type Words = [u64; MAX_ELEMENT_BYTES / 16 + 1];
+/// A base field takes at most half of an element, and so this holds a product of two coordinates too.
+type Words = [u64; MAX_ELEMENT_BYTES / 8 + 1];
 const ZERO: Words = [0; _];
+
+/// The element that starts at a word of an array.
+#[derive(Clone, Copy)]
+struct At<'a>(&'a Words, usize);
 
 /// `for`, which const evaluation lacks.
 macro_rules! each {
@@ -23,21 +28,29 @@ macro_rules! each {
 
 pub(super) struct Tower<'a> {
     top: &'a Blueprint,
-    p: &'static [u64],
+    p: Words,
+    /// The words in a coordinate.
+    n: usize,
+    n0: u64,
     one: Words,
-    /// Of each step, at log2 of the dimension that it leads to.
-    nonresidues: [Words; MAX_DIMENSION.ilog2() as usize + 1],
+    /// Of each step, at the dimension that it leads to.
+    nonresidues: [Words; MAX_DIMENSION / 2 + 1],
 }
 
 impl<'a> Tower<'a> {
     pub const fn new(top: &'a Blueprint) -> Self {
-        let mut tower = Self { top, p: top.modulus(), one: ZERO, nonresidues: [ZERO; _] };
-        let mut one = ZERO;
+        let (modulus, mut p, mut one) = (top.modulus(), ZERO, ZERO);
+        each!(i < modulus.len(), p[i] = modulus[i]);
+        let mut tower = Self {
+            top,
+            p,
+            n: modulus.len(),
+            n0: negated_inverse(p[0]),
+            one,
+            nonresidues: [ZERO; _],
+        };
         one[0] = 1;
-        each!(_bit < 64 * tower.p.len(), {
-            let half = one;
-            tower.add(&mut one, 0, &half, 1);
-        });
+        each!(_bit < 64 * tower.n, one = tower.doubled(one));
         tower.one = one;
         tower.read_nonresidues(top);
         tower
@@ -45,33 +58,30 @@ impl<'a> Tower<'a> {
 
     /// Whether the element is an r-th power, for a prime r that divides the group's order.
     pub const fn is_power(&self, element: &Literal, r: u64) -> bool {
-        let (x, exponent) = (self.read(self.top, element), self.order_divided_by(r));
-        let (mut power, mut has_begun) = (self.one, false);
-        each!(from_top < 64 * self.len(self.top), {
-            let bit = 64 * self.len(self.top) - 1 - from_top;
+        let (x, exponent, dimension) =
+            (self.read(self.top, element), self.order_divided_by(r), self.top.dimension());
+        let (mut power, mut has_begun, bits) = (self.one, false, 64 * self.n * dimension);
+        each!(from_top < bits, {
+            let bit = bits - 1 - from_top;
             if has_begun {
-                power = self.mul(self.top, &power, &power);
+                power = self.mul(self.top, dimension, At(&power, 0), At(&power, 0));
             }
             if (exponent[bit / 64] >> (bit % 64)) & 1 == 1 {
-                (power, has_begun) = (self.mul(self.top, &power, &x), true);
+                (power, has_begun) =
+                    (self.mul(self.top, dimension, At(&power, 0), At(&x, 0)), true);
             }
         });
         is_equal(&power, &self.one) || is_equal(&power, &ZERO)
     }
 
-    const fn len(&self, field: &Blueprint) -> usize {
-        field.dimension() * self.p.len()
-    }
-
     /// The count of elements, divided by r and rounded down.
     const fn order_divided_by(&self, r: u64) -> Words {
-        let (mut order, n) = (ZERO, self.p.len());
-        order[0] = 1;
-        each!(done < self.top.dimension(), {
+        let mut order = self.p;
+        each!(done < self.top.dimension() - 1, {
             let factor = order;
             order = ZERO;
-            each!(i < if done == 0 { 1 } else { done * n }, {
-                order[i + n] = add_multiple(&mut order, i, self.p, factor[i])
+            each!(i < (done + 1) * self.n, {
+                order[i + self.n] = self.add_multiple(&mut order, i, At(&self.p, 0), factor[i])
             });
         });
         let mut remainder = 0;
@@ -86,7 +96,7 @@ impl<'a> Tower<'a> {
     const fn read_nonresidues(&mut self, field: &Blueprint) {
         if let Blueprint::Extension { base, nonresidue, .. } = field {
             self.read_nonresidues(base);
-            self.nonresidues[field.dimension().ilog2() as usize] = self.read(base, nonresidue);
+            self.nonresidues[field.dimension()] = self.read(base, nonresidue);
         }
     }
 
@@ -94,114 +104,110 @@ impl<'a> Tower<'a> {
         let mut x = ZERO;
         match (field, *literal) {
             (Blueprint::Extension { base, .. }, Literal::List(items)) => each!(i < items.len(), {
-                self.add(&mut x, i * self.len(base), &self.read(base, &items[i]), base.dimension())
+                self.add(
+                    &mut x,
+                    i * base.dimension(),
+                    &self.read(base, &items[i]),
+                    base.dimension(),
+                )
             }),
             (Blueprint::Prime(_), Literal::List(_)) => unreachable!(),
             (_, Literal::Integer { is_negative, magnitude }) => {
-                let mut weight = self.one;
-                if is_negative {
-                    weight = copy(self.p);
-                    subtract(&mut weight, self.one.split_at(self.p.len()).0);
-                }
+                let mut weight =
+                    if is_negative { self.difference(At(&self.p, 0), &self.one) } else { self.one };
                 each!(bit < 64 * magnitude.len(), {
-                    let half = weight;
                     if (magnitude[bit / 64] >> (bit % 64)) & 1 == 1 {
-                        self.add(&mut x, 0, &half, 1);
+                        self.add(&mut x, 0, &weight, 1);
                     }
-                    self.add(&mut weight, 0, &half, 1);
+                    weight = self.doubled(weight);
                 });
             }
         }
         x
     }
 
-    /// Adds so many coordinates of y to those from the word `start` of x.
-    const fn add(&self, x: &mut Words, start: usize, y: &Words, coordinates: usize) {
-        let n = self.p.len();
-        each!(coordinate < coordinates, {
-            let target = x.split_at_mut(start + coordinate * n).1.split_at_mut(n).0;
-            let mut sum = copy(target);
-            sum[n] = add_multiple(&mut sum, 0, y.split_at(coordinate * n).1.split_at(n).0, 1);
-            target.copy_from_slice(self.reduced(sum).split_at(n).0);
+    const fn doubled(&self, x: Words) -> Words {
+        let mut sum = x;
+        self.add(&mut sum, 0, &x, 1);
+        sum
+    }
+
+    /// Adds `count` coordinates of y to those of x from the one at `first`.
+    const fn add(&self, x: &mut Words, first: usize, y: &Words, count: usize) {
+        each!(coordinate < count, {
+            let start = (first + coordinate) * self.n;
+            let carry = self.add_multiple(x, start, At(y, coordinate * self.n), 1);
+            let reduced = self.reduced(At(x, start), carry);
+            each!(i < self.n, x[start + i] = reduced[i]);
         });
     }
 
-    /// For x < 2p.
-    const fn reduced(&self, x: Words) -> Words {
-        let mut difference = x;
-        let borrowed = subtract(&mut difference, self.p);
-        difference[self.p.len()] = 0;
-        if borrowed && x[self.p.len()] == 0 { x } else { difference }
+    /// Adds a coordinate times k to as many words from `start`, and returns the carry.
+    const fn add_multiple(&self, sum: &mut Words, start: usize, At(x, first): At, k: u64) -> u64 {
+        let mut carry = 0;
+        each!(i < self.n, {
+            let column = x[first + i] as u128 * k as u128 + sum[start + i] as u128 + carry;
+            (sum[start + i], carry) = (column as u64, column >> 64);
+        });
+        carry as u64
     }
 
-    /// Ignores the words past one element of `field`.
-    const fn mul(&self, field: &Blueprint, x: &[u64], y: &[u64]) -> Words {
+    /// x - y, with the borrow as one more word.
+    const fn difference(&self, At(x, first): At, y: &Words) -> Words {
+        let mut difference = ZERO;
+        each!(i < self.n, {
+            let column = x[first + i] as i128 - y[i] as i128 - difference[i] as i128;
+            (difference[i], difference[i + 1]) = (column as u64, (column < 0) as u64);
+        });
+        difference
+    }
+
+    /// For a coordinate that is below 2p with its carry.
+    const fn reduced(&self, x: At, carry: u64) -> Words {
+        let mut reduced = self.difference(x, &self.p);
+        if reduced[self.n] > carry {
+            self.add_multiple(&mut reduced, 0, At(&self.p, 0), 1);
+        }
+        reduced[self.n] = 0;
+        reduced
+    }
+
+    const fn mul(&self, field: &Blueprint, dimension: usize, x: At, y: At) -> Words {
         let Blueprint::Extension { base, degree, .. } = *field else {
             return self.montgomery(x, y);
         };
-        let (len, dimension) = (self.len(base), base.dimension());
+        let (count, len) = (dimension / degree, dimension / degree * self.n);
         let mut halves = [ZERO; 2];
         each!(pair < degree * degree, {
             let (i, j) = (pair / degree, pair % degree);
-            let product = self.mul(base, x.split_at(i * len).1, y.split_at(j * len).1);
-            self.add(&mut halves[(i + j) / degree], (i + j) % degree * len, &product, dimension);
+            let product = self.mul(base, count, At(x.0, x.1 + i * len), At(y.0, y.1 + j * len));
+            self.add(&mut halves[(i + j) / degree], (i + j) % degree * count, &product, count);
         });
-        let ([mut low, high], nonresidue) =
-            (halves, &self.nonresidues[field.dimension().ilog2() as usize]);
+        let [mut low, high] = halves;
         each!(i < degree - 1, {
-            self.add(
-                &mut low,
-                i * len,
-                &self.mul(base, high.split_at(i * len).1, nonresidue),
-                dimension,
-            )
+            let wrapped =
+                self.mul(base, count, At(&high, i * len), At(&self.nonresidues[dimension], 0));
+            self.add(&mut low, i * count, &wrapped, count);
         });
         low
     }
 
-    const fn montgomery(&self, x: &[u64], y: &[u64]) -> Words {
-        let (n, n0) = (self.p.len(), negated_inverse(self.p[0]));
-        let (mut sum, mut overflow) = ([0; 2 * ZERO.len()], 0);
-        each!(i < n, {
-            let product_carry = add_multiple(&mut sum, i, x.split_at(n).0, y[i]);
-            let m = sum[i].wrapping_mul(n0);
-            let top =
-                add_multiple(&mut sum, i, self.p, m) as u128 + product_carry as u128 + overflow;
-            (sum[i + n], overflow) = (top as u64, top >> 64);
+    const fn montgomery(&self, x: At, At(y, first): At) -> Words {
+        let (mut sum, mut overflow) = (ZERO, 0);
+        each!(i < self.n, {
+            let carry = self.add_multiple(&mut sum, i, x, y[first + i]);
+            let m = (sum[i] as u128 * self.n0 as u128) as u64;
+            let top = self.add_multiple(&mut sum, i, At(&self.p, 0), m) as u128
+                + carry as u128
+                + overflow;
+            (sum[i + self.n], overflow) = (top as u64, top >> 64);
         });
-        sum[2 * n] = overflow as u64;
-        self.reduced(copy(sum.split_at(n).1.split_at(n + 1).0))
+        self.reduced(At(&sum, self.n), overflow as u64)
     }
-}
-
-const fn copy(words: &[u64]) -> Words {
-    let mut copy = ZERO;
-    copy.split_at_mut(words.len()).0.copy_from_slice(words);
-    copy
 }
 
 const fn is_equal(x: &Words, y: &Words) -> bool {
     let mut differences = 0;
     each!(i < x.len(), differences |= x[i] ^ y[i]);
     differences == 0
-}
-
-/// Adds x * k to as many words from `start`, and returns the carry.
-const fn add_multiple(sum: &mut [u64], start: usize, x: &[u64], k: u64) -> u64 {
-    let mut carry = 0;
-    each!(i < x.len(), {
-        let column = x[i] as u128 * k as u128 + sum[start + i] as u128 + carry;
-        (sum[start + i], carry) = (column as u64, column >> 64);
-    });
-    carry as u64
-}
-
-/// Subtracts y from as many words of x, and returns whether that borrowed.
-const fn subtract(x: &mut Words, y: &[u64]) -> bool {
-    let mut borrow = 0;
-    each!(i < y.len(), {
-        let column = x[i] as i128 - y[i] as i128 + borrow;
-        (x[i], borrow) = (column as u64, column >> 64);
-    });
-    borrow != 0
 }

@@ -1,7 +1,7 @@
 //! Sums, differences and products, element by element.
 
 use gpu_field_templates::kernel::WORKGROUP_SIZE;
-use gpu_field_templates::kernel::elementwise::{Operation, Packet};
+use gpu_field_templates::kernel::elementwise::{Operation, Packet, Stretch};
 use gpu_field_templates::kernel::helper::Helper;
 use rayon::prelude::*;
 
@@ -141,6 +141,7 @@ pub fn plan(
         elements_per_thread: Packet::of(spec).elements,
         products: 1,
         operand,
+        stretch: Stretch::default(),
     }
     .run(results, inputs)
 }

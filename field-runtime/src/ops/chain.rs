@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use gpu_field_templates::kernel::MAIN;
-use gpu_field_templates::kernel::elementwise::{Packet, program_module};
+use gpu_field_templates::kernel::elementwise::{Packet, Stretch, program_module};
 use gpu_field_templates::program::{Program, Step};
 use gpu_field_templates::spec::Flavour;
 
@@ -52,6 +52,7 @@ pub fn chain<F: FieldElement>(
         elements_per_thread: Packet::of(spec).elements,
         products,
         operand: &[],
+        stretch: Stretch::default(),
     };
     let mut results = x.storage.like()?;
     kernel.run(&mut results, &[&x.storage, &y.storage])?;

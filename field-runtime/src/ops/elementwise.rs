@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use gpu_field_templates::kernel::WORKGROUP_SIZE;
-use gpu_field_templates::kernel::elementwise::parameters;
+use gpu_field_templates::kernel::elementwise::{Stretch, parameters};
 use gpu_field_templates::spec::{FieldSpec, Flavour};
 
 use crate::Result;
@@ -29,6 +29,7 @@ pub(super) struct Elementwise<'a, S> {
     /// The field products for each element.
     pub products: u64,
     pub operand: &'a [u32],
+    pub stretch: Stretch,
 }
 
 impl<S: Shader> Elementwise<'_, S> {
@@ -49,7 +50,7 @@ impl<S: Shader> Elementwise<'_, S> {
                 .collect();
             let threads = len.div_ceil(self.elements_per_thread) as u32;
             let launch = Launch {
-                parameters: &parameters(threads, self.operand),
+                parameters: &parameters(threads, self.stretch, self.operand),
                 buffers: &buffers,
                 workgroups: threads.div_ceil(WORKGROUP_SIZE),
                 work: Launch::work(self.spec, *len, self.products),

@@ -1,6 +1,8 @@
 //! Inverses and quotients. Many elements share one inversion.
 
+use gpu_field_templates::arith::product_iterations;
 use gpu_field_templates::kernel::helper::{Helper, INVERSE_THREADS};
+use gpu_field_templates::limb::MAX_ITERATIONS;
 use rayon::prelude::*;
 
 use super::elementwise::MIN_TASK_LEN;
@@ -49,10 +51,13 @@ impl<F: FieldElement> Column<F> {
 fn plan(gpu: &Gpu, field: &Description, results: &Storage, values: &Storage) -> Result<()> {
     let (spec, mut script) = (field.spec(), Script::new(gpu));
     let bits = spec.modulus().bits();
+    // Each element takes three products, and a quarter of the iterations is left for the inversion.
+    let max_run_len = MAX_ITERATIONS as usize / (4 * (1 + product_iterations(spec)));
     for (from, to) in values.chunks().iter().zip(results.chunks()) {
         // At one element for each bit of p, the inversion is a third of the work.
-        let run_len =
-            (from.len / FULL_THREADS).min(bits.next_power_of_two() as usize).max(MIN_RUN_LEN);
+        let run_len = (from.len / FULL_THREADS)
+            .min(bits.next_power_of_two() as usize)
+            .clamp(MIN_RUN_LEN, max_run_len);
         let threads = from.len.div_ceil(run_len);
         let step = Step {
             parameters: vec![from.len as u32, threads as u32],

@@ -1,6 +1,8 @@
 //! Powers, element by element.
 
-use gpu_field_templates::kernel::elementwise::POWER;
+use gpu_field_templates::arith::product_iterations;
+use gpu_field_templates::kernel::elementwise::{POWER, Stretch};
+use gpu_field_templates::limb::MAX_ITERATIONS;
 use num_bigint::BigUint;
 use rayon::prelude::*;
 
@@ -35,7 +37,7 @@ fn shortened(field: &Description, exponent: &BigUint) -> BigUint {
     }
 }
 
-/// Queues the powers of `bases`. A thread loops once for each bit of the field's order at most.
+/// Queues the powers of `bases`, in as many dispatches as a thread's limit on iterations demands.
 pub fn plan(
     field: &Description,
     exponent: &BigUint,
@@ -43,14 +45,25 @@ pub fn plan(
     bases: &Storage,
 ) -> Result<()> {
     let exponent = shortened(field, exponent);
-    let (products, operand) = (exponent.bits() + exponent.count_ones(), &exponent.to_u32_digits());
-    Elementwise {
-        spec: field.spec(),
-        shader: field,
-        entry: POWER,
-        elements_per_thread: 1,
-        products,
-        operand,
+    let (spec, operand) = (field.spec(), &exponent.to_u32_digits());
+    let max_len = (MAX_ITERATIONS as usize / (1 + 2 * product_iterations(spec))) as u32;
+    let mut stretch = Stretch { top: exponent.bits() as u32, ..Stretch::default() };
+    loop {
+        stretch.lowest = stretch.top.saturating_sub(max_len);
+        let products = 2 * u64::from(stretch.top - stretch.lowest);
+        Elementwise {
+            spec,
+            shader: field,
+            entry: POWER,
+            elements_per_thread: 1,
+            products,
+            operand,
+            stretch,
+        }
+        .run(results, &[bases])?;
+        if stretch.lowest == 0 {
+            return Ok(());
+        }
+        stretch = Stretch { top: stretch.lowest + 1, is_continued: true, ..stretch };
     }
-    .run(results, &[bases])
 }

@@ -152,7 +152,10 @@ pub(super) fn on_host<F: FieldElement>(bits: u32, direction: Direction) -> Vec<F
         });
     }
     if direction == Direction::Inverse {
-        heap.par_chunks_mut(MIN_TASK_LEN).for_each(|run| invert_together(run, &run.to_vec()));
+        heap.par_chunks_mut(MIN_TASK_LEN).for_each(|run| {
+            let twiddles = run.to_vec();
+            invert_together(run, &twiddles);
+        });
     }
     heap
 }

@@ -7,14 +7,17 @@ mod columns;
 mod extension;
 mod montgomery;
 mod radix;
+mod rolled;
 mod scalar;
 mod terms;
+mod tower;
 
 use num_bigint::BigUint;
 
 use crate::limb::{Builder, Range, Word};
 use crate::spec::{FieldSpec, Flavour, StoredForm};
 pub use extension::{Adjugate, Extension};
+pub use rolled::product_iterations;
 
 /// An integer that is congruent to an element's stored value, or to its lowest coordinate's.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -9,6 +9,9 @@ use crate::program::{Graph, Program, Step};
 use crate::spec::{FieldSpec, Flavour};
 use crate::wgsl::{self, Names};
 
+/// Its threads hold many registers, so small workgroups fill a GPU more evenly.
+const MAX_THREADS: u32 = 128;
+
 /// The names of a burst's values and weights.
 const VALUES: [&str; 8] = ["x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7"];
 const WEIGHTS: [&str; 8] = ["w0", "w1", "w2", "w3", "w4", "w5", "w6", "w7"];
@@ -37,7 +40,7 @@ impl Team {
     /// The shape for a field.
     pub fn of(spec: &FieldSpec) -> Self {
         let [reach, burst] = if spec.words() <= 4 { [4, 8] } else { [1, 1] };
-        Self { threads: threads_with(spec.words()), reach, burst }
+        Self { threads: threads_with(spec.words()).min(MAX_THREADS), reach, burst }
     }
 }
 

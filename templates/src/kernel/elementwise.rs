@@ -34,11 +34,20 @@ fn uniform_slot(spec: &FieldSpec) -> Slot {
     Slot::words("k", Shape::Vectors(4), spec.words().next_multiple_of(4))
 }
 
+/// The bits of an exponent that one dispatch of [`POWER`] takes in.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Stretch {
+    /// One more than the position of the last bit that is in already.
+    pub top: u32,
+    /// The position of its last bit.
+    pub lowest: u32,
+    /// Whether the results hold the powers so far. Otherwise the only bit so far is the highest.
+    pub is_continued: bool,
+}
+
 /// The words of a kernel's uniform buffer. `operand` is a stored element or an exponent.
-pub fn parameters(threads: u32, operand: &[u32]) -> Vec<u32> {
-    let top = operand.iter().rposition(|&word| word != 0);
-    let bits = top.map_or(0, |top| 32 * top as u32 + operand[top].ilog2() + 1);
-    [&[threads, bits, 0, 0], operand].concat()
+pub fn parameters(threads: u32, stretch: Stretch, operand: &[u32]) -> Vec<u32> {
+    [&[threads, stretch.top, stretch.lowest, stretch.is_continued.into()], operand].concat()
 }
 
 /// The entry point that raises each element to the exponent in the parameters, one to a thread.

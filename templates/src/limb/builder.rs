@@ -191,6 +191,26 @@ impl Builder {
             .collect()
     }
 
+    /// Calls a function from one array to another on each argument. It does so in a loop, so that a
+    /// driver compiles the function once.
+    pub fn map(&mut self, function: FunctionId, arguments: &[Vec<Word>]) -> Vec<Vec<Word>> {
+        let callee = &self.module.functions[function];
+        let (Signature { name, parameters, .. }, count) =
+            (callee.signature.clone(), arguments.len());
+        let ranges: Vec<Range> = callee.results.iter().map(|&id| callee.nodes[id].range).collect();
+        self.body.iterations += count as u64 * (callee.iterations + 1);
+        for words in arguments {
+            self.require(&name, &parameters[0].ranges, words.iter().map(|word| word.range));
+        }
+        let arguments = self.boundary(&arguments.concat());
+        let call = self.push(Op::Map { function, arguments, count }, Width::U32, Range::U32).id;
+        let words = ranges.repeat(count).into_iter().enumerate();
+        let words: Vec<Word> = words
+            .map(|(word, range)| self.push(Op::Returned { call, word }, Width::U32, range))
+            .collect();
+        words.chunks(ranges.len()).map(<[Word]>::to_vec).collect()
+    }
+
     fn require(
         &mut self,
         function: &str,

@@ -163,6 +163,13 @@ pub enum Op {
         arguments: Vec<NodeId>,
         times: u32,
     },
+    /// A loop of `count` calls of a function from one array to another. The arguments follow one
+    /// another, and so do the results.
+    Map {
+        function: FunctionId,
+        arguments: Vec<NodeId>,
+        count: usize,
+    },
     /// One word of an imported function's result.
     Imported,
     /// One word of a call's result.
@@ -180,7 +187,7 @@ impl Op {
             Self::Unary(_, x) | Self::Returned { call: x, .. } => vec![x],
             Self::Binary(_, x, y) => vec![x, y],
             Self::Select { condition, if_true, if_false } => vec![condition, if_true, if_false],
-            Self::Call { ref arguments, .. } => arguments.clone(),
+            Self::Call { ref arguments, .. } | Self::Map { ref arguments, .. } => arguments.clone(),
         }
     }
 }

@@ -39,6 +39,13 @@ pub fn interpret(
                 returned = repeat(module, callee, times, &words)?;
                 0
             }
+            Op::Map { function: callee, ref arguments, count } => {
+                let words: Vec<u32> = arguments.iter().map(|&id| values[id] as u32).collect();
+                let results =
+                    words.chunks(words.len() / count).map(|x| interpret(module, callee, &[x]));
+                returned = results.collect::<Result<Vec<_>, _>>()?.concat();
+                0
+            }
             Op::Imported => panic!("`{}` exists only in a skeleton", function.signature.name),
             Op::Returned { word, .. } => returned[word].into(),
         };

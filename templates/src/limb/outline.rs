@@ -11,7 +11,9 @@ const PART_LEN: usize = 1500;
 /// Only long runs of `u32` arithmetic occur, in the portable flavour's products.
 pub(super) fn is_worthwhile(nodes: &[Node]) -> bool {
     nodes.len() > 2 * PART_LEN
-        && nodes.iter().all(|node| node.width == Width::U32 && !matches!(node.op, Op::Call { .. }))
+        && nodes.iter().all(|node| {
+            node.width == Width::U32 && !matches!(node.op, Op::Call { .. } | Op::Map { .. })
+        })
 }
 
 /// Builds, in the current function, calls that compute the same `results` as `nodes`.

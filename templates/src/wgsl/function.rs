@@ -3,7 +3,7 @@
 use std::slice::SliceIndex;
 
 use super::shape::{component, construct, type_name};
-use crate::limb::{Binary, Function, Import, Module, NodeId, Op, Range, Slot, Unary, Width};
+use crate::limb::{Binary, Function, Import, Module, NodeId, Op, Range, Shape, Slot, Unary, Width};
 
 /// A value that is used once is written where it is used, until the line gets this long.
 const MAX_INLINE_LEN: usize = 64;
@@ -148,13 +148,22 @@ impl<'a> Printer<'a> {
             Op::Call { function, ref arguments, times } => {
                 return self.call(&self.module.functions[function], arguments, times);
             }
-            Op::Imported => unreachable!("imported functions are not printed"),
-            Op::Returned { call, word } => {
-                let Op::Call { function, .. } = self.function.nodes[call].op else {
-                    unreachable!("the builder pairs them")
-                };
-                atom(component(text(call), &self.module.functions[function].signature.result, word))
+            Op::Map { function, ref arguments, count } => {
+                return self.map(&self.module.functions[function], arguments, count);
             }
+            Op::Imported => unreachable!("imported functions are not printed"),
+            Op::Returned { call, word } => match self.function.nodes[call].op {
+                Op::Call { function, .. } => atom(component(
+                    text(call),
+                    &self.module.functions[function].signature.result,
+                    word,
+                )),
+                Op::Map { function, .. } => {
+                    let len = self.module.functions[function].results.len();
+                    atom(format!("{}[{}][{}]", text(call), word / len, word % len))
+                }
+                _ => unreachable!("the builder pairs them"),
+            },
         };
         if self.uses[id] == 1 && expression.text.len() <= MAX_INLINE_LEN {
             expression
@@ -169,6 +178,35 @@ impl<'a> Printer<'a> {
             Op::Constant(value) => literal(value, Width::U64),
             _ => format!("u64({})", self.expressions[id].text),
         }
+    }
+
+    /// The arguments and the results pass through queues, since an index that is not constant
+    /// takes Mesa longer to compile than the calls would.
+    fn map(&mut self, callee: &Function, words: &[NodeId], count: usize) -> Expression {
+        let len = words.len() / count;
+        let [argument, result] =
+            [len, callee.results.len()].map(|len| type_name(&Shape::Array, len));
+        let items: Vec<String> =
+            words.chunks(len).map(|item| construct(&Shape::Array, &self.texts(item))).collect();
+        let arguments =
+            self.declare("var", &format!("array<{argument}, {count}>({})", items.join(", "))).text;
+        let results = self.declare("var", &format!("array<{result}, {count}>()"));
+        let advance = |queue: &str| -> String {
+            (1..count).map(|i| format!("        {queue}[{}] = {queue}[{i}];\n", i - 1)).collect()
+        };
+        self.statements += &[
+            format!("    for (var i = 0u; i < {count}u; i++) {{\n"),
+            advance(&results.text),
+            format!(
+                "        {}[{}] = {}({arguments}[0]);\n",
+                results.text,
+                count - 1,
+                callee.signature.name
+            ),
+            advance(&arguments) + "    }\n",
+        ]
+        .concat();
+        results
     }
 
     fn call(&mut self, callee: &Function, mut words: &[NodeId], times: u32) -> Expression {

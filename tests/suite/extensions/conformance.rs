@@ -129,10 +129,13 @@ fn helpers<E: Tested>(oracle: &Oracle, device: &Device) {
         (a.slice(50..).unwrap(), [a.sum(), a.dot(b), a.evaluate(k), Ok(division.remainder)]);
     assert_eq!(values.map(|value| value.unwrap().read().unwrap()), [total, dot, horner, horner]);
     assert_eq!(tail.product().unwrap().read(), Ok(xs[50..].iter().product()));
+}
 
+fn powers<E: Tested>(oracle: &Oracle, device: &Device) {
     let exponent = random_bits(&mut Rng::with_seed(6), oracle.order().bits() + 70).to_u64_digits();
-    let expected: Vec<E> = xs[..50].iter().map(|x| x.pow(&exponent)).collect();
-    assert_eq!(a.slice(..50).unwrap().pow(&exponent).unwrap().to_vec(), Ok(expected));
+    let xs = operands::<E>(oracle, 8, 7);
+    let expected: Vec<E> = xs.iter().map(|x| x.pow(&exponent)).collect();
+    assert_eq!(device.upload(&xs).unwrap().pow(&exponent).unwrap().to_vec(), Ok(expected));
 }
 
 macro_rules! suite {
@@ -188,11 +191,11 @@ struct Tall;
 
 suite! {
     cm31: Cm31 = Mersenne31 [2: -1], arithmetic on CPU WIDE PORTABLE_SPLIT;
-    qm31: Qm31 = Mersenne31 [2: -1] [2: 2, 1], arithmetic on CPU WIDE PORTABLE_SPLIT, helpers on CPU WIDE_SPLIT PORTABLE_SPLIT;
+    qm31: Qm31 = Mersenne31 [2: -1] [2: 2, 1], arithmetic on CPU WIDE PORTABLE_SPLIT, helpers on CPU WIDE_SPLIT PORTABLE_SPLIT, powers on CPU WIDE;
     baby_bear4: BabyBear4 = BabyBear [4: 11], arithmetic on WIDE PORTABLE_SPLIT;
     koala_bear4: KoalaBear4 = KoalaBear [4: 3], arithmetic on WIDE;
     goldilocks2: Goldilocks2 = Goldilocks [2: 7], arithmetic on WIDE PORTABLE_SPLIT, helpers on WIDE;
-    cubic: Cubic = Mersenne31 [3: 5], arithmetic on CPU WIDE_SPLIT, helpers on PORTABLE_SPLIT;
+    cubic: Cubic = Mersenne31 [3: 5], arithmetic on CPU WIDE_SPLIT, helpers on PORTABLE_SPLIT, powers on PORTABLE_SPLIT;
     quintic: Quintic = BabyBear [5: 2], arithmetic on WIDE_SPLIT;
     sextic: Sextic = Mersenne31 [6: 7], arithmetic on WIDE;
     septic: Septic = Mersenne31 [7: 7], products on WIDE;
@@ -201,5 +204,5 @@ suite! {
     qm31_cubic: Qm31Cubic = Mersenne31 [2: -1] [2: 2, 1] [3: 5], products on WIDE;
     tall: Tall = F3 [2: -1] [2: 1, 1] [5: 1, 0, 1], products on WIDE;
     bn254_fq2: Bn254Fq2 = Bn254Fq [2: -1], arithmetic on CPU WIDE_SPLIT, products on PORTABLE_SPLIT;
-    bls_fq6: BlsFq6 = Bls12_381Fq [2: -1] [3: 1, 1], arithmetic on WIDE_SPLIT, products on PORTABLE_SPLIT;
+    bls_fq6: BlsFq6 = Bls12_381Fq [2: -1] [3: 1, 1], arithmetic on WIDE_SPLIT, products on PORTABLE_SPLIT, powers on WIDE;
 }

@@ -12,11 +12,12 @@ use gpu_field_templates::kernel::movement::{Movement, Unit};
 use gpu_field_templates::kernel::transform::{
     Butterfly, Crossing, Digits, Filler, Indexing, Pass, Scaling, Side, Tile,
 };
+use gpu_field_templates::limb::{Builder, Shape, Signature, Slot};
 use gpu_field_templates::program::{Program, Step};
 use gpu_field_templates::spec::{FieldSpec, Flavour};
 use gpu_field_templates::user::{Argument, Call, ElementType, MERGE, NamedField, Source};
 use gpu_field_templates::validate::validate;
-use gpu_field_templates::wgsl::Names;
+use gpu_field_templates::wgsl::{Names, print};
 
 /// The snapshot of each portable module has `portable` in its name, for `tests/browser.sh`.
 fn snapshot(name: &str, flavour: Flavour, text: &str) {
@@ -129,6 +130,22 @@ fn the_helpers() {
 fn an_extension() {
     let text = Contraction::Weighted.module(Qm31::description().spec(), Flavour::Portable);
     snapshot("contraction", Flavour::Portable, &text.unwrap());
+}
+
+#[test]
+fn a_loop_of_calls() {
+    let mut b = Builder::new(Flavour::Portable);
+    let signature = |name: &str, words| Signature {
+        name: name.to_owned(),
+        summary: format!("The {name}."),
+        parameters: vec![Slot::words("x", Shape::Array, words)],
+        result: Shape::Array,
+    };
+    let swap = b.function(signature("exchange", 2), |_, x| vec![x[0][1], x[0][0]]);
+    b.function(signature("exchanges", 6), |b, x| {
+        b.map(swap, &x[0].chunks(2).map(<[_]>::to_vec).collect::<Vec<_>>()).concat()
+    });
+    snapshot("loop", Flavour::Portable, &print(&b.finish().unwrap(), ..));
 }
 
 #[test]

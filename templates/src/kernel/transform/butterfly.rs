@@ -48,15 +48,13 @@ pub(super) enum Twiddle {
     /// The product of these, and so 1 if there are none.
     Factors(Vec<Value>),
     /// An entry and its companion.
-    Paired([Value; 2]),
+    Paired(Vec<Value>),
 }
 
 impl Twiddle {
     fn entries(&self) -> &[Value] {
-        match self {
-            Self::Factors(entries) => entries,
-            Self::Paired(entries) => entries,
-        }
+        let (Self::Factors(entries) | Self::Paired(entries)) = self;
+        entries
     }
 
     /// x times this. The entries are the program's inputs from position `first` on.

@@ -217,7 +217,9 @@ impl Thread<'_> {
         let index = self.b.wrapping_with(Binary::Add, base, offset);
         if bit >= tile.adjacent_bits + self.pass.unpaired_stages {
             let tables = [self.imports.twiddles, self.imports.companions];
-            return Twiddle::Paired(tables.map(|table| table.entry(self.b, self.field, index)));
+            return Twiddle::Paired(
+                tables.map(|table| table.entry(self.b, self.field, index)).into(),
+            );
         }
 
         // Where the thread needs all the small twiddles in an aligned vector, it reads them at once.
