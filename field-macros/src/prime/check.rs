@@ -1,5 +1,7 @@
 //! Checks the options, and has the field's shaders generated and validated.
 
+use std::thread;
+
 use gpu_field_templates::kernel::elementwise::{BatchModule, batch_module};
 use gpu_field_templates::modulus::{self, Roots};
 use gpu_field_templates::spec::{FieldSpec, Flavour};
@@ -44,17 +46,22 @@ impl CheckedField {
         let WgslName { stem: wgsl_name, names } = item.wgsl_name(options.get("wgsl_name"))?;
 
         let spec = FieldSpec::new(p);
-        let module = |flavour| {
-            let bug = |reason| {
-                modulus.error(format_args!(
-                    "gpu-field generated bad WGSL for this field, which is a bug: {reason}"
-                ))
-            };
-            let module =
-                batch_module(&spec, flavour, &names).map_err(|error| bug(error.to_string()))?;
-            validate(&module.text, flavour).map(|()| module).map_err(|error| bug(error.to_string()))
+        let module = |flavour| -> std::result::Result<BatchModule, String> {
+            let module = batch_module(&spec, flavour, &names).map_err(|error| error.to_string())?;
+            validate(&module.text, flavour).map(|()| module).map_err(|error| error.to_string())
         };
-        let (wide, portable) = (module(Flavour::Wide)?, module(Flavour::Portable)?);
+        // Cargo does not optimise a macro, and naga then takes seconds over the widest fields.
+        let (wide, portable) = thread::scope(|scope| {
+            let (wide, portable) =
+                (scope.spawn(|| module(Flavour::Wide)), module(Flavour::Portable));
+            (wide.join().unwrap_or_else(|_| Err("the generator panicked".to_owned())), portable)
+        });
+        let bug = |reason| {
+            modulus.error(format_args!(
+                "gpu-field generated bad WGSL for this field, which is a bug: {reason}"
+            ))
+        };
+        let (wide, portable) = (wide.map_err(bug)?, portable.map_err(bug)?);
         Ok(Self { spec, roots, wgsl_name, wide, portable })
     }
 

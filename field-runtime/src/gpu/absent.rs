@@ -7,7 +7,8 @@ use super::{Bindings, DeviceInfo, DispatchTime, Launch, Limits, Options, Shader,
 use crate::{Error, Result};
 
 pub(crate) enum Gpu {}
-pub(crate) enum Buffer {}
+/// The private field keeps rustc from calling the code that handles one unreachable.
+pub(crate) struct Buffer(std::convert::Infallible);
 pub(crate) enum Pipeline {}
 
 pub(crate) async fn adapters() -> Vec<DeviceInfo> {

@@ -158,7 +158,10 @@ impl Montgomery {
 
     /// x * y / radix^rounds, where y has no pending carries.
     fn product(&self, b: &mut Builder, x: &Value, y: &Value) -> Value {
-        let operands = [self.loose(b, x), self.tight(b, "y", y)];
+        // Where p has no spare bit, a resting y has one limb more than a reduced one. Both share a function.
+        let limbs = padded(b, &y.limbs, self.radix.len(&(self.resting().max << self.shift)));
+        let operands =
+            [self.loose(b, x), Operand { name: "y", limbs, limb_max: self.radix.mask() }];
         let terms = |b: &mut Builder, limbs: &[Vec<Word>]| Product::new(b, &limbs[0], &limbs[1]);
         let digits = self.call_reduction(b, "product", "x * y", self.rounds, &operands, terms);
         self.radix.value(b, &digits, self.reduced_max(&x.max * &y.max))

@@ -5,15 +5,19 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::{Builder, Node, NodeId, Op, Shape, Signature, Slot, Width, Word};
 
-/// The nodes in a part. A 256-bit product is shorter than two parts, and so stays whole.
-const PART_LEN: usize = 1500;
+/// A 256-bit product has fewer nodes than this, and so stays whole.
+const MAX_WHOLE_LEN: usize = 3000;
+/// The nodes in a part. In shorter ones, the words that pass between them would take over.
+const PART_LEN: usize = 600;
 
 /// Only long runs of `u32` arithmetic occur, in the portable flavour's products.
 pub(super) fn is_worthwhile(nodes: &[Node]) -> bool {
-    nodes.len() > 2 * PART_LEN
-        && nodes.iter().all(|node| {
-            node.width == Width::U32 && !matches!(node.op, Op::Call { .. } | Op::Map { .. })
-        })
+    let can_pass = |node: &Node| match node.op {
+        Op::Constant(_) => true,
+        Op::Call { .. } | Op::Map { .. } => false,
+        _ => node.width == Width::U32,
+    };
+    nodes.len() > MAX_WHOLE_LEN && nodes.iter().all(can_pass)
 }
 
 /// Builds, in the current function, calls that compute the same `results` as `nodes`.
