@@ -212,6 +212,8 @@ pub enum Shape {
     Word,
     /// `array<u32, N>`.
     Array,
+    /// A parameter for each word, of which WGSL allows 255.
+    Spread,
     /// `array<u32, N>` under this alias.
     Alias(String),
     /// The struct of this name, whose one member is `limbs: array<u32, N>`.

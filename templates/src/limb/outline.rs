@@ -5,19 +5,42 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::{Builder, Node, NodeId, Op, Shape, Signature, Slot, Width, Word};
 
-/// A 256-bit product has fewer nodes than this, and so stays whole.
+/// Products of 256 bits have fewer nodes, as do wide ones of 512, and so stay whole.
 const MAX_WHOLE_LEN: usize = 3000;
 /// The nodes in a part. In shorter ones, the words that pass between them would take over.
-const PART_LEN: usize = 600;
+const PART_LEN: usize = 400;
+const MAX_PARAMETERS: usize = 255;
 
-/// Only long runs of `u32` arithmetic occur, in the portable flavour's products.
+/// Long products are what matters, and they have no `bool` and no call.
 pub(super) fn is_worthwhile(nodes: &[Node]) -> bool {
     let can_pass = |node: &Node| match node.op {
-        Op::Constant(_) => true,
         Op::Call { .. } | Op::Map { .. } => false,
-        _ => node.width == Width::U32,
+        _ => node.width != Width::Bool,
     };
     nodes.len() > MAX_WHOLE_LEN && nodes.iter().all(can_pass)
+}
+
+/// The `u32` words in which these values pass between functions.
+fn halves(b: &mut Builder, values: impl Iterator<Item = Word>) -> Vec<Word> {
+    values
+        .flat_map(|x| [Some(b.low(x)), (x.max() > u32::MAX.into()).then(|| b.high(x))])
+        .flatten()
+        .collect()
+}
+
+/// Undoes [`halves`] for values with these widths and ranges.
+fn joined(b: &mut Builder, mut words: &[Word], values: impl Iterator<Item = Word>) -> Vec<Word> {
+    let value =
+        |like: Word| match words.split_off(..if like.max() > u32::MAX.into() { 2 } else { 1 }) {
+            Some(&[low, high]) => {
+                let word = b.join(low, high);
+                b.at_most(word, like.max())
+            }
+            Some(&[low]) if like.width() == Width::U64 => b.widen(low),
+            Some(&[word]) => word,
+            _ => unreachable!("`halves` gave each value its words"),
+        };
+    values.map(value).collect()
 }
 
 /// Builds, in the current function, calls that compute the same `results` as `nodes`.
@@ -50,24 +73,33 @@ pub(super) fn call_parts(
         if outputs.is_empty() {
             continue;
         }
+        let values: Vec<Word> = inputs.iter().map(|id| outer[id]).collect();
+        let arguments = halves(b, values.iter().copied());
+        let shape = if (1..=MAX_PARAMETERS).contains(&arguments.len()) {
+            Shape::Spread
+        } else {
+            Shape::Array
+        };
         let signature = Signature {
             name: format!("{name}_part{index}"),
             summary: format!("A part of {name}."),
             parameters: vec![Slot::new(
-                "words",
-                Shape::Array,
-                inputs.iter().map(|&id| nodes[id].range).collect(),
+                "x",
+                shape,
+                arguments.iter().map(|word| word.range).collect(),
             )],
             result: Shape::Array,
         };
+        let mut computed = Vec::new();
         let function = b.function(signature, |b, words| {
-            let mut inner: HashMap<NodeId, Word> =
-                inputs.iter().copied().zip(words.concat()).collect();
+            let values = joined(b, &words[0], values.into_iter());
+            let mut inner: HashMap<NodeId, Word> = inputs.iter().copied().zip(values).collect();
             literals.iter().chain(part).for_each(|&id| copy(b, nodes, id, &mut inner));
-            outputs.iter().map(|id| inner[id]).collect()
+            computed.extend(outputs.iter().map(|id| inner[id]));
+            halves(b, computed.iter().copied())
         });
-        let arguments: Vec<Word> = inputs.iter().map(|id| outer[id]).collect();
-        outer.extend(outputs.into_iter().zip(b.call(function, &[&arguments])));
+        let returned = b.call(function, &[&arguments]);
+        outer.extend(outputs.into_iter().zip(joined(b, &returned, computed.into_iter())));
     }
     results.iter().map(|id| outer[id]).collect()
 }

@@ -2,11 +2,13 @@
 
 use std::slice::SliceIndex;
 
-use super::shape::{component, construct, type_name};
+use super::shape::{component, components, construct, type_name};
 use crate::limb::{Binary, Function, Import, Module, NodeId, Op, Range, Shape, Slot, Unary, Width};
 
 /// A value that is used once is written where it is used, until the line gets this long.
 const MAX_INLINE_LEN: usize = 64;
+/// A literal that is used more often gets a name, since each one costs naga a walk over the function.
+const MAX_LITERAL_USES: usize = 8;
 
 /// The functions of the module that have these indices, but for imported ones.
 pub fn print(module: &Module, indices: impl SliceIndex<[Function], Output = [Function]>) -> String {
@@ -62,8 +64,10 @@ impl<'a> Printer<'a> {
             self.expressions.push(expression);
         }
         let Function { signature, nodes, results, .. } = self.function;
-        let declare =
-            |slot: &Slot| format!("{}: {}", slot.name, type_name(&slot.shape, slot.ranges.len()));
+        let declare = |Slot { name, shape, ranges }: &Slot| match shape {
+            Shape::Spread => components(name, shape, ranges.len()).join(": u32, ") + ": u32",
+            _ => format!("{name}: {}", type_name(shape, ranges.len())),
+        };
         let parameters: Vec<String> = signature.parameters.iter().map(declare).collect();
         let bounds =
             signature.parameters.iter().map(|slot| bound(slot.name, slot.ranges.iter().copied()));
@@ -106,11 +110,21 @@ impl<'a> Printer<'a> {
         let text = |id: NodeId| &self.expressions[id].text;
         let node = &self.function.nodes[id];
         let expression = match node.op {
+            Op::Constant(value)
+                if self.uses[id] > MAX_LITERAL_USES && node.width != Width::Bool =>
+            {
+                let name = format!(
+                    "{}{value:x}",
+                    if node.width == Width::U64 { "wide_" } else { "word_" }
+                );
+                self.statements += &format!("    let {name} = {};\n", literal(value, node.width));
+                return atom(name);
+            }
             Op::Constant(value) => return atom(literal(value, node.width)),
             Op::Parameter { slot, word } => {
                 let Slot { name, shape, .. } = &self.function.signature.parameters[slot];
                 let word = atom(component(name, shape, word));
-                if word.text == *name {
+                if matches!(shape, Shape::Bool | Shape::Word | Shape::Spread) {
                     return word;
                 }
                 word

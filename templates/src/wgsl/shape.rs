@@ -9,7 +9,7 @@ const MAX_LINE_LEN: usize = 64;
 pub fn type_name(shape: &Shape, len: usize) -> String {
     match shape {
         Shape::Bool => "bool".to_owned(),
-        Shape::Word => "u32".to_owned(),
+        Shape::Word | Shape::Spread => "u32".to_owned(),
         Shape::Array => format!("array<u32, {len}>"),
         Shape::Alias(name) | Shape::Struct(name) => name.clone(),
         Shape::Vectors(lanes) => format!("array<vec{lanes}<u32>, {}>", len / lanes),
@@ -21,6 +21,7 @@ pub fn component(whole: &str, shape: &Shape, word: usize) -> String {
     match shape {
         Shape::Bool | Shape::Word => whole.to_owned(),
         Shape::Array | Shape::Alias(_) => format!("{whole}[{word}]"),
+        Shape::Spread => format!("{whole}{word}"),
         Shape::Struct(_) => format!("{whole}.limbs[{word}]"),
         Shape::Vectors(lanes) => {
             format!("{whole}[{}].{}", word / lanes, ["x", "y", "z", "w"][word % lanes])
@@ -39,6 +40,7 @@ pub fn construct(shape: &Shape, words: &[String]) -> String {
     match shape {
         Shape::Bool | Shape::Word => words[0].clone(),
         Shape::Array | Shape::Alias(_) => array(),
+        Shape::Spread => words.join(", "),
         Shape::Struct(name) => format!("{name}({})", array()),
         Shape::Vectors(lanes) => {
             let vectors: Vec<String> = words
