@@ -20,6 +20,7 @@
 //! the common ones. A [`Device`] is a GPU or the CPU back end, and a [`Column`] or a [`Matrix`] holds
 //! elements on it. [`Ntt`] and [`CircleFft`] transform them,
 //! [`Device::map`] fuses your own arithmetic on them, and [`Device::call`] runs your WGSL.
+//! An [`RnsColumn`] holds exact integers, and an [`Executor`] picks the device for each job.
 //!
 //! wgpu is behind the default feature `gpu`. Without it there are still the host types, their WGSL
 //! and the CPU back end.
@@ -34,8 +35,9 @@ pub use gpu_field_runtime::__private;
 #[doc(inline)]
 pub use gpu_field_runtime::{
     BigInt, BigUint, Call, CircleFft, Column, Columns, Device, DeviceBuilder, DeviceInfo, Element,
-    Error, Expr, ExtensionField, Field, FieldElement, Fuse, Input, Layout, LinearDivision, Matrix,
-    Ntt, Order, Outputs, PrimeField, Result, Results, Row, Scalar, Value, Wgsl, groth16,
+    Error, Executor, Expr, ExtensionField, Field, FieldElement, Fuse, Input, Layout,
+    LinearDivision, Matrix, Ntt, Order, Outputs, PrimeField, Result, Results, RnsBasis, RnsColumn,
+    Row, RunCounts, Scalar, Value, Wgsl, groth16,
 };
 
 /// A [`Wgsl`] whose text naga checks at compile time, against stand-ins for the fields.
@@ -62,9 +64,9 @@ macro_rules! wgsl {
 /// Every common name but [`Result`], [`Error`] and the ready-made [`fields`].
 pub mod prelude {
     pub use crate::{
-        BigInt, BigUint, CircleFft, Column, Device, Element, Expr, ExtensionField, Field,
-        FieldElement, Layout, Matrix, Ntt, Order, PrimeField, Value, Wgsl, gpu_extension,
-        gpu_field, groth16, wgsl,
+        BigInt, BigUint, CircleFft, Column, Device, Element, Executor, Expr, ExtensionField, Field,
+        FieldElement, Layout, Matrix, Ntt, Order, PrimeField, RnsBasis, RnsColumn, Value, Wgsl,
+        gpu_extension, gpu_field, groth16, wgsl,
     };
     // The methods stay in scope where another library's trait shadows one of the names.
     pub use crate::{ExtensionField as _, Field as _, PrimeField as _};
@@ -87,4 +89,8 @@ mod manual {
     struct Expressions;
     #[doc = include_str!("../docs/wgsl.md")]
     struct Wgsl;
+    #[doc = include_str!("../docs/rns.md")]
+    struct Rns;
+    #[doc = include_str!("../docs/executor.md")]
+    struct Executor;
 }

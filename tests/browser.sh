@@ -7,7 +7,9 @@ cd "$(dirname "$0")/.."
 
 target=wasm32-unknown-unknown
 [ -d "$(rustc --print target-libdir --target $target)" ] || rustup target add $target
-cargo clippy --locked --target $target -- -D warnings
+# Nothing here runs, so nothing is optimised.
+export CARGO_PROFILE_DEV_OPT_LEVEL=0
+cargo clippy --locked --target $target --package gpu-field-runtime --features gpu -- -D warnings
 cargo build --locked --target $target
 
 command -v chromium >/dev/null || install Chromium chromium

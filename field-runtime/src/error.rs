@@ -112,6 +112,36 @@ pub enum Error {
     #[error("the expression has over {max_nodes} operations and operands; split it into several")]
     #[non_exhaustive]
     ExpressionTooLarge { max_nodes: usize },
+    #[error("a basis has {count} moduli, and the limit is {max}")]
+    #[non_exhaustive]
+    TooManyChannels { count: usize, max: usize },
+    #[error("no basis is offered for {bits} bits; the limit is {max}")]
+    #[non_exhaustive]
+    TooManyBits { bits: usize, max: usize },
+    #[error("the modulus at index {index} is {modulus}; it must be 2 or more")]
+    #[non_exhaustive]
+    ModulusTooSmall { index: usize, modulus: u64 },
+    #[error("the moduli {first} and {second} have the common factor {factor}; all must be coprime")]
+    #[non_exhaustive]
+    NotCoprime { first: u64, second: u64, factor: u64 },
+    #[error(
+        "the columns' bases differ: in channel {channel} one has the modulus {left}, and the other {right}"
+    )]
+    #[non_exhaustive]
+    BasisMismatch { channel: usize, left: String, right: String },
+    #[error(
+        "the integer at index {index}, of {bits} bits, is not between -M/2 and M, where the moduli's product M has {product_bits} bits"
+    )]
+    #[non_exhaustive]
+    IntegerOutOfRange { index: usize, bits: u64, product_bits: u64 },
+    #[error(
+        "the residue at index {index}, of item {item}, is {residue}; it must be below its modulus, {modulus}"
+    )]
+    #[non_exhaustive]
+    ResidueOutOfRange { index: usize, item: usize, residue: u64, modulus: u64 },
+    #[error("{len} residues are no whole number of items, which have {channels} each")]
+    #[non_exhaustive]
+    RaggedResidues { len: usize, channels: usize },
     #[error("bad WGSL: {report}")]
     #[non_exhaustive]
     Wgsl { report: String },

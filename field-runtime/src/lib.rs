@@ -3,7 +3,7 @@
 //! This crate is a part of gpu-field and makes no promise of a stable API: use `gpu-field`.
 //!
 //! Each module uses only `error` and those before it: `field`, `gpu`, `device`, `data`, `ops`,
-//! `expr`, `user`, `transform`.
+//! `expr`, `user`, `transform`, `rns`, `executor`.
 
 #[cfg(target_endian = "big")]
 compile_error!("gpu-field copies elements to GPUs as they are, and so needs a little-endian host");
@@ -11,21 +11,25 @@ compile_error!("gpu-field copies elements to GPUs as they are, and so needs a li
 mod data;
 mod device;
 mod error;
+mod executor;
 mod expr;
 mod field;
 mod gpu;
 mod ops;
+mod rns;
 mod transform;
 mod user;
 
 pub use data::{Column, Columns, Layout, Matrix, Order, Scalar, Value};
 pub use device::{Device, DeviceBuilder};
 pub use error::{Error, Result};
+pub use executor::{Executor, RunCounts};
 pub use expr::{Expr, Fuse, Input, Outputs, Row};
 pub use field::{Element, ExtensionField, Field, FieldElement, PrimeField};
 pub use gpu::DeviceInfo;
 pub use num_bigint::{BigInt, BigUint};
 pub use ops::LinearDivision;
+pub use rns::{RnsBasis, RnsColumn};
 pub use transform::{CircleFft, Ntt, groth16};
 pub use user::{Call, Results, Wgsl};
 
@@ -36,7 +40,7 @@ pub mod __private {
     pub use gpu_field_templates::user::ElementType;
 
     pub use crate::data::{Shape, Storage};
-    pub use crate::device::{compilations, profile};
+    pub use crate::device::{compilations, lose, profile};
     pub use crate::field::{
         Blueprint, Computable, Description, Embedded, Literal, Parameters, Plain, Residue, Verdict,
         binomial, divide,

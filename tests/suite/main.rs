@@ -3,12 +3,14 @@
 mod attribute;
 mod conformance;
 mod devices;
+mod executor;
 mod expressions;
 mod extensions;
 mod generator;
 mod helpers;
 mod layout;
 mod matrices;
+mod rns;
 mod support;
 mod transforms;
 mod user_wgsl;

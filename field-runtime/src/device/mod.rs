@@ -1,6 +1,7 @@
 //! A GPU or the CPU back end, behind one cheap handle.
 
 mod builder;
+mod shared;
 
 use std::fmt;
 use std::sync::Arc;
@@ -157,6 +158,13 @@ fn block<T>(twin: &'static str, call: impl Future<Output = Result<T>>) -> Result
 /// How many kernels a device has compiled.
 pub fn compilations(device: &Device) -> usize {
     device.as_gpu().map_or(0, Gpu::compilations)
+}
+
+/// Destroys a device, as a driver's reset would.
+pub fn lose(device: &Device) {
+    if let Some(gpu) = device.as_gpu() {
+        gpu.destroy();
+    }
 }
 
 /// The GPU's time for each dispatch that `queue_work` queues, where the device has timestamps.

@@ -28,6 +28,14 @@ impl Gpu {
         match *self {}
     }
 
+    pub fn check(&self) -> Result<()> {
+        match *self {}
+    }
+
+    pub fn destroy(&self) {
+        match *self {}
+    }
+
     pub fn check_room(&self, _: u64) -> Result<()> {
         match *self {}
     }

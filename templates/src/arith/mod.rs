@@ -3,6 +3,7 @@
 //! Values are reduced lazily: each carries a bound, and an operation reduces an operand only
 //! where that bound demands it.
 
+pub mod barrett;
 mod columns;
 mod extension;
 mod montgomery;

@@ -158,7 +158,7 @@ impl Scalar {
     }
 }
 
-fn mul_add(b: &mut Builder, x: Word, y: Word, addends: &[Word]) -> Word {
+pub(super) fn mul_add(b: &mut Builder, x: Word, y: Word, addends: &[Word]) -> Word {
     let product = b.mul_wide(x, y);
     addends.iter().fold(product, |sum, &addend| {
         let addend = b.widen(addend);

@@ -6,6 +6,7 @@ pub mod field;
 pub mod fused;
 pub mod helper;
 pub mod movement;
+pub mod rns;
 pub(crate) mod stored;
 pub mod transform;
 

@@ -9,6 +9,7 @@ use gpu_field_templates::kernel::field;
 use gpu_field_templates::kernel::fused::{self, Binding, Fused, Place, ViewKind};
 use gpu_field_templates::kernel::helper::{Fold, Helper, Scan};
 use gpu_field_templates::kernel::movement::{Movement, Unit};
+use gpu_field_templates::kernel::rns::{Kernel, Operation, Width};
 use gpu_field_templates::kernel::transform::{
     Butterfly, Crossing, Digits, Filler, Indexing, Pass, Scaling, Side, Tile,
 };
@@ -130,6 +131,23 @@ fn the_helpers() {
 fn an_extension() {
     let text = Contraction::Weighted.module(Qm31::description().spec(), Flavour::Portable);
     snapshot("contraction", Flavour::Portable, &text.unwrap());
+}
+
+#[test]
+fn the_kernels_of_a_residue_number_system() {
+    for (name, kernel) in [
+        ("rns_elementwise", Kernel::Assign(Operation::Sub)),
+        ("rns_sum", Kernel::Sum),
+        ("rns_horner", Kernel::Horner),
+        ("rns_digits", Kernel::Digits),
+        ("rns_words", Kernel::Words),
+    ] {
+        snapshot(
+            name,
+            Flavour::Portable,
+            &kernel.module(Width::Narrow, Flavour::Portable).unwrap(),
+        );
+    }
 }
 
 #[test]

@@ -64,6 +64,19 @@ impl Gpu {
     pub fn limits(&self) -> Limits {
         self.limits
     }
+
+    /// An error if the device is known to be lost.
+    #[cfg_attr(
+        target_family = "wasm",
+        expect(dead_code, reason = "a browser has no shared device")
+    )]
+    pub fn check(&self) -> Result<()> {
+        self.driver.fault.check()
+    }
+
+    pub fn destroy(&self) {
+        self.driver.device.destroy();
+    }
 }
 
 /// No lock is held while a caller's code runs, so a caller's panic leaves nothing half done.

@@ -1,0 +1,118 @@
+//! Picks the device for each job, and repeats a job on the CPU after a GPU's fault.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::{Device, Result};
+
+const DEFAULT_THRESHOLD: usize = 1 << 14;
+
+/// Runs jobs on a GPU where that is worthwhile and works, and otherwise on the CPU back end.
+///
+/// A clone shares its counts. The default uses [`Device::shared`], and opens it only for a job that
+/// reaches the threshold.
+#[derive(Clone, Debug)]
+pub struct Executor {
+    /// `None` stands for the shared one.
+    device: Option<Device>,
+    cpu: Device,
+    threshold: usize,
+    allows_software: bool,
+    counters: Arc<Counters>,
+}
+
+/// Where an [`Executor`]'s jobs ran. Each counts once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RunCounts {
+    /// Those that ended on the GPU, with a result or with a caller's mistake.
+    pub gpu_runs: u64,
+    /// Those that went to the CPU from the start.
+    pub cpu_runs: u64,
+    /// Those that met a device fault, and ran again on the CPU.
+    pub fallbacks: u64,
+}
+
+#[derive(Debug, Default)]
+struct Counters {
+    gpu_runs: AtomicU64,
+    cpu_runs: AtomicU64,
+    fallbacks: AtomicU64,
+}
+
+impl Default for Executor {
+    fn default() -> Self {
+        Self {
+            device: None,
+            cpu: Device::cpu(),
+            threshold: DEFAULT_THRESHOLD,
+            allows_software: false,
+            counters: Arc::default(),
+        }
+    }
+}
+
+impl Executor {
+    /// An executor whose large jobs go to this device.
+    pub fn new(device: Device) -> Self {
+        Self { device: Some(device), ..Self::default() }
+    }
+
+    /// Smaller jobs than this go to the CPU. The default is 2^14.
+    #[must_use]
+    pub fn threshold(self, size: usize) -> Self {
+        Self { threshold: size, ..self }
+    }
+
+    /// Whether to use an adapter that runs shaders on the CPU. By default it is passed over, since the
+    /// CPU back end is faster.
+    #[must_use]
+    pub fn allow_software(self, allow: bool) -> Self {
+        Self { allows_software: allow, ..self }
+    }
+
+    /// The device that a job of this size would go to first. Only the shared device's opening can fail.
+    pub fn device_for(&self, size: usize) -> Result<Device> {
+        if size < self.threshold {
+            return Ok(self.cpu.clone());
+        }
+        let device = self.device.clone().map_or_else(Device::shared, Ok)?;
+        Ok(if device.info().is_software() && !self.allows_software {
+            self.cpu.clone()
+        } else {
+            device
+        })
+    }
+
+    /// Runs a job on [`Executor::device_for`] its size, and waits for the work that it queued.
+    ///
+    /// After a fault of the GPU, lack of memory included, this warns through `tracing` and runs the job
+    /// again on the CPU, so a job must leave its inputs intact. Any other error is returned.
+    pub fn run<T>(&self, size: usize, job: impl Fn(&Device) -> Result<T>) -> Result<T> {
+        let (device, count) =
+            (self.device_for(size)?, |counter: &AtomicU64| counter.fetch_add(1, Ordering::Relaxed));
+        if !device.info().is_gpu() {
+            count(&self.counters.cpu_runs);
+            return job(&device);
+        }
+        match job(&device).and_then(|result| device.wait().map(|()| result)) {
+            Err(error) if error.is_device_fault() => {
+                tracing::warn!(%error, device = %device.info(), size, "running the job again on the CPU");
+                count(&self.counters.fallbacks);
+                job(&self.cpu)
+            }
+            outcome => {
+                count(&self.counters.gpu_runs);
+                outcome
+            }
+        }
+    }
+
+    /// Where the jobs so far ran.
+    pub fn counts(&self) -> RunCounts {
+        let Counters { gpu_runs, cpu_runs, fallbacks } = &*self.counters;
+        let [gpu_runs, cpu_runs, fallbacks] =
+            [gpu_runs, cpu_runs, fallbacks].map(|counter| counter.load(Ordering::Relaxed));
+        RunCounts { gpu_runs, cpu_runs, fallbacks }
+    }
+}

@@ -1,0 +1,124 @@
+//! From integers to their residues.
+
+use std::iter::repeat;
+use std::ops::Range;
+
+use gpu_field_templates::kernel::rns::{Header, Kernel};
+use num_bigint::{BigInt, Sign};
+use rayon::prelude::*;
+
+use super::arithmetic::signed_remainder;
+use super::basis::TILE;
+use super::dispatch::Dispatch;
+use super::lines::{Tile, batch_len, resized, runs, scatter};
+use super::residue::{Residue, with_residue};
+use super::{RnsBasis, RnsColumn};
+use crate::field::plain;
+use crate::gpu::{Buffer, Gpu, Script};
+use crate::ops::MIN_TASK_LEN;
+use crate::{Device, Error, Result};
+
+impl Device {
+    /// Copies integers to this device, which finds their residues. Each x has -M/2 < x < M.
+    pub fn upload_rns(&self, basis: &RnsBasis, integers: &[BigInt]) -> Result<RnsColumn> {
+        let _span = tracing::debug_span!("upload_rns", len = integers.len()).entered();
+        let (product, half) = (basis.product(), (basis.product() + 1u32) >> 1u32);
+        let is_outside =
+            |x: &BigInt| x.magnitude() >= if x.sign() == Sign::Minus { &half } else { product };
+        if let Some(index) =
+            integers.par_iter().with_min_len(MIN_TASK_LEN).position_first(is_outside)
+        {
+            return Err(Error::IntegerOutOfRange {
+                index,
+                bits: integers[index].bits(),
+                product_bits: product.bits(),
+            });
+        }
+        let mut column = RnsColumn::unspecified(self, basis, integers.len())?;
+        match self.as_gpu() {
+            Some(gpu) => with_residue!(basis, R => on_gpu::<R>(gpu, &column, integers))?,
+            None => with_residue!(basis, R => on_host::<R>(&mut column, integers)),
+        }
+        Ok(column)
+    }
+}
+
+fn on_host<R: Residue>(column: &mut RnsColumn, integers: &[BigInt]) {
+    let (line_len, moduli) = (column.line_len(), column.basis.moduli());
+    let residues = |item: usize| {
+        moduli.iter().map(move |&m| R::truncated(signed_remainder(&integers[item], m)))
+    };
+    scatter(column.storage.host_mut(), line_len, integers.len(), residues);
+}
+
+/// x in two's complement, without end.
+fn complemented<R: Residue>(x: &BigInt) -> impl Iterator<Item = R> {
+    let is_negative = x.sign() == Sign::Minus;
+    let words = R::words(x.magnitude()).chain(repeat(R::default()));
+    words.scan(true, move |is_zero_so_far, word| {
+        let (magnitude, carry): (u64, u64) = (word.into(), (*is_zero_so_far).into());
+        *is_zero_so_far &= magnitude == 0;
+        Some(if is_negative { R::truncated((!magnitude).wrapping_add(carry)) } else { word })
+    })
+}
+
+fn on_gpu<R: Residue>(gpu: &Gpu, column: &RnsColumn, integers: &[BigInt]) -> Result<()> {
+    let (basis, mut staged) = (&column.basis, Vec::new());
+    let radix = |i: usize| ((1u128 << R::BITS) % u128::from(basis.moduli()[i])) as u64;
+    for items in runs(0..column.line_len(), batch_len(gpu, basis)?) {
+        let (batch, line_bytes) =
+            (&integers[items.start..integers.len().min(items.end)], items.len() * size_of::<R>());
+        let word_count =
+            (batch.iter().map(BigInt::bits).max().unwrap_or(0) / u64::from(R::BITS)) as usize + 1;
+        let lines = resized::<R>(&mut staged, word_count * items.len())?;
+        scatter(lines, items.len(), batch.len(), |item| complemented(&batch[item]));
+        let words = Tile::allocate(gpu, word_count, line_bytes)?;
+        gpu.write(plain::bytes(lines), &Tile::spans(&words))?;
+
+        let values = Tile::allocate(gpu, TILE.min(column.channels().len()), line_bytes)?.remove(0);
+        for channels in runs(column.channels(), TILE) {
+            let mut script = Script::new(gpu);
+            for (step, tile) in words.iter().rev().enumerate() {
+                horner(&values.buffer, &channels, tile, items.len(), Radices::OfWords, step).push(
+                    &mut script,
+                    basis,
+                    basis.channels(channels.clone(), radix),
+                )?;
+            }
+            script.run()?;
+            gpu.copy(
+                &[values.first(channels.len())],
+                &column.spans(gpu, items.clone(), channels)?,
+            )?;
+        }
+    }
+    Ok(())
+}
+
+/// The weights of some digits.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Radices {
+    /// They are an integer's words.
+    OfWords,
+    /// Their moduli follow the channels in the parameters.
+    OfModuli,
+}
+
+/// Takes a tile of digits into `values`, which have so many `earlier` tiles, in each of some channels.
+pub(super) fn horner<'a>(
+    values: &'a Buffer,
+    channels: &Range<usize>,
+    digits: &'a Tile,
+    items: usize,
+    radices: Radices,
+    earlier: usize,
+) -> Dispatch<'a> {
+    let first_radix = if radices == Radices::OfModuli { channels.len() as u32 } else { 0 };
+    let header = Header {
+        line: items as u32,
+        threads: (items * channels.len()) as u32,
+        count: digits.lines.len() as u32,
+        figures: [(earlier > 0).into(), first_radix, 0, 0],
+    };
+    Dispatch { kernel: Kernel::Horner, header, writes: vec![values], reads: vec![&digits.buffer] }
+}

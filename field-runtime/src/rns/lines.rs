@@ -1,0 +1,108 @@
+//! Items as *lines*: one line for each channel or word, which has that part of every item.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::basis::{RnsBasis, TILE};
+use super::residue::Residue;
+use crate::Result;
+use crate::data::per_binding;
+use crate::field::plain;
+use crate::gpu::{Buffer, Gpu, Span};
+
+/// A line's length is a multiple of this, so that it is a whole number of vectors.
+pub(super) const ALIGNMENT: usize = 4;
+/// The residues that are worth a task.
+const TASK_LEN: usize = 1 << 14;
+/// What the residues of one batch of a conversion may take.
+const BATCH_BYTES: usize = 64 << 20;
+
+/// `total` in runs of `each`.
+pub(super) fn runs(
+    total: Range<usize>,
+    each: usize,
+) -> impl DoubleEndedIterator<Item = Range<usize>> + ExactSizeIterator {
+    total.clone().step_by(each).map(move |start| start..total.end.min(start + each))
+}
+
+/// The fewest items that are worth a task, if each has so many parts.
+pub(super) fn task_items(parts: usize) -> usize {
+    TASK_LEN.div_ceil(parts)
+}
+
+/// Fills the first `items` places of each line with the parts that `parts_of` gives for each.
+pub(super) fn scatter<T: Send, I: Iterator<Item = T>>(
+    lines: &mut [T],
+    line_len: usize,
+    items: usize,
+    parts_of: impl Fn(usize) -> I + Sync,
+) {
+    if items == 0 {
+        return;
+    }
+    let each = task_items(lines.len() / line_len);
+    let mut tasks: Vec<Vec<&mut [T]>> = runs(0..items, each).map(|_| Vec::new()).collect();
+    for line in lines.chunks_mut(line_len) {
+        tasks.iter_mut().zip(line[..items].chunks_mut(each)).for_each(|(task, run)| task.push(run));
+    }
+    tasks.into_par_iter().enumerate().for_each(|(task, mut runs)| {
+        for place in 0..runs[0].len() {
+            runs.iter_mut()
+                .zip(parts_of(task * each + place))
+                .for_each(|(run, part)| run[place] = part);
+        }
+    });
+}
+
+/// One item's parts.
+pub(super) fn gather<T: Copy>(
+    lines: &[T],
+    line_len: usize,
+    item: usize,
+) -> impl Iterator<Item = T> {
+    lines[item..].iter().step_by(line_len).copied()
+}
+
+/// The items that a conversion takes at a time, for which a [`Tile`] fits a binding.
+pub(super) fn batch_len(gpu: &Gpu, basis: &RnsBasis) -> Result<usize> {
+    let (channels, bytes) = (basis.moduli().len(), basis.residue_bytes());
+    // An integer with its sign can have one word more than it has residues.
+    let fitting = per_binding(gpu, "an item's tile", TILE.min(channels + 1) * bytes)?;
+    Ok(fitting.min(BATCH_BYTES / (channels * bytes)) / ALIGNMENT * ALIGNMENT)
+}
+
+/// Up to [`TILE`] lines of a batch, in a buffer of their own.
+pub(super) struct Tile {
+    pub buffer: Buffer,
+    /// Their numbers.
+    pub lines: Range<usize>,
+    line_bytes: usize,
+}
+
+impl Tile {
+    /// The tiles for so many lines, with unspecified values.
+    pub fn allocate(gpu: &Gpu, lines: usize, line_bytes: usize) -> Result<Vec<Self>> {
+        let sizes: Vec<u64> =
+            runs(0..lines, TILE).map(|lines| (lines.len() * line_bytes) as u64).collect();
+        let buffers = gpu.allocate(&sizes)?.into_iter().zip(runs(0..lines, TILE));
+        Ok(buffers.map(|(buffer, lines)| Self { buffer, lines, line_bytes }).collect())
+    }
+
+    /// Its first `count` lines.
+    pub fn first(&self, count: usize) -> Span<'_> {
+        Span { buffer: &self.buffer, offset: 0, len: (count * self.line_bytes) as u64 }
+    }
+
+    pub fn spans(tiles: &[Self]) -> Vec<Span<'_>> {
+        tiles.iter().map(|tile| tile.first(tile.lines.len())).collect()
+    }
+}
+
+/// `len` places of memory that is used again and again.
+pub(super) fn resized<R: Residue>(memory: &mut Vec<R>, len: usize) -> Result<&mut [R]> {
+    if memory.len() < len {
+        *memory = plain::zeros(len)?;
+    }
+    Ok(&mut memory[..len])
+}

@@ -1,0 +1,14 @@
+//! Exact integers as their residues modulo many small numbers.
+
+mod arithmetic;
+mod basis;
+mod column;
+mod dispatch;
+mod integers;
+mod lines;
+mod reconstruct;
+mod residue;
+mod sum;
+
+pub use basis::RnsBasis;
+pub use column::RnsColumn;

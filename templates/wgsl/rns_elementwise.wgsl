@@ -1,0 +1,17 @@
+
+// One operation on a vector of residues in each thread. Lines are whole numbers of vectors.
+
+alias Packet = array<vec4<u32>, 1>;
+
+@group(0) @binding(1) var<storage, read_write> results: array<Packet>;
+@group(0) @binding(2) var<storage, read> first: array<Packet>;
+@group(0) @binding(3) var<storage, read> second: array<Packet>;
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    if thread(id) < parameters.threads {
+        let first_packet = parameters.figures.x;
+        let i = first_packet + thread(id);
+        results[i] = operation(OPERANDS, parameters.channels[divide(thread(id), parameters.line).quotient]);
+    }
+}

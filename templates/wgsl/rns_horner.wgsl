@@ -1,0 +1,35 @@
+
+// Horner's rule on `count` lines of digits, from the last one down, modulo each channel.
+
+@group(0) @binding(1) var<storage, read_write> values: array<Residue>;
+@group(0) @binding(2) var<storage, read> digits: array<Residue>;
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    if thread(id) < parameters.threads {
+        // Whether the values already have the higher digits.
+        let is_continued = parameters.figures.x == 1u;
+        // The digits' radices are the moduli from this channel on. If it is zero, they are the words
+        // of an integer in two's complement, and each channel's constant is their radix.
+        let first_radix = parameters.figures.y;
+
+        let place = divide(thread(id), parameters.line);
+        let channel = parameters.channels[place.quotient];
+        var value: Residue;
+        if is_continued {
+            value = values[thread(id)];
+        } else if first_radix == 0u {
+            var borrow: Residue;
+            borrow[0] = digits[((parameters.count - 1u) * parameters.line.x) + place.remainder][WORD_COUNT - 1] >> 31u;
+            value = sub(value, borrow, channel);
+        }
+        for (var j = parameters.count; j > 0u; j--) {
+            var radix = constant(channel);
+            if first_radix > 0u {
+                radix = modulus(parameters.channels[(first_radix + j) - 1u]);
+            }
+            value = mul_add(value, radix, digits[((j - 1u) * parameters.line.x) + place.remainder], channel);
+        }
+        values[thread(id)] = value;
+    }
+}

@@ -1,0 +1,90 @@
+//! Where an executor's jobs run, and the shared device.
+
+use std::cell::RefCell;
+
+use gpu_field::__private::lose;
+use gpu_field::Result;
+use gpu_field::fields::BabyBear;
+use gpu_field::prelude::*;
+
+use crate::support::{WIDE, assert_refused, random};
+
+fn counts(executor: &Executor) -> [u64; 3] {
+    let counts = executor.counts();
+    [counts.gpu_runs, counts.cpu_runs, counts.fallbacks]
+}
+
+/// Squares `len` elements, and returns whether each attempt was on a GPU.
+fn attempts(executor: &Executor, len: usize, before: impl Fn(&Device)) -> Vec<bool> {
+    let (xs, attempts) = (random::<BabyBear>(len, 1), RefCell::new(Vec::new()));
+    let squares = executor.run(len, |device| {
+        attempts.borrow_mut().push(device.info().is_gpu());
+        before(device);
+        device.upload(&xs)?.square()?.to_vec()
+    });
+    assert_eq!(squares, Ok(xs.iter().map(|x| x * x).collect()));
+    attempts.into_inner()
+}
+
+#[test]
+fn the_threshold_and_a_software_adapter_decide() {
+    let executor = Executor::new(WIDE.clone()).allow_software(true);
+    assert_eq!(
+        [(1 << 14) - 1, 1 << 14].map(|len| attempts(&executor, len, |_| {})),
+        [[false], [true]]
+    );
+    assert_eq!(executor.device_for(1 << 14).as_ref(), Ok(&*WIDE));
+    assert_eq!(attempts(&executor.clone().threshold(0), 0, |_| {}), [true]);
+    assert_eq!(counts(&executor), [2, 1, 0]);
+
+    let strict = Executor::new(WIDE.clone()).threshold(1);
+    assert_eq!(attempts(&strict, 5, |_| {}), [!WIDE.info().is_software()]);
+    let without = Executor::new(Device::cpu()).threshold(1);
+    assert_eq!((attempts(&without, 5, |_| {}), counts(&without)), (vec![false], [0, 1, 0]));
+}
+
+#[test]
+fn a_job_that_lacks_memory_runs_again_on_the_cpu() {
+    let device = Device::builder().memory_limit(1 << 20).gpu().unwrap();
+    let executor = Executor::new(device).threshold(0).allow_software(true);
+    assert_eq!(attempts(&executor, 200_000, |_| {}), [true, false]);
+    assert_eq!(attempts(&executor, 1000, |_| {}), [true]);
+    assert_eq!(counts(&executor), [1, 0, 1]);
+}
+
+#[test]
+fn a_mistake_is_not_retried() {
+    let (executor, calls) =
+        (Executor::new(WIDE.clone()).threshold(0).allow_software(true), RefCell::new(0));
+    let job = |device: &Device| {
+        *calls.borrow_mut() += 1;
+        device.zeros::<BabyBear>(2)?.add(&device.zeros(3)?)
+    };
+    assert_refused(executor.run(2, job), "the lengths differ");
+    assert_eq!((calls.into_inner(), counts(&executor)), (1, [1, 0, 0]));
+}
+
+#[test]
+fn a_fault_in_work_that_was_only_queued_is_seen() {
+    let executor = Executor::new(Device::gpu().unwrap()).threshold(0).allow_software(true);
+    let job = |device: &Device| -> Result<Column<BabyBear>> {
+        let column = device.upload(&[BabyBear::from(3)])?.square()?;
+        lose(device);
+        Ok(column)
+    };
+    assert_eq!(executor.run(1, job).unwrap().to_vec(), Ok(vec![BabyBear::from(9)]));
+    assert_eq!(counts(&executor), [0, 0, 1]);
+}
+
+/// The only test that uses the shared device.
+#[test]
+fn the_shared_device_reopens_once() {
+    let executor = Executor::default().threshold(0).allow_software(true);
+    let first = Device::shared().unwrap();
+    assert_eq!(Device::shared().as_ref(), Ok(&first));
+    assert_eq!(attempts(&executor, 9, lose), [true, false]);
+    assert_eq!(attempts(&executor, 9, |device| assert_ne!(*device, first)), [true]);
+    assert_eq!(attempts(&executor, 9, lose), [true, false]);
+    assert_eq!([(); 2].map(|()| attempts(&executor, 9, |_| {})), [[false]; 2]);
+    assert_eq!(counts(&executor), [1, 2, 2]);
+}

@@ -1,0 +1,4 @@
+//! Residue number systems, against num-bigint.
+
+mod bases;
+mod columns;
