@@ -76,7 +76,7 @@ impl RnsBasis {
             }
             product *= modulus;
         }
-        let is_narrow = moduli.iter().all(|&modulus| modulus <= u32::MAX.into());
+        let is_narrow = moduli.iter().all(|&modulus| u32::try_from(modulus).is_ok());
         Ok(Self(Arc::new(Facts {
             moduli: moduli.to_vec(),
             reciprocals: moduli.iter().map(|&modulus| u128::MAX / u128::from(modulus)).collect(),
