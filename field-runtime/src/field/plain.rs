@@ -36,11 +36,11 @@ pub(crate) fn bytes_mut<T: Plain>(elements: &mut [T]) -> &mut [u8] {
     unsafe { slice::from_raw_parts_mut(elements.as_mut_ptr().cast(), size_of_val(elements)) }
 }
 
-/// Elements as the smaller ones that they consist of, such as an extension's coordinates.
+/// The same memory as other elements, for which it is aligned, such as an extension's coordinates.
 pub(crate) fn cast<T: Plain, Part: Plain>(elements: &[T]) -> &[Part] {
     // SAFETY: any bits are a `Part`.
     let (unaligned, parts, _) = unsafe { elements.align_to() };
-    assert!(unaligned.is_empty(), "an element is aligned as its parts are");
+    assert!(unaligned.is_empty(), "the memory is aligned for both types");
     parts
 }
 
@@ -49,7 +49,7 @@ pub(crate) fn cast<T: Plain, Part: Plain>(elements: &[T]) -> &[Part] {
 pub(crate) fn cast_mut<T: Plain, Part: Plain>(elements: &mut [T]) -> &mut [Part] {
     // SAFETY: any bits are a `Part` and a `T`, and neither has padding.
     let (unaligned, parts, _) = unsafe { elements.align_to_mut() };
-    assert!(unaligned.is_empty(), "an element is aligned as its parts are");
+    assert!(unaligned.is_empty(), "the memory is aligned for both types");
     parts
 }
 

@@ -3,10 +3,10 @@
 use gpu_field_templates::kernel::WORKGROUP_SIZE;
 use gpu_field_templates::kernel::elementwise::{Operation, Packet, Stretch};
 use gpu_field_templates::kernel::helper::Helper;
-use rayon::prelude::*;
 
-use super::elementwise::{Elementwise, MIN_TASK_LEN};
+use super::elementwise::Elementwise;
 use super::helper::HelperShader;
+use super::tasks::{MIN_TASK_LEN, for_each_run};
 use crate::data::{Operand, Storage};
 use crate::field::{Description, plain};
 use crate::gpu::{Gpu, Launch, Script, Step};
@@ -78,8 +78,10 @@ impl<F: FieldElement> Column<F> {
         if self.device().as_gpu().is_some() {
             plan(&F::description(), operation, operand, &mut results, &[&self.storage])?;
         } else {
-            let rows = (results.host_mut::<F>(), self.storage.host::<F>()).into_par_iter();
-            rows.with_min_len(MIN_TASK_LEN).for_each(|(result, &x)| *result = host(x));
+            let xs = self.storage.host::<F>();
+            for_each_run(results.host_mut(), MIN_TASK_LEN, |first, run| {
+                run.iter_mut().zip(&xs[first..]).for_each(|(result, &x)| *result = host(x))
+            });
         }
         Ok(Self::from_storage(results))
     }
@@ -101,10 +103,11 @@ impl<F: FieldElement> Column<F> {
                 &[&self.storage, &other.storage],
             )?;
         } else {
-            let rows =
-                (results.host_mut::<F>(), self.storage.host::<F>(), other.storage.host::<F>())
-                    .into_par_iter();
-            rows.with_min_len(MIN_TASK_LEN).for_each(|(result, &x, &y)| *result = host(x, y));
+            let (xs, ys) = (self.storage.host::<F>(), other.storage.host::<F>());
+            for_each_run(results.host_mut(), MIN_TASK_LEN, |first, run| {
+                let pairs = xs[first..].iter().zip(&ys[first..]);
+                run.iter_mut().zip(pairs).for_each(|(result, (&x, &y))| *result = host(x, y));
+            });
         }
         Ok(Self::from_storage(results))
     }
@@ -119,8 +122,10 @@ impl<F: FieldElement> Column<F> {
         if self.device().as_gpu().is_some() {
             return plan(&F::description(), operation, &[], &mut self.storage, &[&other.storage]);
         }
-        let rows = (self.storage.host_mut::<F>(), other.storage.host::<F>()).into_par_iter();
-        rows.with_min_len(MIN_TASK_LEN).for_each(|(x, &y)| *x = host(*x, y));
+        let ys = other.storage.host::<F>();
+        for_each_run(self.storage.host_mut(), MIN_TASK_LEN, |first, run| {
+            run.iter_mut().zip(&ys[first..]).for_each(|(x, &y)| *x = host(*x, y))
+        });
         Ok(())
     }
 }

@@ -8,7 +8,7 @@ use gpu_field_templates::kernel::divisor;
 use gpu_field_templates::spec::Flavour;
 use rayon::prelude::*;
 
-use super::elementwise::MIN_TASK_LEN;
+use super::tasks::MIN_TASK_LEN;
 use crate::data::{Division, Region, Shape, Storage};
 use crate::field::{self, Description, plain};
 use crate::gpu::{Buffer, Gpu, Launch, Script, Shader, Step};

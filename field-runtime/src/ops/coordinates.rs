@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::elementwise::MIN_TASK_LEN;
 use super::rectangle::{self, Rectangle};
+use super::tasks::MIN_TASK_LEN;
 use crate::data::{Shape, Storage};
 use crate::field::plain;
 use crate::gpu::Gpu;

@@ -11,9 +11,6 @@ use crate::data::{Chunk, Storage};
 use crate::field::Description;
 use crate::gpu::{Bindings, Launch, Shader};
 
-/// The fewest elements that are worth a task on the CPU back end.
-pub(crate) const MIN_TASK_LEN: usize = 1 << 10;
-
 /// As a shader, a field is its batch module.
 impl Shader for Description {
     fn source(&self, flavour: Flavour) -> Result<Cow<'static, str>> {

@@ -4,8 +4,8 @@ use gpu_field_templates::kernel::elementwise::Packet;
 use gpu_field_templates::kernel::helper::{Fold, Helper};
 use rayon::prelude::*;
 
-use super::elementwise::MIN_TASK_LEN;
 use super::helper::HelperShader;
+use super::tasks::MIN_TASK_LEN;
 use crate::data::Storage;
 use crate::field::{Description, plain};
 use crate::gpu::{Gpu, Launch, Script, Step};

@@ -4,7 +4,7 @@ use gpu_field_templates::kernel::divisor;
 use gpu_field_templates::kernel::movement::{Movement, Unit};
 use rayon::prelude::*;
 
-use super::elementwise::MIN_TASK_LEN;
+use super::tasks::MIN_TASK_LEN;
 use crate::data::{Block, Division, Region, Shape, Storage, movement_step};
 use crate::gpu::{Gpu, Script};
 use crate::{Column, Columns, Element, Error, Layout, Matrix, Result};

@@ -3,10 +3,9 @@
 use gpu_field_templates::arith::product_iterations;
 use gpu_field_templates::kernel::helper::{Helper, INVERSE_THREADS};
 use gpu_field_templates::limb::MAX_ITERATIONS;
-use rayon::prelude::*;
 
-use super::elementwise::MIN_TASK_LEN;
 use super::helper::HelperShader;
+use super::tasks::{MIN_TASK_LEN, for_each_run};
 use crate::data::Storage;
 use crate::field::{Description, plain};
 use crate::gpu::{Gpu, Launch, Script, Step};
@@ -24,11 +23,10 @@ impl<F: FieldElement> Column<F> {
         if let Some(gpu) = self.device().as_gpu() {
             plan(gpu, &F::description(), &results, &self.storage)?;
         } else {
-            let tasks = results
-                .host_mut::<F>()
-                .par_chunks_mut(MIN_TASK_LEN)
-                .zip(self.storage.host::<F>().par_chunks(MIN_TASK_LEN));
-            tasks.for_each(|(inverses, elements)| invert_together(inverses, elements));
+            let xs = self.storage.host::<F>();
+            for_each_run(results.host_mut(), MIN_TASK_LEN, |first, run| {
+                invert_together(run, &xs[first..first + run.len()])
+            });
         }
         Ok(Self::from_storage(results))
     }

@@ -16,12 +16,13 @@ mod rectangle;
 pub(crate) mod reverse;
 mod scan;
 mod select;
+mod tasks;
 
 pub use arithmetic::plan as arithmetic_plan;
 pub use chain::chain;
-pub(crate) use elementwise::MIN_TASK_LEN;
 pub(crate) use inverse::invert_together;
 pub use power::plan as power_plan;
 pub(crate) use powers::powers;
 pub(crate) use rectangle::padded;
 pub use scan::LinearDivision;
+pub(crate) use tasks::MIN_TASK_LEN;

@@ -4,9 +4,9 @@ use gpu_field_templates::arith::product_iterations;
 use gpu_field_templates::kernel::elementwise::{POWER, Stretch};
 use gpu_field_templates::limb::MAX_ITERATIONS;
 use num_bigint::BigUint;
-use rayon::prelude::*;
 
 use super::elementwise::Elementwise;
+use super::tasks::{MIN_TASK_LEN, for_each_run};
 use crate::data::Storage;
 use crate::field::{self, Description};
 use crate::{Column, FieldElement, Result};
@@ -21,8 +21,12 @@ impl<F: FieldElement> Column<F> {
             plan(&field, &exponent, &mut results, &self.storage)?;
         } else {
             let exponent = shortened(&field, &exponent).to_u64_digits();
-            let rows = (results.host_mut::<F>(), self.storage.host::<F>()).into_par_iter();
-            rows.for_each(|(result, &x)| *result = field::power(x, field::bits_of(&exponent)));
+            let (xs, len) =
+                (self.storage.host::<F>(), MIN_TASK_LEN.div_ceil(1 + 64 * exponent.len()));
+            for_each_run(results.host_mut(), len, |first, run| {
+                let power = |x| field::power(x, field::bits_of(&exponent));
+                run.iter_mut().zip(&xs[first..]).for_each(|(result, &x)| *result = power(x));
+            });
         }
         Ok(Self::from_storage(results))
     }

@@ -2,10 +2,9 @@
 
 use gpu_field_templates::kernel::WORKGROUP_SIZE;
 use gpu_field_templates::kernel::helper::Helper;
-use rayon::prelude::*;
 
-use super::elementwise::MIN_TASK_LEN;
 use super::helper::HelperShader;
+use super::tasks::{MIN_TASK_LEN, for_each_run};
 use crate::data::{Storage, reversed};
 use crate::field::{self, Description};
 use crate::gpu::{Gpu, Launch, Script, Step};
@@ -36,8 +35,8 @@ pub(crate) fn powers<F: FieldElement>(
             .map(|()| column);
     }
     let base: F = base.storage.host()[0];
-    column.storage.host_mut().par_chunks_mut(MIN_TASK_LEN).enumerate().for_each(|(task, run)| {
-        let mut power = field::power(base, field::bits_of(&[(task * MIN_TASK_LEN) as u64]));
+    for_each_run(column.storage.host_mut(), MIN_TASK_LEN, |first, run| {
+        let mut power = field::power(base, field::bits_of(&[first as u64]));
         run.iter_mut().for_each(|x| (*x, power) = (power, F::host_mul(power, base)));
     });
     if order == Order::BitReversed {

@@ -7,8 +7,8 @@ use gpu_field_templates::kernel::elementwise::Packet;
 use gpu_field_templates::kernel::helper::{Helper, Scan};
 use rayon::prelude::*;
 
-use super::elementwise::MIN_TASK_LEN;
 use super::helper::HelperShader;
+use super::tasks::MIN_TASK_LEN;
 use crate::data::Storage;
 use crate::field::{self, Description, plain};
 use crate::gpu::{Gpu, Launch, Script, Step};
