@@ -8,9 +8,6 @@ cd "$(dirname "$0")/.."
 # Mesa complains at each start where this is not set.
 export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}
 
-# Most of the tests' time would go into LLVM's optimising of lavapipe's shaders.
-export GALLIVM_PERF=${GALLIVM_PERF-nopt}
-
 cargo test --locked --workspace --no-run
 if ! cargo test --locked --workspace --test suite -q -- --exact devices::there_is_an_adapter >/dev/null 2>&1; then
     install "a GPU driver, or Mesa's software adapter lavapipe" mesa-vulkan-drivers libvulkan1
