@@ -26,7 +26,7 @@ Runs the rows whose names contain any FILTER, or all of them.
 GPU_FIELD_ADAPTER   a part of the name of the adapter to use
 GPU_FIELD_PEERS     the folder of those programs (default: benches/target/peers)
 NVCC_APPEND_FLAGS   read by nvcc; `-arch=sm_90` builds the peers for another machine's card
-RUSTFLAGS           for p3-circle's build (default: -C target-cpu=native)";
+RUSTFLAGS           for the Rust peers' build (default: -C target-cpu=native)";
 
 fn main() -> ExitCode {
     run().unwrap_or_else(|error| {

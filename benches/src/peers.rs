@@ -1,4 +1,4 @@
-//! Builds and runs the peers that are programs of their own: `circle/`, and those in `cuda/`, which
+//! Builds and runs the peers that are programs of their own: `peers/`, and those in `cuda/`, which
 //! are built against the sources in their crates.
 
 use std::io::Write;
@@ -18,14 +18,25 @@ pub enum Program {
     SpparkBn254,
     SpparkBls12_381,
     OpenVm,
-    Circle,
+    /// One program has all the peers that are in Rust, and takes the name of a job first.
+    Rust {
+        name: &'static str,
+    },
 }
 
 pub fn build_all() -> Result<()> {
     use Program::*;
-    [Memcpy, SpparkBabyBear, SpparkGoldilocks, SpparkBn254, SpparkBls12_381, OpenVm, Circle]
-        .into_iter()
-        .try_for_each(Program::build)
+    [
+        Memcpy,
+        SpparkBabyBear,
+        SpparkGoldilocks,
+        SpparkBn254,
+        SpparkBls12_381,
+        OpenVm,
+        Rust { name: "" },
+    ]
+    .into_iter()
+    .try_for_each(Program::build)
 }
 
 impl Program {
@@ -39,11 +50,13 @@ impl Program {
         let name = match self {
             Self::Memcpy => "cudaMemcpy",
             Self::OpenVm => "OpenVM",
-            Self::Circle => "p3-circle",
+            Self::Rust { name } => name,
             _ => "sppark",
         };
         if !self.binary().exists() {
-            if self != Self::Circle && Command::new("nvcc").arg("--version").output().is_err() {
+            if !matches!(self, Self::Rust { .. })
+                && Command::new("nvcc").arg("--version").output().is_err()
+            {
                 return Ok(Peer::Skipped { name, reason: "no nvcc" });
             }
             self.build()?;
@@ -66,12 +79,16 @@ impl Program {
     fn binary(self) -> PathBuf {
         let folder = std::env::var_os("GPU_FIELD_PEERS")
             .map_or_else(|| Path::new(PACKAGE).join("target/peers"), PathBuf::from);
-        folder.join(format!("{self:?}"))
+        folder.join(if let Self::Rust { .. } = self {
+            "Rust".to_owned()
+        } else {
+            format!("{self:?}")
+        })
     }
 
     fn build(self) -> Result<()> {
-        eprintln!("building {self:?}");
         let binary = self.binary();
+        eprintln!("building {}", binary.display());
         std::fs::create_dir_all(binary.parent().ok_or("the peers have no folder")?)?;
         let mut nvcc = Command::new("nvcc");
         // nvcc takes the last `-arch`, so NVCC_APPEND_FLAGS can name another.
@@ -92,7 +109,7 @@ impl Program {
             Ok(())
         };
         match self {
-            Self::Circle => return build_circle(&binary),
+            Self::Rust { .. } => return build_rust(&binary),
             Self::Memcpy => drop(nvcc.arg(own("memcpy.cu"))),
             Self::SpparkBabyBear => {
                 sppark(&mut nvcc, &["-DFEATURE_BABY_BEAR", "-DBABY_BEAR_CANONICAL"])?
@@ -114,17 +131,17 @@ impl Program {
     }
 }
 
-/// Plonky3 uses vector instructions only in a build for the processor.
-fn build_circle(binary: &Path) -> Result<()> {
-    let target = Path::new(PACKAGE).join("target/circle");
+/// Plonky3 and arkworks use their fastest instructions only in a build for the processor.
+fn build_rust(binary: &Path) -> Result<()> {
+    let target = Path::new(PACKAGE).join("target/rust-peers");
     let flags = std::env::var("RUSTFLAGS").unwrap_or_else(|_| "-C target-cpu=native".to_owned());
     let mut cargo = Command::new("cargo");
     cargo
         .args(["build", "--release", "--locked", "--target-dir"])
         .arg(&target)
         .env("RUSTFLAGS", flags);
-    succeed(cargo.current_dir(Path::new(PACKAGE).join("circle")))?;
-    let built = target.join("release/circle-peer").with_extension(std::env::consts::EXE_EXTENSION);
+    succeed(cargo.current_dir(Path::new(PACKAGE).join("peers")))?;
+    let built = target.join("release/rust-peers").with_extension(std::env::consts::EXE_EXTENSION);
     Ok(std::fs::copy(built, binary).map(drop)?)
 }
 

@@ -15,7 +15,6 @@ pub enum Unit {
 }
 
 pub enum Peer {
-    None,
     Timed { name: &'static str, seconds: f64 },
     Skipped { name: &'static str, reason: &'static str },
 }
@@ -23,7 +22,7 @@ pub enum Peer {
 pub struct Report {
     pub unit: Unit,
     pub seconds: f64,
-    pub peer: Peer,
+    pub peers: Vec<Peer>,
 }
 
 impl Unit {
@@ -40,13 +39,16 @@ impl Unit {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} | ", self.unit.show(self.seconds))?;
-        match self.peer {
-            Peer::None => write!(f, "|"),
-            Peer::Timed { name, seconds } => {
-                write!(f, "{name}: {} | {:.2}", self.unit.show(seconds), seconds / self.seconds)
-            }
-            Peer::Skipped { name, reason } => write!(f, "{name}: {reason} |"),
-        }
+        let cells = |peer: &Peer| match *peer {
+            Peer::Timed { name, seconds } => [
+                format!("{name}: {}", self.unit.show(seconds)),
+                format!("{:.2}", seconds / self.seconds),
+            ],
+            Peer::Skipped { name, reason } => [format!("{name}: {reason}"), "-".to_owned()],
+        };
+        let [figures, ratios] = [0, 1].map(|cell| {
+            self.peers.iter().map(|peer| cells(peer)[cell].clone()).collect::<Vec<_>>().join("; ")
+        });
+        write!(f, "{} | {figures} | {ratios}", self.unit.show(self.seconds))
     }
 }

@@ -1,4 +1,4 @@
-//! The one way that work is timed. `cuda/harness.cuh` does the same for the CUDA peers.
+//! How work is timed. `cuda/harness.cuh` and `peers/src/job.rs` do the same for the peers.
 
 use std::time::Instant;
 
@@ -29,6 +29,25 @@ pub fn seconds<T>(device: &Device, mut run: impl FnMut() -> gpu_field::Result<T>
         runs *= if last < BATCH_SECONDS { 2 } else { 1 };
     }
     median(SAMPLES, || Ok(batch(runs)? / f64::from(runs)))
+}
+
+/// The median seconds of a call that waits for its own result. Making its input and dropping its
+/// output are not timed.
+pub fn call_seconds<I, T>(
+    input: impl Fn() -> I,
+    run: impl Fn(I) -> gpu_field::Result<T>,
+) -> Result<f64> {
+    let sample = || {
+        let (input, start) = (input(), Instant::now());
+        let _output = std::hint::black_box(run(input)?);
+        Ok(start.elapsed().as_secs_f64())
+    };
+    let (start, mut count) = (Instant::now(), 0);
+    while start.elapsed().as_secs_f64() < WARM_UP_SECONDS {
+        sample()?;
+        count += 1;
+    }
+    median(SAMPLES.max(count / 4), sample)
 }
 
 pub fn median(count: usize, sample: impl FnMut() -> Result<f64>) -> Result<f64> {

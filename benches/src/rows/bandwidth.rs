@@ -45,7 +45,7 @@ fn product<F: Field<PrimeSubfield: BenchField> + CheckedBitPattern>(
     Ok(Report {
         unit: Unit::Bytes(bytes),
         seconds: timing::seconds(device, || x.mul(&y))?,
-        peer: copy_peer(&x, bytes)?,
+        peers: vec![copy_peer(&x, bytes)?],
     })
 }
 
@@ -74,5 +74,5 @@ fn read_into(device: &Device) -> Result<Report> {
 
 fn transfer_report(job: &str, seconds: f64, xs: &[BabyBear]) -> Result<Report> {
     let peer = Program::Memcpy.time(&[&job, &TRANSFER_BYTES], &[cast_slice(xs)], cast_slice(xs))?;
-    Ok(Report { unit: Unit::Bytes(TRANSFER_BYTES), seconds, peer })
+    Ok(Report { unit: Unit::Bytes(TRANSFER_BYTES), seconds, peers: vec![peer] })
 }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::Row;
 use crate::data::{BenchField, check, random};
 use crate::peers::Program;
-use crate::report::{Peer, Report, Unit};
+use crate::report::{Report, Unit};
 use crate::{Result, timing};
 
 pub const ROUNDS: u32 = 256;
@@ -49,13 +49,16 @@ fn measure<F: BenchField>(device: &Device, peer: Option<Program>) -> Result<Repo
     let run = || chain(&x, &y, ROUNDS, products_per_round);
     check("gpu-field", &run()?.to_vec()?, &expected)?;
     let seconds = timing::seconds(device, run)?;
-    let peer = match peer {
-        Some(program) => program.time(
+    let peer = peer.map(|program| {
+        program.time(
             &[&"chain", &len, &ROUNDS],
             &[cast_slice(&xs), cast_slice(&ys)],
             cast_slice(&expected),
-        )?,
-        None => Peer::None,
-    };
-    Ok(Report { unit: Unit::Products(len * products as usize), seconds, peer })
+        )
+    });
+    Ok(Report {
+        unit: Unit::Products(len * products as usize),
+        seconds,
+        peers: Vec::from_iter(peer.transpose()?),
+    })
 }

@@ -38,7 +38,7 @@ fn fft(bench: &Bench) -> Result<Report> {
         name: "BabyBear NTT",
         seconds: timing::seconds(device, || ntt.forward(&mut column))?,
     };
-    Ok(Report { unit: Unit::Time, seconds, peer })
+    Ok(Report { unit: Unit::Time, seconds, peers: vec![peer] })
 }
 
 /// The same trace on the CPU back end and on the adapter.
@@ -56,12 +56,12 @@ fn extend(bench: &Bench) -> Result<Report> {
     check("gpu-field", &extension.to_vec()?, &fft.extend(&on_host, 2)?.to_vec()?)?;
     let seconds = bench.seconds(&bench.device, || fft.extend(&trace, 2))?;
     let rows = |matrix: &Matrix<Mersenne31>| matrix.to_layout(Layout::RowMajor)?.to_vec();
-    let peer = Program::Circle.time(
-        &[&TRACE_BITS, &TRACE_WIDTH],
+    let peer = Program::Rust { name: "p3-circle" }.time(
+        &[&"circle-extend", &TRACE_BITS, &TRACE_WIDTH],
         &[cast_slice(&rows(&trace)?)],
         cast_slice(&rows(&extension)?),
     )?;
-    Ok(Report { unit: Unit::Time, seconds, peer })
+    Ok(Report { unit: Unit::Time, seconds, peers: vec![peer] })
 }
 
 fn combine(bench: &Bench, layout: Layout) -> Result<Report> {
@@ -72,5 +72,9 @@ fn combine(bench: &Bench, layout: Layout) -> Result<Report> {
     check("gpu-field", &trace.combine(&weights)?.to_vec()?, &expected)?;
     let seconds = bench.seconds(&bench.device, || trace.combine(&weights))?;
     let bytes = (TRACE_WIDTH * size_of::<Mersenne31>() + size_of::<Qm31>()) << TRACE_BITS;
-    Ok(Report { unit: Unit::Bytes(bytes), seconds, peer: copy_peer(&trace.take_flat()?, bytes)? })
+    Ok(Report {
+        unit: Unit::Bytes(bytes),
+        seconds,
+        peers: vec![copy_peer(&trace.take_flat()?, bytes)?],
+    })
 }

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use super::Row;
 use crate::peers::succeed;
-use crate::report::{Peer, Report, Unit};
+use crate::report::{Report, Unit};
 use crate::{Result, timing};
 
 /// Dense primes, since a limb of p that is zero saves code.
@@ -41,5 +41,5 @@ fn measure(bits: u32, modulus: &str) -> Result<Report> {
     build(&field)?;
     let seconds = timing::median(3, || build(&field))?
         - timing::median(3, || build("pub use gpu_field::Field;"))?;
-    Ok(Report { unit: Unit::Time, seconds, peer: Peer::None })
+    Ok(Report { unit: Unit::Time, seconds, peers: Vec::new() })
 }

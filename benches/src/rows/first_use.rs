@@ -10,7 +10,7 @@ use super::Row;
 use super::transforms::transformed;
 use crate::data::{BenchField, check, random};
 use crate::peers::succeed;
-use crate::report::{Peer, Report, Unit};
+use crate::report::{Report, Unit};
 use crate::{Result, timing};
 
 /// Set in the child process that takes one sample.
@@ -35,7 +35,7 @@ fn row(name: &'static str, sample: fn(&Device) -> Result<f64>) -> Row {
         Ok(Report {
             unit: Unit::Time,
             seconds: timing::median(3, || sample_in_child(name))?,
-            peer: Peer::None,
+            peers: Vec::new(),
         })
     })
 }

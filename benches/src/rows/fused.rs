@@ -37,7 +37,7 @@ fn gate<F: BenchField>(device: &Device) -> Result<Report> {
     Ok(Report {
         unit: Unit::Bytes(bytes),
         seconds: timing::seconds(device, run)?,
-        peer: copy_peer(&a, bytes)?,
+        peers: vec![copy_peer(&a, bytes)?],
     })
 }
 
@@ -58,7 +58,7 @@ fn products<F: BenchField>(device: &Device) -> Result<Report> {
     Ok(Report {
         unit: Unit::Products(count),
         seconds,
-        peer: Peer::Timed { name: "chain", seconds: looped * count as f64 },
+        peers: vec![Peer::Timed { name: "chain", seconds: looped * count as f64 }],
     })
 }
 
@@ -75,5 +75,5 @@ fn host_time(device: &Device) -> Result<Report> {
         let seconds = start.elapsed().as_secs_f64() / constants.len() as f64;
         Ok(device.wait().map(|()| seconds)?)
     })?;
-    Ok(Report { unit: Unit::Time, seconds, peer: Peer::None })
+    Ok(Report { unit: Unit::Time, seconds, peers: Vec::new() })
 }

@@ -35,7 +35,7 @@ fn sum<F: BenchField>(device: &Device, len: usize) -> Result<Report> {
     Ok(Report {
         unit: Unit::Bytes(bytes),
         seconds: timing::seconds(device, || column.sum())?,
-        peer: copy_peer(&column, bytes)?,
+        peers: vec![copy_peer(&column, bytes)?],
     })
 }
 
@@ -56,6 +56,9 @@ fn beside_mul<F: BenchField>(
     Ok(Report {
         unit: Unit::Time,
         seconds: bench.seconds(device, || run(&column))?,
-        peer: Peer::Timed { name: "mul", seconds: timing::seconds(device, || column.mul(&other))? },
+        peers: vec![Peer::Timed {
+            name: "mul",
+            seconds: timing::seconds(device, || column.mul(&other))?,
+        }],
     })
 }

@@ -41,6 +41,6 @@ fn measure() -> Result<Report> {
     Ok(Report {
         unit: Unit::Products(LEN),
         seconds,
-        peer: Peer::Timed { name: "arkworks", seconds: ark_seconds },
+        peers: vec![Peer::Timed { name: "arkworks", seconds: ark_seconds }],
     })
 }

@@ -3,11 +3,13 @@
 mod bandwidth;
 mod chains;
 mod circle;
+mod executor;
 mod expansion;
 mod first_use;
 mod fused;
 mod helpers;
 mod host;
+mod rns;
 mod transforms;
 
 use gpu_field::__private::{DispatchTime, profile};
@@ -68,6 +70,8 @@ pub fn all() -> Vec<Row> {
         circle::rows(),
         fused::rows(),
         helpers::rows(),
+        rns::rows(),
+        executor::rows(),
         first_use::rows(),
         expansion::rows(),
     ]

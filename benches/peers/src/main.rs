@@ -1,0 +1,33 @@
+//! Runs one job of a peer, on all cores.
+//!
+//! As the CUDA peers do, it reads its input from stdin, and writes its result and then the median
+//! seconds of one run.
+
+mod arkworks;
+mod circle;
+mod job;
+mod plonky3;
+mod rns;
+
+use std::io::Write;
+
+use crate::job::Result;
+
+fn main() -> Result<()> {
+    let name = std::env::args().nth(1).unwrap_or_default();
+    let sizes: Result<Vec<usize>, _> = std::env::args().skip(2).map(|text| text.parse()).collect();
+    let timed = match (name.as_str(), &sizes?[..]) {
+        ("circle-extend", &[bits, width]) => circle::extend(bits, width),
+        ("rns-gpu-product", &[len]) => rns::product(&adele_ring::gpu::GpuBackend::try_init()?, len),
+        ("rns-cpu-product", &[len]) => rns::product(&adele_ring::cpu::CpuBackend::new(), len),
+        ("rns-reconstruct", &[len, bytes]) => rns::reconstruct(len, bytes),
+        ("ark-fft", &[len]) => arkworks::fft(len),
+        ("ark-quotient", &[len]) => arkworks::quotient(len),
+        ("ark-witness-map", &[len, inputs, terms]) => arkworks::witness_map(len, inputs, terms),
+        ("p3-lde", &[height, width]) => plonky3::lde(height, width),
+        _ => Err("this program is run by the benchmark".into()),
+    }?;
+    let mut stdout = std::io::stdout();
+    stdout.write_all(&timed.result)?;
+    Ok(stdout.write_all(&timed.seconds.to_ne_bytes())?)
+}
