@@ -36,8 +36,8 @@ pub use gpu_field_runtime::__private;
 pub use gpu_field_runtime::{
     BigInt, BigUint, Call, CircleFft, Column, Columns, Device, DeviceBuilder, DeviceInfo, Element,
     Error, Executor, Expr, ExtensionField, Field, FieldElement, Fuse, Input, Layout,
-    LinearDivision, Matrix, Ntt, Order, Outputs, PrimeField, Result, Results, RnsBasis, RnsColumn,
-    Row, RunCounts, Scalar, Value, Wgsl, groth16,
+    LinearDivision, Matrix, MemoryUse, Ntt, Order, Outputs, PrimeField, Result, Results, RnsBasis,
+    RnsColumn, Row, RunCounts, Scalar, Value, Wgsl, groth16,
 };
 
 /// A [`Wgsl`] whose text naga checks at compile time, against stand-ins for the fields.

@@ -60,7 +60,8 @@ fn measure(rows: &[rows::Row], shows_passes: bool) -> Result<ExitCode> {
         Device::builder().adapter_name(std::env::var("GPU_FIELD_ADAPTER").unwrap_or_default());
     let bench = Bench {
         device: builder.clone().gpu()?,
-        portable: builder.portable(true).gpu()?,
+        portable: builder.clone().portable(true).gpu()?,
+        builder,
         shows_passes,
     };
     let info = bench.device.info();
@@ -79,5 +80,8 @@ fn measure(rows: &[rows::Row], shows_passes: bool) -> Result<ExitCode> {
             }
         }
     }
-    Ok(exit)
+    match bench.device.demotion() {
+        Some(error) => Err(format!("some rows ran in the portable flavour: {error}").into()),
+        None => Ok(exit),
+    }
 }

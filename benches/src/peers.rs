@@ -70,7 +70,7 @@ impl Program {
         match output.stdout.split_last_chunk() {
             Some((result, seconds)) if output.status.success() => {
                 data::check(name, result, expected)?;
-                Ok(Peer::Timed { name, seconds: f64::from_ne_bytes(*seconds) })
+                Ok(Peer::Measured { name, cost: f64::from_ne_bytes(*seconds) })
             }
             _ => Err(format!("{name} ended with {}", output.status).into()),
         }

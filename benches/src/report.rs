@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-pub const HEADER: &str = "| Row | gpu-field | Peer | Speed against the peer |\n|---|---|---|---|";
+pub const HEADER: &str =
+    "| Row | gpu-field | Peer | The peer's cost over ours |\n|---|---|---|---|";
 
-/// How a run's seconds are shown.
+/// What a cost is, and how it is shown. It is the seconds of one run, but for `Memory`.
 #[derive(Clone, Copy)]
 pub enum Unit {
     Time,
@@ -12,25 +13,28 @@ pub enum Unit {
     Products(usize),
     /// The bytes that one run moves.
     Bytes(usize),
+    /// The cost is in bytes.
+    Memory,
 }
 
 pub enum Peer {
-    Timed { name: &'static str, seconds: f64 },
+    Measured { name: &'static str, cost: f64 },
     Skipped { name: &'static str, reason: &'static str },
 }
 
 pub struct Report {
     pub unit: Unit,
-    pub seconds: f64,
+    pub cost: f64,
     pub peers: Vec<Peer>,
 }
 
 impl Unit {
-    fn show(self, seconds: f64) -> String {
+    fn show(self, cost: f64) -> String {
         let (figure, unit) = match self {
-            Self::Time => (seconds * 1e3, "ms"),
-            Self::Products(count) => (count as f64 / seconds / 1e9, "G products/s"),
-            Self::Bytes(count) => (count as f64 / seconds / 1e9, "GB/s"),
+            Self::Memory => (cost / f64::from(1 << 20), "MiB"),
+            Self::Time => (cost * 1e3, "ms"),
+            Self::Products(count) => (count as f64 / cost / 1e9, "G products/s"),
+            Self::Bytes(count) => (count as f64 / cost / 1e9, "GB/s"),
         };
         let decimals = (2.0 - figure.log10().floor()).clamp(0.0, 6.0) as usize;
         format!("{figure:.decimals$} {unit}")
@@ -40,15 +44,14 @@ impl Unit {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let cells = |peer: &Peer| match *peer {
-            Peer::Timed { name, seconds } => [
-                format!("{name}: {}", self.unit.show(seconds)),
-                format!("{:.2}", seconds / self.seconds),
-            ],
+            Peer::Measured { name, cost } => {
+                [format!("{name}: {}", self.unit.show(cost)), format!("{:.2}", cost / self.cost)]
+            }
             Peer::Skipped { name, reason } => [format!("{name}: {reason}"), "-".to_owned()],
         };
         let [figures, ratios] = [0, 1].map(|cell| {
             self.peers.iter().map(|peer| cells(peer)[cell].clone()).collect::<Vec<_>>().join("; ")
         });
-        write!(f, "{} | {figures} | {ratios}", self.unit.show(self.seconds))
+        write!(f, "{} | {figures} | {ratios}", self.unit.show(self.cost))
     }
 }

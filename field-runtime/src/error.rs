@@ -178,6 +178,17 @@ pub enum Error {
     )]
     #[non_exhaustive]
     LoopCutShort { function: String },
+    #[error("{adapter} has {limit} = {found}, which is below WebGPU's default of {required}")]
+    #[non_exhaustive]
+    AdapterLimit { adapter: String, limit: &'static str, found: u64, required: u64 },
+    #[error("{adapter} failed a self-test, so its driver or gpu-field has a bug: {mismatch}")]
+    #[non_exhaustive]
+    SelfTest { adapter: String, mismatch: String },
+    #[error(
+        "{adapter} disagrees with the CPU back end, so its driver or gpu-field has a bug: {mismatch}"
+    )]
+    #[non_exhaustive]
+    Verification { adapter: String, mismatch: String },
     #[error("the device is lost, and its columns with it: {reason}")]
     #[non_exhaustive]
     DeviceLost { reason: String },
@@ -193,6 +204,9 @@ impl Error {
                 | Self::OutOfMemory { .. }
                 | Self::Kernel { .. }
                 | Self::LoopCutShort { .. }
+                | Self::AdapterLimit { .. }
+                | Self::SelfTest { .. }
+                | Self::Verification { .. }
                 | Self::DeviceLost { .. }
         )
     }

@@ -26,7 +26,7 @@ pub use error::{Error, Result};
 pub use executor::{Executor, RunCounts};
 pub use expr::{Expr, Fuse, Input, Outputs, Row};
 pub use field::{Element, ExtensionField, Field, FieldElement, PrimeField};
-pub use gpu::DeviceInfo;
+pub use gpu::{DeviceInfo, MemoryUse};
 pub use num_bigint::{BigInt, BigUint};
 pub use ops::LinearDivision;
 pub use rns::{RnsBasis, RnsColumn};
@@ -40,19 +40,19 @@ pub mod __private {
     pub use gpu_field_templates::user::ElementType;
 
     pub use crate::data::{Shape, Storage};
-    pub use crate::device::{compilations, lose, profile};
+    pub use crate::device::hooks::*;
     pub use crate::field::{
         Blueprint, Computable, Description, Embedded, Literal, Parameters, Plain, Residue, Verdict,
         binomial, divide,
     };
-    pub use crate::gpu::DispatchTime;
+    pub use crate::gpu::{DispatchTime, Injection, Reach, Safeguards};
     pub use crate::ops::chain;
     pub use crate::transform::{Coset, Direction, Domain, Transform};
     pub use crate::{__extension_field as extension_field, __prime_field as prime_field};
 
-    /// The GPU's plans, for a field that has no Rust type. The storage must hold its elements.
+    /// Operations on a field that has no Rust type. On the CPU back end they use big integers.
     pub mod untyped {
-        pub use crate::ops::{arithmetic_plan as arithmetic, power_plan as power};
-        pub use crate::transform::plan as transform;
+        pub use crate::ops::untyped_arithmetic as arithmetic;
+        pub use crate::transform::untyped as transform;
     }
 }

@@ -5,6 +5,7 @@
 // then the constants.
 @group(0) @binding(0) var<uniform> gpu_field_parameters: array<vec4<u32>, PARAMETER_VECTORS>;
 @group(0) @binding(1) var<storage, read_write> gpu_field_verdict: atomic<u32>;
+@group(0) @binding(SLICE_BINDING) var<uniform> gpu_field_first_workgroup: u32;
 BUFFERS
 var<private> gpu_field_faults: u32;
 
@@ -27,7 +28,7 @@ fn gpu_field_loops_still_run() -> bool {
 
 @compute @workgroup_size(THREAD_COUNT)
 fn gpu_field_main(@builtin(global_invocation_id) gpu_field_id: vec3<u32>) {
-    let gpu_field_row = (gpu_field_id.y * (ROW_WORKGROUPS * THREAD_COUNT)) + gpu_field_id.x;
+    let gpu_field_row = ((gpu_field_first_workgroup + (gpu_field_id.y * ROW_WORKGROUPS)) * THREAD_COUNT) + gpu_field_id.x;
     if gpu_field_row < gpu_field_parameters[0].x {
 STATEMENTS
         gpu_field_faults |= select(LOOP_CUT_SHORT, 0u, gpu_field_loops_still_run());

@@ -17,9 +17,11 @@ struct Parameters {
 @group(0) @binding(0) var<uniform> parameters: Parameters;
 @group(0) @binding(1) var<storage, read_write> entries: array<FeltWords>;
 
+DISPATCH
+
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let i = (id.y * ROW_THREADS) + id.x;
+    let i = thread_index(id);
     if i < parameters.len {
         var exponent = parameters.special;
         if i >= parameters.specials {

@@ -29,6 +29,8 @@ alias Value = VALUE_TYPE;
 @group(0) @binding(2) var<storage, read> values: array<Value>;
 @group(0) @binding(3) var<storage, read> weights: array<Stored>;
 
+DISPATCH
+
 const is_weighted = IS_WEIGHTED;
 const threads = THREAD_COUNT;
 // The outputs of one thread, which share its loads of the weights.
@@ -54,7 +56,7 @@ fn sum_lanes(own: Felt, thread: u32, lane: u32) -> Felt {
 
 @compute @workgroup_size(threads)
 fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    let group = (id.y * ROW_WORKGROUPS) + id.x;
+    let group = workgroup_index(id);
     if group < parameters.groups {
         let tile = divide(group, parameters.splits);
         let lanes = 1u << parameters.lane_bits;

@@ -18,6 +18,8 @@ struct Parameters {
 @group(0) @binding(3) var<storage, read> twiddles: array<ELEMENT_TYPE>;
 @group(0) @binding(4) var<storage, read> factors: array<ELEMENT_TYPE>;
 
+DISPATCH
+
 fn twiddle(index: u32) -> ELEMENT_TYPE {
     return twiddles[index];
 }
@@ -33,7 +35,7 @@ fn store(i: u32, low: ELEMENT_TYPE, high: ELEMENT_TYPE) {
 FUNCTIONS
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let i = (id.y * ROW_THREADS) + id.x;
+    let i = thread_index(id);
     if i < parameters.len {
         let row = divide(i, parameters.width).quotient;
         let key = parameters.first_key + (row * parameters.key_step);

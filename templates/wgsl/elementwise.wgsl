@@ -20,7 +20,4 @@ struct FeltParameters {
 @group(0) @binding(2) var<storage, read> first: array<FeltPacket>;
 @group(0) @binding(3) var<storage, read> second: array<FeltPacket>;
 
-// A dispatch of many workgroups comes in rows of a fixed length.
-fn felt_thread(id: vec3<u32>) -> u32 {
-    return (id.y * ROW_THREADS) + id.x;
-}
+DISPATCH

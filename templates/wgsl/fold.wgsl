@@ -11,6 +11,8 @@ struct Parameters {
 @group(0) @binding(0) var<uniform> parameters: Parameters;
 @group(0) @binding(1) var<storage, read_write> partials: array<Stored>;
 @group(0) @binding(2) var<storage, read> values: array<Packet>;
+
+DISPATCH
 // Read only for a dot product.
 @group(0) @binding(3) var<storage, read> weights: array<Packet>;
 
@@ -25,7 +27,7 @@ var<workgroup> slots: array<Stored, threads>;
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     var total = IDENTITY();
     let stride = parameters.groups * (threads * burst);
-    for (var first = (group.x * (threads * burst)) + thread; first < parameters.packets; first += stride) {
+    for (var first = (workgroup_index(group) * (threads * burst)) + thread; first < parameters.packets; first += stride) {
         var left: array<Packet, burst>;
         var right: array<Packet, burst>;
         for (var k = 0u; k < burst; k++) {
@@ -60,6 +62,6 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         }
     }
     if thread == 0u {
-        partials[parameters.first_partial + group.x] = pack(total);
+        partials[parameters.first_partial + workgroup_index(group)] = pack(total);
     }
 }

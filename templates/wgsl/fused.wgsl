@@ -3,6 +3,8 @@
 // The segment's rows, then two vectors for each view, one for each buffer, and the constants.
 @group(0) @binding(0) var<uniform> parameters: array<vec4<u32>, PARAMETER_VECTORS>;
 
+DISPATCH
+
 // A view turns a row of the segment into a row of a buffer. This one has the first such row.
 fn straight(view: u32, row: u32) -> u32 {
     return parameters[view].x + row;
@@ -32,7 +34,7 @@ fn constant(word: u32) -> u32 {
 BUFFERS_AND_FUNCTIONS
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    let first = (((group.y * ROW_WORKGROUPS) + group.x) * GROUP_ROWS) + thread;
+    let first = (workgroup_index(group) * GROUP_ROWS) + thread;
     if first < parameters[0].x {
         evaluate(first, parameters[0].x - 1u);
     }

@@ -14,6 +14,8 @@ struct Parameters {
 @group(0) @binding(0) var<uniform> parameters: Parameters;
 @group(0) @binding(1) var<storage, read_write> destination: array<UNIT_TYPE>;
 @group(0) @binding(2) var<storage, read> source: array<UNIT_TYPE>;
+
+DISPATCH
 // A row of the destination, and the row of the source that it gets.
 @group(0) @binding(3) var<storage, read> pairs: array<vec2<u32>>;
 
@@ -23,7 +25,7 @@ fn position(steps: vec3<u32>, column: u32, row: u32) -> u32 {
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let i = (id.y * ROW_THREADS) + id.x;
+    let i = thread_index(id);
     if i < parameters.threads {
         let unit = divide(i, parameters.element);
         let column = divide(unit.quotient, parameters.columns);

@@ -8,6 +8,8 @@ struct Parameters {
 }
 
 @group(0) @binding(0) var<uniform> parameters: Parameters;
+
+DISPATCH
 // Holds the product of a thread's earlier elements, until the inverse replaces it.
 @group(0) @binding(1) var<storage, read_write> inverses: array<Stored>;
 @group(0) @binding(2) var<storage, read> values: array<Stored>;
@@ -18,7 +20,7 @@ fn nonzero(x: Stored) -> Felt {
 
 @compute @workgroup_size(THREAD_COUNT)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    let first = (((group.y * ROW_WORKGROUPS) + group.x) * THREAD_COUNT) + thread;
+    let first = (workgroup_index(group) * THREAD_COUNT) + thread;
     if first < parameters.threads {
         var product = felt_one();
         var i = first;

@@ -23,6 +23,8 @@ struct Parameters {
 
 @group(0) @binding(0) var<uniform> parameters: Parameters;
 @group(0) @binding(1) var<storage, read_write> data: array<PACKET_TYPE>;
+
+DISPATCH
 // Two views of one table: the twiddle of each block.
 @group(0) @binding(2) var<storage, read> twiddles: array<ELEMENT_TYPE>;
 @group(0) @binding(3) var<storage, read> twiddle_vectors: array<vec4<u32>>;
@@ -96,7 +98,7 @@ fn barrier() {
 FUNCTIONS
 @compute @workgroup_size(THREAD_COUNT)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    let i = (group.y * ROW_WORKGROUPS) + group.x;
+    let i = workgroup_index(group);
     if i < parameters.tiles {
         let tile = parameters.first_tile + (i * parameters.tile_step);
         butterflies(tile, thread, parameters.stride.x, parameters.row_stride);

@@ -5,7 +5,7 @@
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn power(@builtin(global_invocation_id) id: vec3<u32>) {
-    let i = felt_thread(id);
+    let i = thread_index(id);
     if i < parameters.threads {
         let base = felt_load(bases[i]);
         var value = felt_select(felt_one(), base, parameters.top > 0u);

@@ -21,13 +21,15 @@ struct Parameters {
 @group(0) @binding(1) var<storage, read_write> powers: array<Stored>;
 @group(0) @binding(2) var<storage, read> bases: array<Stored>;
 
+DISPATCH
+
 fn ordered(index: u32, bits: u32) -> u32 {
     return select(index, reverse(index, bits), parameters.is_reversed == 1u);
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let thread = (id.y * ROW_THREADS) + id.x;
+    let thread = thread_index(id);
     if (thread >> parameters.thread_bits) == 0u {
         let number = ordered(thread, parameters.thread_bits);
         var square = unpack(bases[0]);

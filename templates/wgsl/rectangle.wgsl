@@ -20,13 +20,15 @@ struct Parameters {
 @group(0) @binding(1) var<storage, read_write> destination: array<UNIT_TYPE>;
 @group(0) @binding(2) var<storage, read> source: array<UNIT_TYPE>;
 
+DISPATCH
+
 fn position(steps: vec3<u32>, along: u32, line: u32) -> u32 {
     return ((steps.x + (along * steps.y)) + (line * steps.z)) * parameters.element.x;
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let i = (id.y * ROW_THREADS) + id.x;
+    let i = thread_index(id);
     let unit = divide(i, parameters.element);
     let across = unit.quotient >> parameters.patch_bits;
     let along = divide(across, parameters.line_len);

@@ -17,6 +17,8 @@ struct Parameters {
 @group(0) @binding(0) var<uniform> parameters: Parameters;
 @group(0) @binding(1) var<storage, read_write> data: array<UNIT_TYPE>;
 
+DISPATCH
+
 fn item_index(high: u32, middle: u32, low: u32) -> u32 {
     return ((high << (parameters.bits - parameters.edge_bits)) + (middle << parameters.edge_bits)) + low;
 }

@@ -2,7 +2,7 @@
 // For items of 32 bytes or more, which fill the sectors that they touch. A thread swaps one unit.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let thread = (id.y * ROW_THREADS) + id.x;
+    let thread = thread_index(id);
     let unit = divide(thread, parameters.item);
     let edge_mask = (1u << parameters.edge_bits) - 1u;
     let middle_bits = parameters.bits - (2u * parameters.edge_bits);

@@ -18,7 +18,7 @@ fn place(thread: u32, turn: u32) -> Division {
 // For small items. A workgroup reads two tiles by rows, and writes each in the other's place.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    let tile = (group.y * ROW_WORKGROUPS) + group.x;
+    let tile = workgroup_index(group);
     let middle_bits = parameters.bits - (2u * edge_bits);
     let middle = tile & ((1u << middle_bits) - 1u);
     let other_middle = reverse(middle, middle_bits);

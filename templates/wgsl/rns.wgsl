@@ -18,7 +18,5 @@ struct Parameters {
 
 @group(0) @binding(0) var<uniform> parameters: Parameters;
 
-fn thread(id: vec3<u32>) -> u32 {
-    return (id.y * ROW_THREADS) + id.x;
-}
+DISPATCH
 FUNCTIONS

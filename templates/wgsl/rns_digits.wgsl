@@ -6,7 +6,7 @@
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let item = thread(id);
+    let item = thread_index(id);
     if item < parameters.threads {
         var zero: Residue;
         for (var i = 1u; i < parameters.count; i++) {

@@ -9,9 +9,9 @@ alias Packet = array<vec4<u32>, 1>;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    if thread(id) < parameters.threads {
+    if thread_index(id) < parameters.threads {
         let first_packet = parameters.figures.x;
-        let i = first_packet + thread(id);
-        results[i] = operation(OPERANDS, parameters.channels[divide(thread(id), parameters.line).quotient]);
+        let i = first_packet + thread_index(id);
+        results[i] = operation(OPERANDS, parameters.channels[divide(thread_index(id), parameters.line).quotient]);
     }
 }

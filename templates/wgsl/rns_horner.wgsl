@@ -6,18 +6,18 @@
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    if thread(id) < parameters.threads {
+    if thread_index(id) < parameters.threads {
         // Whether the values already have the higher digits.
         let is_continued = parameters.figures.x == 1u;
         // The digits' radices are the moduli from this channel on. If it is zero, they are the words
         // of an integer in two's complement, and each channel's constant is their radix.
         let first_radix = parameters.figures.y;
 
-        let place = divide(thread(id), parameters.line);
+        let place = divide(thread_index(id), parameters.line);
         let channel = parameters.channels[place.quotient];
         var value: Residue;
         if is_continued {
-            value = values[thread(id)];
+            value = values[thread_index(id)];
         } else if first_radix == 0u {
             var borrow: Residue;
             borrow[0] = digits[((parameters.count - 1u) * parameters.line.x) + place.remainder][WORD_COUNT - 1] >> 31u;
@@ -30,6 +30,6 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
             }
             value = mul_add(value, radix, digits[((j - 1u) * parameters.line.x) + place.remainder], channel);
         }
-        values[thread(id)] = value;
+        values[thread_index(id)] = value;
     }
 }

@@ -6,8 +6,8 @@
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    if thread(id) < parameters.threads {
-        let place = divide(thread(id), parameters.line);
+    if thread_index(id) < parameters.threads {
+        let place = divide(thread_index(id), parameters.line);
         let items = parameters.count;
         // Each side's first position, and its step from line to line.
         let sides = parameters.figures;

@@ -8,7 +8,7 @@
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let item = thread(id);
+    let item = thread_index(id);
     if item < parameters.threads {
         // Whether the words already have the higher digits.
         let is_continued = parameters.figures.x == 1u;

@@ -5,9 +5,11 @@
 @group(0) @binding(2) var<storage, read> values: array<Packet>;
 @group(0) @binding(3) var<storage, read> factors: array<Stored>;
 
+DISPATCH
+
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let i = (id.y * ROW_THREADS) + id.x;
+    let i = thread_index(id);
     if i < packets {
         let factor = unpack(factors[0]);
         var xs = split(values[i]);

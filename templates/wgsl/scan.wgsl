@@ -22,6 +22,8 @@ struct Parameters {
 @group(0) @binding(3) var<storage, read> points: array<Stored>;
 @group(0) @binding(4) var<storage, read> carries: array<Stored>;
 
+DISPATCH
+
 const is_horner = IS_HORNER;
 const threads = THREAD_COUNT;
 const run_bits = RUN_BITS;
@@ -69,7 +71,7 @@ fn advance(state: Felt, point: Felt, x: Stored) -> Felt {
 
 @compute @workgroup_size(threads)
 fn total(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    let first_run = ((group.y * ROW_WORKGROUPS) + group.x) * threads;
+    let first_run = workgroup_index(group) * threads;
     load_tile(first_run, thread);
     let run = first_run + thread;
     if (run << run_bits) < parameters.packets {
@@ -91,7 +93,7 @@ fn total(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_inde
 
 @compute @workgroup_size(threads)
 fn spread(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    let first_run = ((group.y * ROW_WORKGROUPS) + group.x) * threads;
+    let first_run = workgroup_index(group) * threads;
     load_tile(first_run, thread);
     let run = first_run + thread;
     if (run << run_bits) < parameters.packets {

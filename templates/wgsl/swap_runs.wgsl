@@ -13,9 +13,11 @@ struct Parameters {
 @group(0) @binding(1) var<storage, read_write> lows: array<UNIT_TYPE>;
 @group(0) @binding(2) var<storage, read_write> highs: array<UNIT_TYPE>;
 
+DISPATCH
+
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let i = (id.y * ROW_THREADS) + id.x;
+    let i = thread_index(id);
     if i < parameters.threads {
         let even = i + (divide(i, parameters.run).quotient * parameters.run.x);
         let odd = even + parameters.offset;

@@ -11,9 +11,11 @@ struct Parameters {
 @group(0) @binding(1) var<storage, read_write> entries: array<FeltWords>;
 @group(0) @binding(2) var<storage, read> seeds: array<FeltWords>;
 
+DISPATCH
+
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let i = (id.y * ROW_THREADS) + id.x;
+    let i = thread_index(id);
     if i < parameters.len {
         let start = (i >> parameters.bits) * (parameters.bits + 1u);
         var entry = felt_load(seeds[start]);

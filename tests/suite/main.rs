@@ -10,6 +10,7 @@ mod generator;
 mod helpers;
 mod layout;
 mod matrices;
+mod reliability;
 mod rns;
 mod support;
 mod transforms;

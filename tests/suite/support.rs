@@ -3,12 +3,15 @@
 use std::sync::LazyLock;
 
 use fastrand::Rng;
+use gpu_field::__private::{Safeguards, with_safeguards};
 use gpu_field::prelude::*;
 
 pub const SMALL_BINDING: usize = 64 << 10;
 
-fn open(builder: gpu_field::DeviceBuilder) -> Device {
-    builder.gpu().expect("the tests need an adapter; tests/run.sh installs a software one")
+/// A failed self-test would put the portable flavour in the place of the one under test.
+pub fn open(builder: gpu_field::DeviceBuilder) -> Device {
+    let opened = with_safeguards(builder, Safeguards::WithoutSelfTests).gpu();
+    opened.expect("the tests need an adapter; tests/run.sh installs a software one")
 }
 
 pub static CPU: LazyLock<Device> = LazyLock::new(Device::cpu);
@@ -16,8 +19,10 @@ pub static WIDE: LazyLock<Device> = LazyLock::new(|| open(Device::builder()));
 pub static PORTABLE: LazyLock<Device> = LazyLock::new(|| open(Device::builder().portable(true)));
 pub static WIDE_SPLIT: LazyLock<Device> =
     LazyLock::new(|| open(Device::builder().max_binding_size(SMALL_BINDING)));
-pub static PORTABLE_SPLIT: LazyLock<Device> =
-    LazyLock::new(|| open(Device::builder().portable(true).max_binding_size(SMALL_BINDING)));
+/// This one runs the self-tests, which must pass for every field.
+pub static PORTABLE_SPLIT: LazyLock<Device> = LazyLock::new(|| {
+    Device::builder().portable(true).max_binding_size(SMALL_BINDING).gpu().unwrap()
+});
 
 /// The CPU back end and both flavours, each also with 64 KiB bindings.
 pub fn all_devices() -> [&'static Device; 5] {

@@ -28,9 +28,9 @@ pub fn rows() -> Vec<Row> {
 /// The time in which a device-to-device copy of `column` would move `bytes`.
 pub fn copy_peer<T: Element>(column: &Column<T>, bytes: usize) -> Result<Peer> {
     let seconds = timing::seconds(column.device(), || column.try_clone())?;
-    Ok(Peer::Timed {
+    Ok(Peer::Measured {
         name: "copy",
-        seconds: seconds * bytes as f64 / (2 * column.len() * size_of::<T>()) as f64,
+        cost: seconds * bytes as f64 / (2 * column.len() * size_of::<T>()) as f64,
     })
 }
 
@@ -44,7 +44,7 @@ fn product<F: Field<PrimeSubfield: BenchField> + CheckedBitPattern>(
     let bytes = 3 * size_of_val(&xs[..]);
     Ok(Report {
         unit: Unit::Bytes(bytes),
-        seconds: timing::seconds(device, || x.mul(&y))?,
+        cost: timing::seconds(device, || x.mul(&y))?,
         peers: vec![copy_peer(&x, bytes)?],
     })
 }
@@ -74,5 +74,5 @@ fn read_into(device: &Device) -> Result<Report> {
 
 fn transfer_report(job: &str, seconds: f64, xs: &[BabyBear]) -> Result<Report> {
     let peer = Program::Memcpy.time(&[&job, &TRANSFER_BYTES], &[cast_slice(xs)], cast_slice(xs))?;
-    Ok(Report { unit: Unit::Bytes(TRANSFER_BYTES), seconds, peers: vec![peer] })
+    Ok(Report { unit: Unit::Bytes(TRANSFER_BYTES), cost: seconds, peers: vec![peer] })
 }

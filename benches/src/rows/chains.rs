@@ -58,7 +58,7 @@ fn measure<F: BenchField>(device: &Device, peer: Option<Program>) -> Result<Repo
     });
     Ok(Report {
         unit: Unit::Products(len * products as usize),
-        seconds,
+        cost: seconds,
         peers: Vec::from_iter(peer.transpose()?),
     })
 }

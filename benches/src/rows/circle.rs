@@ -34,11 +34,11 @@ fn fft(bench: &Bench) -> Result<Report> {
 
     let ntt = Ntt::new(LEN)?.evaluations(Order::BitReversed);
     let mut column = device.upload(&random::<BabyBear>(LEN, 1))?;
-    let peer = Peer::Timed {
+    let peer = Peer::Measured {
         name: "BabyBear NTT",
-        seconds: timing::seconds(device, || ntt.forward(&mut column))?,
+        cost: timing::seconds(device, || ntt.forward(&mut column))?,
     };
-    Ok(Report { unit: Unit::Time, seconds, peers: vec![peer] })
+    Ok(Report { unit: Unit::Time, cost: seconds, peers: vec![peer] })
 }
 
 /// The same trace on the CPU back end and on the adapter.
@@ -61,7 +61,7 @@ fn extend(bench: &Bench) -> Result<Report> {
         &[cast_slice(&rows(&trace)?)],
         cast_slice(&rows(&extension)?),
     )?;
-    Ok(Report { unit: Unit::Time, seconds, peers: vec![peer] })
+    Ok(Report { unit: Unit::Time, cost: seconds, peers: vec![peer] })
 }
 
 fn combine(bench: &Bench, layout: Layout) -> Result<Report> {
@@ -74,7 +74,7 @@ fn combine(bench: &Bench, layout: Layout) -> Result<Report> {
     let bytes = (TRACE_WIDTH * size_of::<Mersenne31>() + size_of::<Qm31>()) << TRACE_BITS;
     Ok(Report {
         unit: Unit::Bytes(bytes),
-        seconds,
+        cost: seconds,
         peers: vec![copy_peer(&trace.take_flat()?, bytes)?],
     })
 }

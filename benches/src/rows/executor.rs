@@ -26,11 +26,7 @@ fn call(device: &Device) -> Result<Report> {
     let executor = Executor::new(device.clone());
     let run = || executor.run(black_box(1), |device| Ok(black_box(device).info().is_gpu()));
     check("gpu-field", &[run()?], &[false])?;
-    Ok(Report {
-        unit: Unit::Time,
-        seconds: timing::seconds(&Device::cpu(), run)?,
-        peers: Vec::new(),
-    })
+    Ok(Report { unit: Unit::Time, cost: timing::seconds(&Device::cpu(), run)?, peers: Vec::new() })
 }
 
 fn product<F: BenchField>(device: &Device, xs: &[F], ys: &[F]) -> gpu_field::Result<Vec<F>> {
@@ -53,8 +49,8 @@ fn crossover<F: BenchField>(name: &str, job: Job<F>) -> impl Iterator<Item = Row
             let seconds = |device| timing::call_seconds(|| (), |()| job(device, &xs, &ys));
             Ok(Report {
                 unit: Unit::Time,
-                seconds: seconds(&bench.device)?,
-                peers: vec![Peer::Timed { name: "CPU back end", seconds: seconds(&cpu)? }],
+                cost: seconds(&bench.device)?,
+                peers: vec![Peer::Measured { name: "CPU back end", cost: seconds(&cpu)? }],
             })
         })
     })

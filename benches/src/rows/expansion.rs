@@ -41,5 +41,5 @@ fn measure(bits: u32, modulus: &str) -> Result<Report> {
     build(&field)?;
     let seconds = timing::median(3, || build(&field))?
         - timing::median(3, || build("pub use gpu_field::Field;"))?;
-    Ok(Report { unit: Unit::Time, seconds, peers: Vec::new() })
+    Ok(Report { unit: Unit::Time, cost: seconds, peers: Vec::new() })
 }

@@ -3,52 +3,83 @@
 use std::process::Command;
 use std::time::Instant;
 
+use gpu_field::__private::{Safeguards, with_safeguards};
 use gpu_field::fields::{BabyBear, Bn254Fr};
 use gpu_field::{Device, Expr, Layout, Ntt, Order};
 
-use super::Row;
 use super::transforms::transformed;
+use super::{Bench, Row};
 use crate::data::{BenchField, check, random};
 use crate::peers::succeed;
-use crate::report::{Report, Unit};
+use crate::report::{Peer, Report, Unit};
 use crate::{Result, timing};
 
 /// Set in the child process that takes one sample.
 const CHILD_VARIABLE: &str = "GPU_FIELD_FIRST_USE";
+const UNTESTED: &str = "untested";
 const LEN: usize = 1 << 20;
 
 pub fn rows() -> Vec<Row> {
     vec![
         row("first-ntt/babybear/2^20", transform::<BabyBear>),
         row("first-ntt/bn254-fr/2^20", transform::<Bn254Fr>),
+        beside_untested("first-use/mul/bn254-fr", product::<Bn254Fr>),
+        beside_untested("first-use/ntt/bn254-fr/2^20", transform::<Bn254Fr>),
         row("first-map/babybear/2000-operations", |device| expression(device, 2000)),
         row("first-map/babybear/20000-operations", |device| expression(device, 20_000)),
     ]
 }
 
-fn row(name: &'static str, sample: fn(&Device) -> Result<f64>) -> Row {
+type Sample = fn(&Device) -> Result<f64>;
+
+fn row(name: &'static str, sample: Sample) -> Row {
+    Row::new(name, move |bench| measure(bench, name, sample))
+}
+
+/// The peer is the same call on a device that runs no self-tests.
+fn beside_untested(name: &'static str, sample: Sample) -> Row {
     Row::new(name, move |bench| {
-        if std::env::var_os(CHILD_VARIABLE).is_some() {
-            println!("{}", sample(&bench.device)?);
-            std::process::exit(0);
-        }
-        Ok(Report {
-            unit: Unit::Time,
-            seconds: timing::median(3, || sample_in_child(name))?,
-            peers: Vec::new(),
-        })
+        let report = measure(bench, name, sample)?;
+        let cost = timing::median(3, || sample_in_child(name, UNTESTED))?;
+        Ok(Report { peers: vec![Peer::Measured { name: "no self-tests", cost }], ..report })
+    })
+}
+
+fn measure(bench: &Bench, name: &str, sample: Sample) -> Result<Report> {
+    if let Some(mode) = std::env::var_os(CHILD_VARIABLE) {
+        let safeguards =
+            if mode == UNTESTED { Safeguards::WithoutSelfTests } else { Safeguards::All };
+        println!("{}", sample(&with_safeguards(bench.builder.clone(), safeguards).gpu()?)?);
+        std::process::exit(0);
+    }
+    Ok(Report {
+        unit: Unit::Time,
+        cost: timing::median(3, || sample_in_child(name, "tested"))?,
+        peers: Vec::new(),
     })
 }
 
 /// A driver reads its variables when it starts, and keeps compiled shaders in memory too.
-fn sample_in_child(row: &str) -> Result<f64> {
+fn sample_in_child(row: &str, mode: &str) -> Result<f64> {
     let mut child = Command::new(std::env::current_exe()?);
     child.arg(row).envs([
-        (CHILD_VARIABLE, "1"),
+        (CHILD_VARIABLE, mode),
         ("__GL_SHADER_DISK_CACHE", "0"),
         ("MESA_SHADER_CACHE_DISABLE", "true"),
     ]);
     Ok(String::from_utf8(succeed(&mut child)?)?.lines().last().unwrap_or_default().parse()?)
+}
+
+fn product<F: BenchField>(device: &Device) -> Result<f64> {
+    let xs = random::<F>(LEN, 1);
+    let column = device.upload(&xs)?;
+    device.wait()?;
+    let start = Instant::now();
+    let squares = column.mul(&column)?;
+    device.wait()?;
+    let seconds = start.elapsed().as_secs_f64();
+    check("gpu-field", &squares.to_vec()?, &xs.iter().map(F::square).collect::<Vec<F>>())
+        .map(|()| seconds)
 }
 
 fn transform<F: BenchField>(device: &Device) -> Result<f64> {

@@ -36,7 +36,7 @@ fn gate<F: BenchField>(device: &Device) -> Result<Report> {
     let bytes = 4 * size_of_val(&xs[..]);
     Ok(Report {
         unit: Unit::Bytes(bytes),
-        seconds: timing::seconds(device, run)?,
+        cost: timing::seconds(device, run)?,
         peers: vec![copy_peer(&a, bytes)?],
     })
 }
@@ -57,8 +57,8 @@ fn products<F: BenchField>(device: &Device) -> Result<Report> {
     let count = LEN * CHAIN_PRODUCTS;
     Ok(Report {
         unit: Unit::Products(count),
-        seconds,
-        peers: vec![Peer::Timed { name: "chain", seconds: looped * count as f64 }],
+        cost: seconds,
+        peers: vec![Peer::Measured { name: "chain", cost: looped * count as f64 }],
     })
 }
 
@@ -75,5 +75,5 @@ fn host_time(device: &Device) -> Result<Report> {
         let seconds = start.elapsed().as_secs_f64() / constants.len() as f64;
         Ok(device.wait().map(|()| seconds)?)
     })?;
-    Ok(Report { unit: Unit::Time, seconds, peers: Vec::new() })
+    Ok(Report { unit: Unit::Time, cost: seconds, peers: Vec::new() })
 }

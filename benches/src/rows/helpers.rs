@@ -34,7 +34,7 @@ fn sum<F: BenchField>(device: &Device, len: usize) -> Result<Report> {
     let bytes = size_of_val(&xs[..]);
     Ok(Report {
         unit: Unit::Bytes(bytes),
-        seconds: timing::seconds(device, || column.sum())?,
+        cost: timing::seconds(device, || column.sum())?,
         peers: vec![copy_peer(&column, bytes)?],
     })
 }
@@ -55,10 +55,10 @@ fn beside_mul<F: BenchField>(
     )?;
     Ok(Report {
         unit: Unit::Time,
-        seconds: bench.seconds(device, || run(&column))?,
-        peers: vec![Peer::Timed {
+        cost: bench.seconds(device, || run(&column))?,
+        peers: vec![Peer::Measured {
             name: "mul",
-            seconds: timing::seconds(device, || column.mul(&other))?,
+            cost: timing::seconds(device, || column.mul(&other))?,
         }],
     })
 }

@@ -40,7 +40,7 @@ fn measure() -> Result<Report> {
     let ark_seconds = timing::seconds(&Device::cpu(), || multiply(&mut ark_xs, &ark_ys))?;
     Ok(Report {
         unit: Unit::Products(LEN),
-        seconds,
-        peers: vec![Peer::Timed { name: "arkworks", seconds: ark_seconds }],
+        cost: seconds,
+        peers: vec![Peer::Measured { name: "arkworks", cost: ark_seconds }],
     })
 }

@@ -10,16 +10,19 @@ mod fused;
 mod helpers;
 mod host;
 mod rns;
+mod safeguards;
+mod scaling;
 mod transforms;
 
 use gpu_field::__private::{DispatchTime, profile};
-use gpu_field::Device;
+use gpu_field::{Device, DeviceBuilder};
 
 use crate::report::Report;
 use crate::{Result, timing};
 
 /// One adapter, opened in its best flavour and in the portable one.
 pub struct Bench {
+    pub builder: DeviceBuilder,
     pub device: Device,
     pub portable: Device,
     /// Whether to print the GPU's own time for each dispatch of an operation.
@@ -72,6 +75,8 @@ pub fn all() -> Vec<Row> {
         helpers::rows(),
         rns::rows(),
         executor::rows(),
+        safeguards::rows(),
+        scaling::rows(),
         first_use::rows(),
         expansion::rows(),
     ]

@@ -62,7 +62,7 @@ impl Product {
         check("gpu-field", &run()?, &self.expected)?;
         Ok(Report {
             unit: Unit::Time,
-            seconds: timing::call_seconds(|| (), |()| run())?,
+            cost: timing::call_seconds(|| (), |()| run())?,
             peers: vec![
                 self.peer(ADELE_GPU, "rns-gpu-product")?,
                 self.peer(ADELE_CPU, "rns-cpu-product")?,
@@ -76,10 +76,10 @@ impl Product {
         check("gpu-field", &a.mul(&b)?.to_residues()?, &self.expected)?;
         // A product moves three columns, and a copy two.
         let copy =
-            Peer::Timed { name: "copy", seconds: 1.5 * timing::seconds(device, || a.try_clone())? };
+            Peer::Measured { name: "copy", cost: 1.5 * timing::seconds(device, || a.try_clone())? };
         Ok(Report {
             unit: Unit::Bytes(3 * PRODUCT_LEN * CHANNELS * size_of::<u32>()),
-            seconds: timing::seconds(device, || a.mul(&b))?,
+            cost: timing::seconds(device, || a.mul(&b))?,
             peers: vec![copy, self.peer(ADELE_CPU, "rns-cpu-product")?],
         })
     }
@@ -102,7 +102,7 @@ fn reconstruct(device: &Device, len: usize) -> Result<Report> {
     let expected: Vec<u8> = integers.iter().flat_map(padded).collect();
     Ok(Report {
         unit: Unit::Time,
-        seconds: timing::call_seconds(|| (), |()| column.to_biguints())?,
+        cost: timing::call_seconds(|| (), |()| column.to_biguints())?,
         peers: vec![ADELE_CPU.time(
             &[&"rns-reconstruct", &len, &bytes],
             &[cast_slice(&residues)],

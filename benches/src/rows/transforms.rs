@@ -99,7 +99,7 @@ fn single<F: BenchField>(
     let seconds = bench.seconds(device, || ntt.forward(&mut column))?;
     let peer =
         peer.time(&[&"ntt", &bits, &sppark_order], &[cast_slice(&xs)], cast_slice(&expected))?;
-    Ok(Report { unit: Unit::Time, seconds, peers: vec![peer] })
+    Ok(Report { unit: Unit::Time, cost: seconds, peers: vec![peer] })
 }
 
 /// Bit-reversed in and natural out. OpenVM has only the column-major layout, so both rows face that.
@@ -119,7 +119,7 @@ fn batch(bench: &Bench, layout: Layout) -> Result<Report> {
         &[cast_slice(&xs)],
         cast_slice(&expected.to_vec()?),
     )?;
-    Ok(Report { unit: Unit::Time, seconds, peers: vec![peer] })
+    Ok(Report { unit: Unit::Time, cost: seconds, peers: vec![peer] })
 }
 
 fn quotient(bench: &Bench) -> Result<Report> {
@@ -134,7 +134,7 @@ fn quotient(bench: &Bench) -> Result<Report> {
     check("gpu-field", &groth16::quotient(&a, &b, &c)?.to_vec()?, &expected)?;
     Ok(Report {
         unit: Unit::Time,
-        seconds: bench.seconds(&bench.device, || groth16::quotient(&a, &b, &c))?,
+        cost: bench.seconds(&bench.device, || groth16::quotient(&a, &b, &c))?,
         peers: Vec::new(),
     })
 }
@@ -146,5 +146,5 @@ fn bit_reverse<T: Element + PartialEq>(bench: &Bench, xs: Vec<T>) -> Result<Repo
     check("gpu-field", &column.to_vec()?, &(0..xs.len()).map(reversed).collect::<Vec<T>>())?;
     let (bytes, seconds) =
         (2 * size_of_val(&xs[..]), bench.seconds(&bench.device, || column.bit_reverse())?);
-    Ok(Report { unit: Unit::Bytes(bytes), seconds, peers: vec![copy_peer(&column, bytes)?] })
+    Ok(Report { unit: Unit::Bytes(bytes), cost: seconds, peers: vec![copy_peer(&column, bytes)?] })
 }

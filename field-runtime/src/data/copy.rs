@@ -7,7 +7,7 @@ use gpu_field_templates::kernel::movement::Movement;
 use gpu_field_templates::spec::Flavour;
 use rayon::prelude::*;
 
-use super::Storage;
+use super::{Job, Storage};
 use crate::Result;
 use crate::gpu::{Buffer, Gpu, Script, Shader, Step};
 
@@ -40,8 +40,21 @@ pub(crate) fn movement_step<'a>(
     }
 }
 
+impl Storage {
+    pub(crate) fn try_clone(&self) -> Result<Self> {
+        let mut clone = self.like()?;
+        let job = Job {
+            name: "try_clone",
+            inputs: &[self],
+            plan: &|gpu, clone| on_gpu(gpu, self, &clone[0]),
+            host: &|source, clone| clone[0].copy_on_host(source[0]),
+        };
+        job.run(&(), &mut clone).map(|()| clone)
+    }
+}
+
 /// Both have buffers of the same sizes.
-pub(super) fn on_gpu(gpu: &Gpu, source: &Storage, target: &Storage) -> Result<()> {
+fn on_gpu(gpu: &Gpu, source: &Storage, target: &Storage) -> Result<()> {
     let mut script = Script::new(gpu);
     for (from, to) in source.chunks().iter().zip(target.chunks()) {
         let vectors = (from.len * source.element_bytes()).div_ceil(16) as u32;

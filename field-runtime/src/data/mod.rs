@@ -2,6 +2,7 @@
 
 mod column;
 mod copy;
+mod job;
 mod matrix;
 mod order;
 mod shape;
@@ -10,6 +11,7 @@ mod value;
 
 pub use column::Column;
 pub(crate) use copy::movement_step;
+pub(crate) use job::Job;
 pub use matrix::{Columns, Matrix};
 pub use order::Order;
 pub(crate) use order::reversed;

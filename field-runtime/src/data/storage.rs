@@ -40,6 +40,12 @@ fn runs(total: usize, each: usize) -> impl Iterator<Item = usize> + Clone {
     (0..total).step_by(each).map(move |start| each.min(total - start))
 }
 
+impl Drop for Storage {
+    fn drop(&mut self) {
+        self.device.count_host_memory(-(size_of_val(&self.memory[..]) as isize));
+    }
+}
+
 impl Storage {
     /// `len` elements with unspecified values, in buffers of one power-of-two count but for the last.
     pub(crate) fn new(device: &Device, len: usize, element_bytes: usize) -> Result<Self> {
@@ -86,6 +92,7 @@ impl Storage {
         } else {
             storage.memory =
                 plain::zeros(usize::try_from(bytes.div_ceil(8)).unwrap_or(usize::MAX))?;
+            device.count_host_memory(size_of_val(&storage.memory[..]) as isize);
         }
         Ok(storage)
     }
@@ -102,7 +109,7 @@ impl Storage {
         Error::check_len(self.len * self.element_bytes, bytes.len())?;
         match self.device.as_gpu() {
             Some(gpu) => gpu.write(bytes, &self.spans())?,
-            None => copy::on_host(bytes, &mut plain::bytes_mut(&mut self.memory)[..bytes.len()]),
+            None => copy::on_host(bytes, self.host_bytes_mut()),
         }
         Ok(())
     }
@@ -124,24 +131,21 @@ impl Storage {
         Error::check_len(self.len * self.element_bytes, bytes.len())?;
         let span = tracing::debug_span!("read", bytes = bytes.len());
         match self.device.as_gpu() {
-            Some(gpu) => {
-                tracing::Instrument::instrument(gpu.read(&self.spans(), bytes, waiting), span)
-                    .await?
+            Some(_) => {
+                tracing::Instrument::instrument(
+                    self.device.read(&self.spans(), bytes, waiting),
+                    span,
+                )
+                .await?
             }
-            None => {
-                span.in_scope(|| copy::on_host(&plain::bytes(&self.memory)[..bytes.len()], bytes))
-            }
+            None => span.in_scope(|| copy::on_host(self.host_bytes(), bytes)),
         }
         Ok(())
     }
 
-    pub(crate) fn try_clone(&self) -> Result<Self> {
-        let mut clone = self.like()?;
-        match self.device.as_gpu() {
-            Some(gpu) => copy::on_gpu(gpu, self, &clone)?,
-            None => copy::on_host(plain::bytes(&self.memory), plain::bytes_mut(&mut clone.memory)),
-        }
-        Ok(clone)
+    /// Both are on the CPU back end, and of one size.
+    pub(crate) fn copy_on_host(&mut self, source: &Self) {
+        copy::on_host(source.host_bytes(), self.host_bytes_mut());
     }
 
     /// An error unless both are on one device and equally long.
@@ -150,11 +154,30 @@ impl Storage {
         Error::check_len(self.len, other.len)
     }
 
-    /// The GPU for an untyped plan. Kernels run unchecked, so the elements must have the plan's size.
-    pub(crate) fn untyped_gpu(&self, element_bytes: usize) -> Result<&Gpu> {
-        Error::check_len(element_bytes, self.element_bytes)?;
-        let reason = "untyped operations do not run on the CPU back end";
-        self.device.as_gpu().ok_or_else(|| Error::NoAdapter { reason: reason.to_owned() })
+    /// Kernels run unchecked, so an untyped plan's elements must have its size.
+    pub(crate) fn check_element_bytes(&self, bytes: usize) -> Result<()> {
+        Error::check_len(bytes, self.element_bytes)
+    }
+
+    /// The elements' words on the CPU back end.
+    pub(crate) fn host_words_mut(&mut self) -> &mut [u32] {
+        plain::view_mut(&mut self.memory, self.len * self.element_bytes / 4)
+    }
+
+    /// A copy on the CPU back end.
+    pub(crate) async fn on_cpu(&self, cpu: &Device, waiting: Waiting) -> Result<Self> {
+        let mut copy = Self::new(cpu, self.len, self.element_bytes)?;
+        self.read(copy.host_bytes_mut(), waiting).await.map(|()| copy)
+    }
+
+    /// The elements' bytes on the CPU back end.
+    pub(crate) fn host_bytes(&self) -> &[u8] {
+        &plain::bytes(&self.memory)[..self.len * self.element_bytes]
+    }
+
+    /// The elements' bytes on the CPU back end.
+    pub(crate) fn host_bytes_mut(&mut self) -> &mut [u8] {
+        &mut plain::bytes_mut(&mut self.memory)[..self.len * self.element_bytes]
     }
 
     pub(crate) fn device(&self) -> &Device {

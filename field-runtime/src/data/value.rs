@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use gpu_field_templates::kernel::movement::Movement;
 
-use super::Storage;
+use super::{Job, Storage};
 use crate::field::plain;
-use crate::gpu::{Script, Step, Waiting};
+use crate::gpu::{Gpu, Script, Step, Waiting};
 use crate::{Device, Element, FieldElement, Result};
 
 /// One element on a device, such as a column's sum. A clone is the same element.
@@ -54,22 +54,24 @@ impl<F: FieldElement> Value<F> {
     pub(crate) fn new(device: &Device, element: F) -> Result<Self> {
         F::__check()?;
         let mut storage = Storage::new(device, 1, size_of::<F>())?;
-        if let Some(gpu) = device.as_gpu() {
-            let step = Step {
-                parameters: plain::words(&element),
-                writes: vec![storage.locate(0).0],
-                reads: Vec::new(),
-                workgroups: size_of::<F>().div_ceil(16) as u32,
-                work: 1,
-            };
-            let mut script = Script::new(gpu);
-            script.push(&Movement::Literal, step)?;
-            script.run()?;
-        } else {
-            storage.host_mut()[0] = element;
-        }
-        Ok(Self::from_storage(storage))
+        let job = Job {
+            name: "a constant",
+            inputs: &[],
+            plan: &|gpu, value| write_literal(gpu, plain::words(&element), &value[0]),
+            host: &|_, value| value[0].host_mut()[0] = element,
+        };
+        job.run(&(), &mut storage).map(|()| Self::from_storage(storage))
     }
+}
+
+fn write_literal(gpu: &Gpu, words: Vec<u32>, value: &Storage) -> Result<()> {
+    let (workgroups, writes) = (words.len().div_ceil(4) as u32, vec![value.locate(0).0]);
+    let mut script = Script::new(gpu);
+    script.push(
+        &Movement::Literal,
+        Step { parameters: words, writes, reads: Vec::new(), workgroups, work: 1 },
+    )?;
+    script.run()
 }
 
 impl<T: Element> fmt::Debug for Value<T> {

@@ -1,6 +1,6 @@
 //! Options for opening an adapter.
 
-use super::{Backend, Device, block};
+use super::{Device, block};
 use crate::gpu::{AdapterChoice, Gpu, Options};
 use crate::{Error, Result};
 
@@ -10,7 +10,7 @@ const MIN_BYTES: usize = 4 << 10;
 /// Made by [`Device::builder`]. No option fails: [`DeviceBuilder::gpu`] checks them.
 #[derive(Clone, Debug, Default)]
 #[must_use]
-pub struct DeviceBuilder(Options);
+pub struct DeviceBuilder(pub(super) Options);
 
 impl DeviceBuilder {
     /// Uses standard WGSL and WebGPU's default limits, as a browser would, even if the adapter has more.
@@ -35,6 +35,16 @@ impl DeviceBuilder {
         self
     }
 
+    /// Compares the first result of each generated kernel with the CPU back end's, and returns an
+    /// error if they differ. Each size of transform and each expression has kernels of its own, which
+    /// no self-test covers.
+    ///
+    /// Such a first call waits, and takes as long as on the CPU. A browser refuses the option.
+    pub fn verify(mut self, verify: bool) -> Self {
+        self.0.verify = verify;
+        self
+    }
+
     /// Opens the adapter at this position in [`Device::adapters`].
     pub fn adapter_index(mut self, index: usize) -> Self {
         self.0.adapter = AdapterChoice::Index(index);
@@ -54,13 +64,25 @@ impl DeviceBuilder {
 
     /// [`DeviceBuilder::gpu`] without blocking.
     pub async fn gpu_async(self) -> Result<Device> {
+        self.check()?;
+        Ok(Device::with_gpu(Gpu::open(&self.0).await?, self.0))
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let Options { max_binding_size, memory_limit, verify, .. } = self.0;
         for (option, bytes) in
-            [("max_binding_size", self.0.max_binding_size), ("memory_limit", self.0.memory_limit)]
+            [("max_binding_size", max_binding_size), ("memory_limit", memory_limit)]
         {
             if let Some(bytes @ ..MIN_BYTES) = bytes {
                 return Err(Error::OptionTooSmall { option, bytes, min_bytes: MIN_BYTES });
             }
         }
-        Ok(Device::with_backend(Backend::Gpu(Box::new(Gpu::open(&self.0).await?))))
+        if verify && cfg!(target_family = "wasm") {
+            return Err(Error::Unsupported {
+                what: "`verify`",
+                plan: "a browser, where no operation can wait",
+            });
+        }
+        Ok(())
     }
 }

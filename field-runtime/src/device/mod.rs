@@ -1,22 +1,28 @@
 //! A GPU or the CPU back end, behind one cheap handle.
 
 mod builder;
+mod guard;
+pub mod hooks;
 mod shared;
+mod trial;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 pub use builder::DeviceBuilder;
+use guard::Guard;
+pub(crate) use guard::{SelfTest, TEST_WAITING};
+pub(crate) use trial::Trial;
 
-use crate::gpu::{self, DeviceInfo, DispatchTime, Gpu, Waiting};
+use crate::gpu::{self, DeviceInfo, Gpu, MemoryUse, Options, Span, Waiting, lock};
 use crate::{Error, Result};
 
 /// Steers [`Device::new`].
 const DEVICE_VARIABLE: &str = "GPU_FIELD_DEVICE";
 
 enum Backend {
-    Cpu(DeviceInfo),
-    Gpu(Box<Gpu>),
+    Cpu { info: DeviceInfo, memory: Mutex<MemoryUse> },
+    Gpu(Box<Guard>),
 }
 
 /// Where columns live and are computed with.
@@ -69,7 +75,7 @@ impl Device {
 
     /// The CPU back end, which runs each operation at once on rayon's threads.
     pub fn cpu() -> Self {
-        Self::with_backend(Backend::Cpu(DeviceInfo::cpu()))
+        Self::with_backend(Backend::Cpu { info: DeviceInfo::cpu(), memory: Mutex::default() })
     }
 
     /// Options for opening an adapter.
@@ -90,26 +96,57 @@ impl Device {
     /// What this device is.
     pub fn info(&self) -> &DeviceInfo {
         match &*self.0 {
-            Backend::Cpu(info) => info,
-            Backend::Gpu(gpu) => gpu.info(),
+            Backend::Cpu { info, .. } => info,
+            Backend::Gpu(guard) => guard.gpu().info(),
+        }
+    }
+
+    /// How the wide flavour failed a self-test, if this device has gone over to the portable one.
+    pub fn demotion(&self) -> Option<&Error> {
+        self.guard().and_then(|guard| guard.demotion.get())
+    }
+
+    /// The memory that this device holds now, its peak and its limit.
+    pub fn memory(&self) -> MemoryUse {
+        match &*self.0 {
+            Backend::Cpu { memory, .. } => *lock(memory),
+            Backend::Gpu(guard) => guard.gpu().memory_use(),
         }
     }
 
     /// Waits until all queued work is done, and reports any fault in it.
     pub fn wait(&self) -> Result<()> {
-        self.block("wait_async", self.drain(Waiting::Blocking))
+        self.block("wait_async", self.read(&[], &mut [], Waiting::Blocking))
     }
 
     /// [`Device::wait`] without blocking.
     pub async fn wait_async(&self) -> Result<()> {
-        self.drain(Waiting::Async).await
+        self.read(&[], &mut [], Waiting::Async).await
     }
 
-    async fn drain(&self, waiting: Waiting) -> Result<()> {
-        match self.as_gpu() {
-            Some(gpu) => gpu.read(&[], &mut [], waiting).await,
-            None => Ok(()),
+    /// The one way off a GPU. With no bytes it only waits.
+    pub(crate) async fn read(
+        &self,
+        sources: &[Span<'_>],
+        bytes: &mut [u8],
+        waiting: Waiting,
+    ) -> Result<()> {
+        let Some(guard) = self.guard() else { return Ok(()) };
+        guard.settle().await?;
+        guard.gpu().read(sources, bytes, waiting).await
+    }
+
+    /// Notes that the CPU back end's columns have grown or shrunk by so many bytes.
+    pub(crate) fn count_host_memory(&self, change: isize) {
+        if let Backend::Cpu { memory, .. } = &*self.0 {
+            let MemoryUse { in_use, peak, .. } = &mut *lock(memory);
+            *in_use = in_use.saturating_add_signed(change);
+            *peak = (*peak).max(*in_use);
         }
+    }
+
+    fn with_gpu(gpu: Gpu, options: Options) -> Self {
+        Self::with_backend(Backend::Gpu(Box::new(Guard::new(gpu, options))))
     }
 
     #[cfg_attr(
@@ -120,11 +157,25 @@ impl Device {
         Self(Arc::new(backend))
     }
 
-    pub(crate) fn as_gpu(&self) -> Option<&Gpu> {
+    fn guard(&self) -> Option<&Guard> {
         match &*self.0 {
-            Backend::Cpu(_) => None,
-            Backend::Gpu(gpu) => Some(gpu),
+            Backend::Cpu { .. } => None,
+            Backend::Gpu(guard) => Some(guard),
         }
+    }
+
+    /// The GPU, for its memory and transfers. Arithmetic needs [`Device::tested`].
+    pub(crate) fn as_gpu(&self) -> Option<&Gpu> {
+        self.guard().map(Guard::gpu)
+    }
+
+    /// The GPU, in a flavour that has passed `test`.
+    pub(crate) fn tested(&self, test: &impl SelfTest) -> Result<Option<&Gpu>> {
+        self.guard().map(|guard| guard.tested(test)).transpose()
+    }
+
+    pub(crate) fn verifies(&self) -> bool {
+        self.guard().is_some_and(|guard| guard.options.verify)
     }
 
     pub(crate) fn check_same(&self, other: &Self) -> Result<()> {
@@ -152,29 +203,6 @@ fn block<T>(twin: &'static str, call: impl Future<Output = Result<T>>) -> Result
         Err(Error::WouldBlock { twin })
     } else {
         pollster::block_on(call)
-    }
-}
-
-/// How many kernels a device has compiled.
-pub fn compilations(device: &Device) -> usize {
-    device.as_gpu().map_or(0, Gpu::compilations)
-}
-
-/// Destroys a device, as a driver's reset would.
-pub fn lose(device: &Device) {
-    if let Some(gpu) = device.as_gpu() {
-        gpu.destroy();
-    }
-}
-
-/// The GPU's time for each dispatch that `queue_work` queues, where the device has timestamps.
-pub fn profile(
-    device: &Device,
-    queue_work: impl FnOnce() -> Result<()>,
-) -> Result<Vec<DispatchTime>> {
-    match device.as_gpu() {
-        Some(gpu) => block("wait_async", gpu.profile(queue_work)),
-        None => queue_work().map(|()| Vec::new()),
     }
 }
 

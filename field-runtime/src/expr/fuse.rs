@@ -8,9 +8,9 @@ use super::graph::{Handle, Node, Recording};
 use super::input::{Reading, Rows};
 use super::schedule::Schedule;
 use super::{Expr, Input, Outputs, host, plan};
-use crate::data::Storage;
+use crate::data::{Job, Storage};
 use crate::field::Computable;
-use crate::ops::powers;
+use crate::ops::{FieldTest, powers};
 use crate::{Column, Device, Element, Error, FieldElement, Order, Result, Scalar};
 
 impl Device {
@@ -78,10 +78,16 @@ impl Fuse<'_> {
         let mut results = nodes.iter().map(column).collect::<Result<Vec<_>>>()?;
         if rows.count > 0 && !nodes.is_empty() {
             let schedule = Schedule::new(&graph, inputs, rows, &nodes, size_of::<O::Field>() / 4);
-            match device.as_gpu() {
-                Some(gpu) => plan::run(gpu, &O::Field::description(), &schedule, &results)?,
-                None => host::run::<O::Field>(&schedule, &mut results),
-            }
+            let field = O::Field::description();
+            let job = Job {
+                name: "an expression",
+                inputs: &schedule.storages(),
+                plan: &|gpu, results| plan::run(gpu, &field, &schedule, results),
+                host: &|inputs, results| {
+                    host::run::<O::Field>(&schedule.reading_from(inputs), results)
+                },
+            };
+            job.run_all(&FieldTest::basic(&field), &mut results)?;
         }
         Ok(outputs.into_columns(results.into_iter().map(Column::from_storage).collect()))
     }

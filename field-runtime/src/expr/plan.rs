@@ -74,11 +74,9 @@ pub(super) fn run(
     let pipelines = gpu.pipelines(&wanted)?;
 
     let rows = schedule.rows;
-    let heaviest = resources.iter().map(|part| part.cost).max().unwrap_or(0);
-    let slice_rows = Launch::slice_rows(heaviest as u64).min(rows.count);
     let row_bytes = (slots * results[0].element_bytes()) as u64;
-    let scratch = (slots > 0).then(|| Scratch::new(gpu, row_bytes, slice_rows)).transpose()?;
-    let max_len = scratch.as_ref().map_or(slice_rows, |scratch| scratch.rows);
+    let scratch = (slots > 0).then(|| Scratch::new(gpu, row_bytes, rows.count)).transpose()?;
+    let max_len = scratch.as_ref().map_or(rows.count, |scratch| scratch.rows);
 
     let mut first = 0;
     while first < rows.count {

@@ -1,7 +1,11 @@
 //! Orders a graph's nodes so that few values are alive at once. Nothing here recurses.
 
+use std::collections::HashMap;
+use std::ptr;
+
 use super::graph::{Graph, Node, NodeId};
 use super::input::{Reading, Rows};
+use crate::data::Storage;
 
 #[derive(Clone, Copy)]
 pub(super) enum Instruction {
@@ -14,6 +18,7 @@ pub(super) enum Instruction {
 }
 
 /// The nodes that the outputs need, each after its operands.
+#[derive(Clone)]
 pub(super) struct Schedule<'a> {
     pub graph: &'a Graph,
     pub rows: Rows,
@@ -24,17 +29,19 @@ pub(super) struct Schedule<'a> {
     pub output_words: usize,
     /// The words in each node's value, which are fewer for one of the prime field.
     pub words: Vec<usize>,
+    /// The closure's inputs, and then what the graph keeps.
     inputs: Vec<Reading<'a>>,
 }
 
 impl<'a> Schedule<'a> {
     pub fn new(
         graph: &'a Graph,
-        inputs: Vec<Reading<'a>>,
+        mut inputs: Vec<Reading<'a>>,
         rows: Rows,
         outputs: &[NodeId],
         output_words: usize,
     ) -> Self {
+        inputs.extend(graph.kept.iter().map(|kept| Reading::whole(kept)));
         let nodes = &graph.nodes;
         let mut depths = Vec::with_capacity(nodes.len());
         for node in nodes {
@@ -70,6 +77,26 @@ impl<'a> Schedule<'a> {
         schedule
     }
 
+    /// All that it reads, each once.
+    pub fn storages(&self) -> Vec<&'a Storage> {
+        let mut storages: Vec<&Storage> = self.inputs.iter().map(|input| input.storage).collect();
+        storages.sort_by_key(|&storage| ptr::from_ref(storage));
+        storages.dedup_by_key(|storage| ptr::from_ref(*storage));
+        storages
+    }
+
+    /// The same schedule with these in place of its [`Self::storages`].
+    pub fn reading_from(&self, copies: &[&'a Storage]) -> Self {
+        let copies: HashMap<_, _> =
+            self.storages().into_iter().map(ptr::from_ref).zip(copies).collect();
+        let mut schedule = self.clone();
+        schedule
+            .inputs
+            .iter_mut()
+            .for_each(|input| input.storage = copies[&ptr::from_ref(input.storage)]);
+        schedule
+    }
+
     fn width(&self, node: NodeId) -> usize {
         match (self.graph.nodes[node], self.reading(node)) {
             (Node::Constant { words, .. }, _) => words,
@@ -96,7 +123,9 @@ impl<'a> Schedule<'a> {
     pub fn reading(&self, node: NodeId) -> Option<Reading<'a>> {
         match self.graph.nodes[node] {
             Node::Input(position) => Some(self.inputs[position]),
-            Node::Kept(position) => Some(Reading::whole(&self.graph.kept[position])),
+            Node::Kept(position) => {
+                Some(self.inputs[self.inputs.len() - self.graph.kept.len() + position])
+            }
             _ => None,
         }
     }

@@ -9,6 +9,7 @@ use gpu_field_templates::kernel::field;
 use gpu_field_templates::modulus::Roots;
 use gpu_field_templates::spec::{Binomial, FieldSpec, Flavour};
 use gpu_field_templates::wgsl::Names;
+use num_bigint::BigUint;
 
 use crate::Result;
 
@@ -83,6 +84,12 @@ impl Description {
     /// Its prime field's generator and root of unity.
     pub fn roots(&self) -> &Roots {
         &self.0.roots
+    }
+
+    /// Its prime field's own root of the order 2^`bits`, which is at most the two-adicity.
+    pub fn root_of_unity(&self, bits: u32) -> BigUint {
+        let Roots { root_of_unity, two_adicity, .. } = self.roots();
+        root_of_unity.modpow(&(BigUint::ONE << (two_adicity - bits)), self.spec().modulus())
     }
 
     /// The stem of the names in its own WGSL.

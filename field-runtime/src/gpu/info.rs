@@ -17,6 +17,21 @@ pub(super) struct AdapterInfo {
     pub driver: String,
     pub flavour: Flavour,
     pub is_software: bool,
+    pub limits: Vec<(&'static str, u64)>,
+}
+
+/// A device's memory in bytes, from [`Device::memory`](crate::Device::memory).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MemoryUse {
+    /// What columns, tables and running transfers hold.
+    pub in_use: usize,
+    /// What is kept for reuse, and given up when it is needed.
+    pub pooled: usize,
+    /// The greatest sum of those two so far.
+    pub peak: usize,
+    /// The `memory_limit`, if one was set.
+    pub limit: Option<usize>,
 }
 
 impl DeviceInfo {
@@ -40,6 +55,16 @@ impl DeviceInfo {
             .as_ref()
             .map(|adapter| adapter.driver.as_str())
             .filter(|driver| !driver.is_empty())
+    }
+
+    /// The adapter's own limits that matter to kernels, each with its name in wgpu.
+    pub fn limits(&self) -> impl Iterator<Item = (&'static str, u64)> {
+        self.adapter.iter().flat_map(|adapter| adapter.limits.iter().copied())
+    }
+
+    /// The adapter and its driver, for an error.
+    pub(crate) fn in_full(&self) -> String {
+        format!("{self} with the driver {}", self.driver().unwrap_or("(unknown)"))
     }
 
     /// Whether this is an adapter, a software one included, and not the CPU back end.

@@ -2,12 +2,26 @@
 
 #[cfg_attr(not(feature = "gpu"), path = "absent.rs")]
 mod backend;
+mod cache;
 mod info;
+mod injection;
 mod request;
 mod script;
+mod watch;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub(crate) use backend::{Buffer, Gpu, Pipeline, adapters};
-pub use info::DeviceInfo;
-pub use request::DispatchTime;
+pub(crate) use cache::{Cache, Key};
+pub use info::{DeviceInfo, MemoryUse};
+pub(crate) use injection::Injector;
+pub use injection::{Injection, Reach};
 pub(crate) use request::{AdapterChoice, Bindings, Launch, Limits, Options, Shader, Span, Waiting};
+pub use request::{DispatchTime, Safeguards};
 pub(crate) use script::{Script, Step};
+pub(crate) use watch::Watch;
+
+/// No lock is held while a caller's code runs, so a caller's panic leaves nothing half done.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

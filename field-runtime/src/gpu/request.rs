@@ -4,12 +4,11 @@
 
 use std::borrow::Cow;
 use std::collections::VecDeque;
-use std::hash::Hash;
 
 use gpu_field_templates::kernel::MAIN;
 use gpu_field_templates::spec::{FieldSpec, Flavour};
 
-use super::Buffer;
+use super::{Buffer, Key};
 use crate::Result;
 
 #[derive(Clone, Debug, Default)]
@@ -27,6 +26,22 @@ pub(crate) struct Options {
     pub portable: bool,
     pub max_binding_size: Option<usize>,
     pub memory_limit: Option<usize>,
+    pub verify: bool,
+    pub safeguards: Safeguards,
+    /// For tests: the best adapter is listed twice, first with too little workgroup memory.
+    pub has_weak_adapter: bool,
+}
+
+/// What a device checks. Only tests and benchmarks turn any of it off.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Safeguards {
+    /// Everything.
+    #[default]
+    All,
+    /// All but the self-tests, so that a test sees a wrong kernel for itself.
+    WithoutSelfTests,
+    /// No self-tests, no counting of compute passes, and no slicing of long dispatches.
+    None,
 }
 
 /// What plans must stay within.
@@ -38,6 +53,8 @@ pub(crate) struct Limits {
     pub workgroup_bytes: u32,
     /// The storage buffers that one kernel can bind.
     pub buffers: usize,
+    /// The most of [`Launch::work`] that runs without a break.
+    pub slice_work: u64,
 }
 
 /// How a call waits for the GPU.
@@ -50,7 +67,7 @@ pub(crate) enum Waiting {
 }
 
 /// The description of a generated module, which is also its key in the pipeline cache.
-pub(crate) trait Shader: Clone + Eq + Hash + Send + Sync + 'static {
+pub(crate) trait Shader: Key {
     /// A trusted text runs without wgpu's checks, so every index in it must be in range for the
     /// launches that its operation makes, and every loop must end.
     const IS_TRUSTED: bool = true;
@@ -84,18 +101,11 @@ pub(crate) struct Launch<'a> {
     pub buffers: &'a [&'a Buffer],
     /// Past `ROW_WORKGROUPS` this is rounded up to whole rows.
     pub workgroups: u32,
-    /// A rough count of word products, which decides when a submission is full.
+    /// A rough count of word products, which decides how it is sliced and when a submission is full.
     pub work: u64,
 }
 
 impl Launch<'_> {
-    /// How many rows of this much work one dispatch may take: a power of two. A slow GPU then
-    /// stays under the two seconds after which systems reset it.
-    pub fn slice_rows(row_work: u64) -> usize {
-        const MAX_WORK: u64 = 1 << 35;
-        1 << (MAX_WORK / row_work.max(1)).clamp(1, 1 << 30).ilog2()
-    }
-
     /// The work of so many field products on each of `len` elements, and of moving them.
     pub fn work(spec: &FieldSpec, len: usize, products: u64) -> u64 {
         let words = spec.words() as u64;

@@ -6,9 +6,10 @@ use gpu_field_templates::kernel::helper::Helper;
 
 use super::elementwise::Elementwise;
 use super::helper::HelperShader;
+use super::self_test::{FieldTest, Kernel};
 use super::tasks::{MIN_TASK_LEN, for_each_run};
-use crate::data::{Operand, Storage};
-use crate::field::{Description, plain};
+use crate::data::{Job, Operand, Storage};
+use crate::field::{Description, Reference, plain};
 use crate::gpu::{Gpu, Launch, Script, Step};
 use crate::{Column, FieldElement, Result, Scalar};
 
@@ -58,14 +59,24 @@ impl<F: FieldElement> Column<F> {
     pub fn scale(&self, factor: impl Scalar<F>) -> Result<Self> {
         let factor = match factor.into_operand() {
             Operand::Host(factor) => factor,
-            Operand::Device(value) => {
-                self.device().check_same(value.device())?;
-                let Some(gpu) = self.device().as_gpu() else { return self.scale(value.read()?) };
-                let scaled = scale_plan(gpu, &F::description(), &self.storage, &value.storage);
-                return scaled.map(Self::from_storage);
-            }
+            Operand::Device(value) => return self.scale_by(&value.storage),
         };
         self.apply(Operation::Scale, &plain::words(&factor), |x| F::host_mul(x, factor))
+    }
+
+    fn scale_by(&self, factor: &Storage) -> Result<Self> {
+        self.device().check_same(factor.device())?;
+        let (field, mut results) = (F::description(), self.storage.like()?);
+        let job = Job {
+            name: "scale",
+            inputs: &[&self.storage, factor],
+            plan: &|gpu, results| scale_plan(gpu, &field, &self.storage, factor, &results[0]),
+            host: &|inputs, results| {
+                let factor = inputs[1].host()[0];
+                each(inputs[0], &mut results[0], |x| F::host_mul(x, factor))
+            },
+        };
+        job.run(&FieldTest::basic(&field), &mut results).map(|()| Self::from_storage(results))
     }
 
     fn apply(
@@ -75,14 +86,14 @@ impl<F: FieldElement> Column<F> {
         host: impl Fn(F) -> F + Sync,
     ) -> Result<Self> {
         let mut results = self.storage.like()?;
-        if self.device().as_gpu().is_some() {
-            plan(&F::description(), operation, operand, &mut results, &[&self.storage])?;
-        } else {
-            let xs = self.storage.host::<F>();
-            for_each_run(results.host_mut(), MIN_TASK_LEN, |first, run| {
-                run.iter_mut().zip(&xs[first..]).for_each(|(result, &x)| *result = host(x))
-            });
-        }
+        run(
+            &F::description(),
+            operation,
+            operand,
+            &mut results,
+            &[&self.storage],
+            &|inputs, results| each(inputs[0], results, &host),
+        )?;
         Ok(Self::from_storage(results))
     }
 
@@ -93,22 +104,14 @@ impl<F: FieldElement> Column<F> {
         host: impl Fn(F, F) -> F + Sync,
     ) -> Result<Self> {
         self.storage.check_matches(&other.storage)?;
-        let mut results = self.storage.like()?;
-        if self.device().as_gpu().is_some() {
-            plan(
-                &F::description(),
-                operation,
-                &[],
-                &mut results,
-                &[&self.storage, &other.storage],
-            )?;
-        } else {
-            let (xs, ys) = (self.storage.host::<F>(), other.storage.host::<F>());
+        let (inputs, mut results) = ([&self.storage, &other.storage], self.storage.like()?);
+        run(&F::description(), operation, &[], &mut results, &inputs, &|inputs, results| {
+            let (xs, ys) = (inputs[0].host::<F>(), inputs[1].host::<F>());
             for_each_run(results.host_mut(), MIN_TASK_LEN, |first, run| {
                 let pairs = xs[first..].iter().zip(&ys[first..]);
                 run.iter_mut().zip(pairs).for_each(|(result, (&x, &y))| *result = host(x, y));
-            });
-        }
+            })
+        })?;
         Ok(Self::from_storage(results))
     }
 
@@ -119,36 +122,90 @@ impl<F: FieldElement> Column<F> {
         host: impl Fn(F, F) -> F + Sync,
     ) -> Result<()> {
         self.storage.check_matches(&other.storage)?;
-        if self.device().as_gpu().is_some() {
-            return plan(&F::description(), operation, &[], &mut self.storage, &[&other.storage]);
-        }
-        let ys = other.storage.host::<F>();
-        for_each_run(self.storage.host_mut(), MIN_TASK_LEN, |first, run| {
-            run.iter_mut().zip(&ys[first..]).for_each(|(x, &y)| *x = host(*x, y))
-        });
-        Ok(())
+        run(
+            &F::description(),
+            operation,
+            &[],
+            &mut self.storage,
+            &[&other.storage],
+            &|inputs, results| {
+                let ys = inputs[0].host::<F>();
+                for_each_run(results.host_mut(), MIN_TASK_LEN, |first, run| {
+                    run.iter_mut().zip(&ys[first..]).for_each(|(x, &y)| *x = host(*x, y))
+                })
+            },
+        )
     }
 }
 
-/// Queues an operation of the field's batch module. `operand` is the stored factor of a scaling.
-pub fn plan(
+fn each<F: FieldElement>(input: &Storage, results: &mut Storage, host: impl Fn(F) -> F + Sync) {
+    let xs = input.host::<F>();
+    for_each_run(results.host_mut(), MIN_TASK_LEN, |first, run| {
+        run.iter_mut().zip(&xs[first..]).for_each(|(result, &x)| *result = host(x))
+    });
+}
+
+/// Runs an operation of a field that has no Rust type. `operand` is the stored factor of a scaling.
+pub fn untyped(
     field: &Description,
     operation: Operation,
     operand: &[u32],
     results: &mut Storage,
     inputs: &[&Storage],
 ) -> Result<()> {
-    let (spec, entry) = (field.spec(), operation.entry());
-    Elementwise {
-        spec,
+    let reference = Reference::new(field.spec());
+    results.check_element_bytes(reference.element_bytes())?;
+    for input in inputs {
+        input.check_element_bytes(reference.element_bytes())?;
+        results.check_matches(input)?;
+    }
+    run(field, operation, operand, results, inputs, &|inputs, results| {
+        use Operation::*;
+        let own = matches!(operation, AddAssign | SubAssign | MulAssign).then_some(&*results);
+        let operands: Vec<_> = own
+            .iter()
+            .chain(inputs)
+            .map(|storage| reference.decode(storage.host_bytes()))
+            .collect();
+        let (zero, factor) = (reference.integer(0), reference.decode(plain::bytes(operand)));
+        let result = |(i, x): (usize, &Vec<_>)| match operation {
+            Add | AddAssign => reference.add(x, &operands[1][i]),
+            Sub | SubAssign => reference.sub(x, &operands[1][i]),
+            Mul | MulAssign => reference.mul(x, &operands[1][i]),
+            Neg => reference.sub(&zero, x),
+            Square => reference.mul(x, x),
+            Scale => reference.mul(x, &factor[0]),
+        };
+        let elements: Vec<_> = operands[0].iter().enumerate().map(result).collect();
+        results.host_bytes_mut().copy_from_slice(&reference.encode(&elements));
+    })
+}
+
+/// An operation of the field's batch module, or `host` in its place.
+fn run(
+    field: &Description,
+    operation: Operation,
+    operand: &[u32],
+    results: &mut Storage,
+    inputs: &[&Storage],
+    host: &dyn Fn(&[&Storage], &mut Storage),
+) -> Result<()> {
+    let kernel = Elementwise {
+        spec: field.spec(),
         shader: field,
-        entry,
-        elements_per_thread: Packet::of(spec).elements,
+        entry: operation.entry(),
+        elements_per_thread: Packet::of(field.spec()).elements,
         products: 1,
         operand,
         stretch: Stretch::default(),
-    }
-    .run(results, inputs)
+    };
+    let job = Job {
+        name: operation.entry(),
+        inputs,
+        plan: &|gpu, results| kernel.run(gpu, &results[0], inputs),
+        host: &|inputs, results| host(inputs, &mut results[0]),
+    };
+    job.run(&FieldTest::new(field, Kernel::Entry(operation)), results)
 }
 
 /// Queues the products with a factor that is on the device.
@@ -157,8 +214,9 @@ fn scale_plan(
     field: &Description,
     values: &Storage,
     factor: &Storage,
-) -> Result<Storage> {
-    let (results, mut script) = (values.like()?, Script::new(gpu));
+    results: &Storage,
+) -> Result<()> {
+    let mut script = Script::new(gpu);
     for (from, to) in values.chunks().iter().zip(results.chunks()) {
         let packets = from.len.div_ceil(Packet::of(field.spec()).elements) as u32;
         let step = Step {
@@ -170,5 +228,5 @@ fn scale_plan(
         };
         script.push(&HelperShader::new(field, Helper::Scale), step)?;
     }
-    script.run().map(|()| results)
+    script.run()
 }

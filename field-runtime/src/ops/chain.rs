@@ -7,10 +7,11 @@ use gpu_field_templates::kernel::elementwise::{Packet, Stretch, program_module};
 use gpu_field_templates::program::{Program, Step};
 use gpu_field_templates::spec::Flavour;
 
+use super::FieldTest;
 use super::elementwise::Elementwise;
 use crate::field::Description;
 use crate::gpu::Shader;
-use crate::{Column, FieldElement, Result};
+use crate::{Column, Error, FieldElement, Result};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Chain {
@@ -54,7 +55,9 @@ pub fn chain<F: FieldElement>(
         operand: &[],
         stretch: Stretch::default(),
     };
-    let mut results = x.storage.like()?;
-    kernel.run(&mut results, &[&x.storage, &y.storage])?;
+    x.storage.check_matches(&y.storage)?;
+    let gpu = x.device().tested(&FieldTest::basic(&shader.field))?.ok_or(Error::NeedsGpu)?;
+    let results = x.storage.like()?;
+    kernel.run(gpu, &results, &[&x.storage, &y.storage])?;
     Ok(Column::from_storage(results))
 }

@@ -8,8 +8,9 @@ use gpu_field_templates::kernel::divisor;
 use gpu_field_templates::spec::Flavour;
 use rayon::prelude::*;
 
+use super::FieldTest;
 use super::tasks::MIN_TASK_LEN;
-use crate::data::{Division, Region, Shape, Storage};
+use crate::data::{Division, Job, Region, Shape, Storage};
 use crate::field::{self, Description, plain};
 use crate::gpu::{Buffer, Gpu, Launch, Script, Shader, Step};
 use crate::{Column, Columns, Error, FieldElement, Matrix, Result, Scalar, Value};
@@ -101,15 +102,19 @@ fn contract<E: FieldElement>(
     if shape.height == 0 {
         return values.device().zeros(counts.outputs);
     }
-    let mut results = weights.unspecified(counts.outputs)?;
-    if let Some(gpu) = values.device().as_gpu() {
-        let plan = Plan { gpu, field: E::description(), weights: &weights.storage };
-        plan.run(values, shape, terms, &results.storage)?;
-    } else {
-        let steps = terms.axes(shape.steps().row, shape.steps().column);
-        on_host::<E>(values.host(), steps, weights.storage.host(), results.storage.host_mut());
-    }
-    Ok(results)
+    let (field, mut results) = (E::description(), weights.unspecified(counts.outputs)?);
+    let (weights, steps) = (&weights.storage, terms.axes(shape.steps().row, shape.steps().column));
+    let job = Job {
+        name: "a product of a matrix and a vector",
+        inputs: &[values, weights],
+        plan: &|gpu, results| {
+            Plan { gpu, field: &field, weights }.run(values, shape, terms, &results[0])
+        },
+        host: &|inputs, results| {
+            on_host::<E>(inputs[0].host(), steps, inputs[1].host(), results[0].host_mut())
+        },
+    };
+    job.run(&FieldTest::basic(&field), &mut results.storage).map(|()| results)
 }
 
 /// A task takes a short run of outputs through a run of terms, so that either layout stays in cache.
@@ -168,7 +173,7 @@ struct Piece<'a> {
 
 struct Plan<'a> {
     gpu: &'a Gpu,
-    field: Description,
+    field: &'a Description,
     weights: &'a Storage,
 }
 

@@ -4,9 +4,8 @@ use rayon::prelude::*;
 
 use super::rectangle::{self, Rectangle};
 use super::tasks::MIN_TASK_LEN;
-use crate::data::{Shape, Storage};
-use crate::field::plain;
-use crate::gpu::Gpu;
+use crate::data::{Job, Shape, Storage};
+
 use crate::{Column, Error, FieldElement, Result};
 
 impl<E: FieldElement> Column<E> {
@@ -17,14 +16,7 @@ impl<E: FieldElement> Column<E> {
     pub fn to_prime_columns(&self) -> Result<Vec<Column<E::PrimeSubfield>>> {
         let column = |coordinate| {
             let mut part = Storage::new(self.device(), self.len(), size_of::<E::PrimeSubfield>())?;
-            if let Some(gpu) = self.device().as_gpu() {
-                on_gpu(gpu, &self.storage, &part, coordinate)?;
-            } else {
-                let all = plain::cast::<E, E::PrimeSubfield>(self.storage.host());
-                let rows = part.host_mut().par_iter_mut().zip(all.par_chunks(Self::DIMENSION));
-                rows.with_min_len(MIN_TASK_LEN).for_each(|(x, element)| *x = element[coordinate]);
-            }
-            Ok(Column::from_storage(part))
+            copy(&self.storage, &mut part, coordinate).map(|()| Column::from_storage(part))
         };
         (0..Self::DIMENSION).map(column).collect()
     }
@@ -41,20 +33,35 @@ impl<E: FieldElement> Column<E> {
         parts.iter().try_for_each(|part| parts[0].check_matches(part))?;
         let mut whole = Storage::new(parts[0].device(), parts[0].len(), size_of::<E>())?;
         for (coordinate, part) in parts.into_iter().enumerate() {
-            if let Some(gpu) = part.device().as_gpu() {
-                on_gpu(gpu, part, &whole, coordinate)?;
-            } else {
-                let all = plain::cast_mut::<E, E::PrimeSubfield>(whole.host_mut());
-                let rows = all.par_chunks_mut(Self::DIMENSION).zip(part.host());
-                rows.with_min_len(MIN_TASK_LEN).for_each(|(element, &x)| element[coordinate] = x);
-            }
+            copy(part, &mut whole, coordinate)?;
         }
         Ok(Self::from_storage(whole))
     }
 }
 
-fn on_gpu(gpu: &Gpu, source: &Storage, target: &Storage, coordinate: usize) -> Result<()> {
+/// Copies one coordinate of each element, from or to the side whose elements are larger.
+fn copy(source: &Storage, target: &mut Storage, coordinate: usize) -> Result<()> {
     let shape = Shape::column(source.len());
     let rectangle = Rectangle { coordinate, ..Rectangle::of(0..shape.height, 0..1) };
-    rectangle::on_gpu(gpu, source, shape, target, shape, &rectangle)
+    let (from, to) = (source.element_bytes(), target.element_bytes());
+    let part = |bytes: usize| {
+        let start = coordinate * from.min(to) % bytes;
+        start..start + from.min(to)
+    };
+    let job = Job {
+        name: "a copy of coordinates",
+        inputs: &[source],
+        plan: &|gpu, target| rectangle::on_gpu(gpu, source, shape, &target[0], shape, &rectangle),
+        host: &|source, target| {
+            let (read, written) = (part(from), part(to));
+            let pairs = target[0]
+                .host_bytes_mut()
+                .par_chunks_mut(to)
+                .zip(source[0].host_bytes().par_chunks(from));
+            pairs
+                .with_min_len(MIN_TASK_LEN)
+                .for_each(|(x, y)| x[written.clone()].copy_from_slice(&y[read.clone()]))
+        },
+    };
+    job.run(&(), target)
 }

@@ -9,7 +9,7 @@ use gpu_field_templates::spec::{FieldSpec, Flavour};
 use crate::Result;
 use crate::data::{Chunk, Storage};
 use crate::field::Description;
-use crate::gpu::{Bindings, Launch, Shader};
+use crate::gpu::{Bindings, Gpu, Launch, Shader};
 
 /// As a shader, a field is its batch module.
 impl Shader for Description {
@@ -30,14 +30,9 @@ pub(super) struct Elementwise<'a, S> {
 }
 
 impl<S: Shader> Elementwise<'_, S> {
-    pub fn run(&self, results: &mut Storage, inputs: &[&Storage]) -> Result<()> {
+    pub fn run(&self, gpu: &Gpu, results: &Storage, inputs: &[&Storage]) -> Result<()> {
         let _span =
             tracing::debug_span!("elementwise", entry = self.entry, len = results.len()).entered();
-        let gpu = results.untyped_gpu(4 * self.spec.words())?;
-        for input in inputs {
-            input.untyped_gpu(4 * self.spec.words())?;
-            results.check_matches(input)?;
-        }
         let pipeline =
             gpu.pipeline(self.shader, self.entry, Bindings { writes: 1, reads: inputs.len() })?;
         for (index, Chunk { buffer, len }) in results.chunks().iter().enumerate() {

@@ -5,8 +5,9 @@ use gpu_field_templates::kernel::helper::{Fold, Helper};
 use rayon::prelude::*;
 
 use super::helper::HelperShader;
+use super::self_test::{FieldTest, Kernel};
 use super::tasks::MIN_TASK_LEN;
-use crate::data::Storage;
+use crate::data::{Job, Storage};
 use crate::field::{Description, plain};
 use crate::gpu::{Gpu, Launch, Script, Step};
 use crate::{Column, FieldElement, Result, Value};
@@ -34,15 +35,20 @@ impl<F: FieldElement> Column<F> {
 
     fn fold(&self, fold: Fold, weights: &Self) -> Result<Value<F>> {
         let _span = tracing::debug_span!("fold", ?fold, len = self.len()).entered();
-        let total = match self.device().as_gpu() {
-            None => on_host(fold, self.storage.host(), weights.storage.host()),
-            Some(_) if self.is_empty() => on_host(fold, &[], &[]),
-            Some(gpu) => {
-                let total = plan(gpu, &F::description(), fold, &self.storage, &weights.storage);
-                return total.map(Value::from_storage);
-            }
+        if self.is_empty() {
+            return Value::new(self.device(), on_host(fold, &[], &[]));
+        }
+        let (field, mut total) = (F::description(), self.unspecified(1)?.storage);
+        let job = Job {
+            name: "a fold",
+            inputs: &[&self.storage, &weights.storage],
+            plan: &|gpu, total| plan(gpu, &field, fold, &self.storage, &weights.storage, &total[0]),
+            host: &|inputs, total| {
+                total[0].host_mut()[0] = on_host::<F>(fold, inputs[0].host(), inputs[1].host())
+            },
         };
-        Value::new(self.device(), total)
+        job.run(&FieldTest::new(&field, Kernel::Fold(fold)), &mut total)
+            .map(|()| Value::from_storage(total))
     }
 }
 
@@ -56,23 +62,26 @@ fn on_host<F: FieldElement>(fold: Fold, values: &[F], weights: &[F]) -> F {
 }
 
 /// Folds each buffer into the same power-of-two count of partial results, and then folds those.
-fn plan(
+pub(super) fn plan(
     gpu: &Gpu,
     field: &Description,
     fold: Fold,
     values: &Storage,
     weights: &Storage,
-) -> Result<Storage> {
+    total: &Storage,
+) -> Result<()> {
     let spec = field.spec();
     let packets = |len: usize| len.div_ceil(Packet::of(spec).elements);
     let group_packets = Fold::threads(spec) as usize * MIN_THREAD_PACKETS;
     let groups =
         (packets(values.chunks()[0].len) / group_packets).next_power_of_two().min(MAX_GROUPS);
-    let partials =
-        Storage::new(values.device(), groups * values.chunks().len(), values.element_bytes())?;
+    let count = groups * values.chunks().len();
+    let partials = (count > 1)
+        .then(|| Storage::new(values.device(), count, values.element_bytes()))
+        .transpose()?;
     let mut script = Script::new(gpu);
     for (index, (left, right)) in values.chunks().iter().zip(weights.chunks()).enumerate() {
-        let (target, first_partial) = partials.locate(index * groups);
+        let (target, first_partial) = partials.as_ref().unwrap_or(total).locate(index * groups);
         let step = Step {
             parameters: vec![
                 left.len as u32,
@@ -89,5 +98,5 @@ fn plan(
     }
     script.run()?;
     let rest = if fold == Fold::Dot { Fold::Sum } else { fold };
-    if partials.len() == 1 { Ok(partials) } else { plan(gpu, field, rest, &partials, &partials) }
+    partials.map_or(Ok(()), |partials| plan(gpu, field, rest, &partials, &partials, total))
 }

@@ -5,7 +5,7 @@ use gpu_field_templates::kernel::movement::{Movement, Unit};
 use rayon::prelude::*;
 
 use super::tasks::MIN_TASK_LEN;
-use crate::data::{Block, Division, Region, Shape, Storage, movement_step};
+use crate::data::{Block, Division, Job, Region, Shape, Storage, movement_step};
 use crate::gpu::{Gpu, Script};
 use crate::{Column, Columns, Element, Error, Layout, Matrix, Result};
 
@@ -31,16 +31,15 @@ fn gather<D: Columns>(source: &D, mut target: D, indices: &[usize]) -> Result<D>
     if indices.is_empty() || size_of::<D::Element>() == 0 {
         return Ok(target);
     }
-    match source.storage().device().as_gpu() {
-        Some(gpu) => on_gpu(gpu, source.storage(), from, target.storage(), indices)?,
-        None => on_host::<D::Element>(
-            source.storage().host(),
-            from,
-            target.storage_mut().host_mut(),
-            indices,
-        ),
-    }
-    Ok(target)
+    let job = Job {
+        name: "gather",
+        inputs: &[source.storage()],
+        plan: &|gpu, target| on_gpu(gpu, source.storage(), from, &target[0], indices),
+        host: &|source, target| {
+            on_host::<D::Element>(source[0].host(), from, target[0].host_mut(), indices)
+        },
+    };
+    job.run(&(), target.storage_mut()).map(|()| target)
 }
 
 /// One dispatch for each pair of buffers that share a listed row.

@@ -5,8 +5,9 @@ use gpu_field_templates::kernel::helper::{Helper, INVERSE_THREADS};
 use gpu_field_templates::limb::MAX_ITERATIONS;
 
 use super::helper::HelperShader;
+use super::self_test::{FieldTest, Kernel};
 use super::tasks::{MIN_TASK_LEN, for_each_run};
-use crate::data::Storage;
+use crate::data::{Job, Storage};
 use crate::field::{Description, plain};
 use crate::gpu::{Gpu, Launch, Script, Step};
 use crate::{Column, FieldElement, Result};
@@ -19,16 +20,20 @@ impl<F: FieldElement> Column<F> {
     /// 1 / x for each element, and zero for zero. It costs a few products an element.
     pub fn inverse(&self) -> Result<Self> {
         let _span = tracing::debug_span!("inverse", len = self.len()).entered();
-        let mut results = self.storage.like()?;
-        if let Some(gpu) = self.device().as_gpu() {
-            plan(gpu, &F::description(), &results, &self.storage)?;
-        } else {
-            let xs = self.storage.host::<F>();
-            for_each_run(results.host_mut(), MIN_TASK_LEN, |first, run| {
-                invert_together(run, &xs[first..first + run.len()])
-            });
-        }
-        Ok(Self::from_storage(results))
+        let (field, mut results) = (F::description(), self.storage.like()?);
+        let job = Job {
+            name: "inverse",
+            inputs: &[&self.storage],
+            plan: &|gpu, results| plan(gpu, &field, &results[0], &self.storage),
+            host: &|inputs, results| {
+                let xs = inputs[0].host::<F>();
+                for_each_run(results[0].host_mut(), MIN_TASK_LEN, |first, run| {
+                    invert_together(run, &xs[first..first + run.len()])
+                })
+            },
+        };
+        job.run(&FieldTest::new(&field, Kernel::Inverse), &mut results)
+            .map(|()| Self::from_storage(results))
     }
 
     /// x / y for each pair of elements, and zero where y is zero.
@@ -46,7 +51,12 @@ impl<F: FieldElement> Column<F> {
     }
 }
 
-fn plan(gpu: &Gpu, field: &Description, results: &Storage, values: &Storage) -> Result<()> {
+pub(super) fn plan(
+    gpu: &Gpu,
+    field: &Description,
+    results: &Storage,
+    values: &Storage,
+) -> Result<()> {
     let (spec, mut script) = (field.spec(), Script::new(gpu));
     let bits = spec.modulus().bits();
     // Each element takes three products, and a quarter of the iterations is left for the inversion.

@@ -16,13 +16,15 @@ mod rectangle;
 pub(crate) mod reverse;
 mod scan;
 mod select;
+mod self_test;
 mod tasks;
 
-pub use arithmetic::plan as arithmetic_plan;
+pub use arithmetic::untyped as untyped_arithmetic;
 pub use chain::chain;
 pub(crate) use inverse::invert_together;
-pub use power::plan as power_plan;
+
 pub(crate) use powers::powers;
 pub(crate) use rectangle::padded;
 pub use scan::LinearDivision;
+pub(crate) use self_test::{Answers, FieldTest};
 pub(crate) use tasks::MIN_TASK_LEN;

@@ -5,8 +5,9 @@ use gpu_field_templates::kernel::helper::Helper;
 
 use super::helper::HelperShader;
 use super::tasks::{MIN_TASK_LEN, for_each_run};
-use crate::data::{Storage, reversed};
-use crate::field::{self, Description};
+use super::{FieldTest, reverse};
+use crate::data::{Job, Storage, reversed};
+use crate::field::{self, Description, plain};
 use crate::gpu::{Gpu, Launch, Script, Step};
 use crate::{Column, Device, FieldElement, Order, Result, Scalar};
 
@@ -29,20 +30,23 @@ pub(crate) fn powers<F: FieldElement>(
 ) -> Result<Column<F>> {
     let _span = tracing::debug_span!("powers", len).entered();
     let base = base.into_operand().on(device)?;
-    let mut column = Column::from_storage(Storage::new(device, len, size_of::<F>())?);
-    if let Some(gpu) = device.as_gpu() {
-        return plan(gpu, &F::description(), &base.storage, &column.storage, order)
-            .map(|()| column);
-    }
-    let base: F = base.storage.host()[0];
-    for_each_run(column.storage.host_mut(), MIN_TASK_LEN, |first, run| {
-        let mut power = field::power(base, field::bits_of(&[first as u64]));
-        run.iter_mut().for_each(|x| (*x, power) = (power, F::host_mul(power, base)));
-    });
-    if order == Order::BitReversed {
-        column.bit_reverse()?;
-    }
-    Ok(column)
+    let (field, mut results) = (F::description(), Storage::new(device, len, size_of::<F>())?);
+    let job = Job {
+        name: "powers",
+        inputs: &[&base.storage],
+        plan: &|gpu, results| plan(gpu, &field, &base.storage, &results[0], order),
+        host: &|inputs, results| {
+            let (base, powers): (F, &mut [F]) = (inputs[0].host()[0], results[0].host_mut());
+            for_each_run(powers, MIN_TASK_LEN, |first, run| {
+                let mut power = field::power(base, field::bits_of(&[first as u64]));
+                run.iter_mut().for_each(|x| (*x, power) = (power, F::host_mul(power, base)));
+            });
+            if order == Order::BitReversed {
+                reverse::on_host(plain::cast_mut(powers), len.ilog2());
+            }
+        },
+    };
+    job.run(&FieldTest::basic(&field), &mut results).map(|()| Column::from_storage(results))
 }
 
 fn plan(

@@ -7,7 +7,7 @@ use gpu_field_templates::kernel::movement::{Movement, Unit};
 use rayon::prelude::*;
 
 use super::tasks::MIN_TASK_LEN;
-use crate::data::{Block, Division, Region, Shape, Storage, movement_step};
+use crate::data::{Block, Division, Job, Region, Shape, Storage, movement_step};
 use crate::gpu::{Gpu, Script};
 use crate::{Column, Columns, Element, Error, Layout, Matrix, Result};
 
@@ -106,11 +106,15 @@ impl Rectangle {
         if rows.is_empty() || size_of::<T>() == 0 {
             return Ok(());
         }
-        match source.device().as_gpu() {
-            Some(gpu) => on_gpu(gpu, source, from, target, to, self)?,
-            None => on_host::<T>(source.host(), from, target.host_mut(), to, self),
-        }
-        Ok(())
+        let job = Job {
+            name: "a copy",
+            inputs: &[source],
+            plan: &|gpu, target| on_gpu(gpu, source, from, &target[0], to, self),
+            host: &|source, target| {
+                on_host::<T>(source[0].host(), from, target[0].host_mut(), to, self)
+            },
+        };
+        job.run(&(), target)
     }
 }
 

@@ -4,9 +4,10 @@ use gpu_field_templates::kernel::divisor;
 use gpu_field_templates::kernel::movement::{Movement, Unit, tile_edge_bits};
 use rayon::prelude::*;
 
-use crate::data::{Block, Division, Region, Shape, Storage, movement_step, reversed};
+use crate::data::{Block, Division, Job, Region, Shape, Storage, movement_step, reversed};
 use crate::gpu::{Script, Step};
-use crate::{Column, Columns, Element, Error, Matrix, Result};
+
+use crate::{Column, Element, Error, Matrix, Result};
 
 /// Smaller items than a memory sector go through workgroup memory.
 const SECTOR_BYTES: usize = 32;
@@ -17,35 +18,39 @@ impl<T: Element> Column<T> {
     /// Moves each element to the index whose bits are its own in reverse. The length must be a
     /// power of two.
     pub fn bit_reverse(&mut self) -> Result<()> {
-        bit_reverse(self)
+        bit_reverse(Shape::column(self.len()), &mut self.storage)
     }
 }
 
 impl<T: Element> Matrix<T> {
     /// [`Column::bit_reverse`] on every column, which permutes the rows.
     pub fn bit_reverse(&mut self) -> Result<()> {
-        bit_reverse(self)
+        bit_reverse(self.shape, &mut self.elements.storage)
     }
 }
 
-fn bit_reverse<D: Columns>(data: &mut D) -> Result<()> {
-    let shape = data.shape();
+/// Reverses the rows of storage that has this shape.
+pub(crate) fn bit_reverse(shape: Shape, storage: &mut Storage) -> Result<()> {
     let _span = tracing::debug_span!("bit_reverse", %shape).entered();
     let bits = Error::check_power_of_two("the count of rows to reverse", shape.height)?;
-    if size_of::<D::Element>() == 0 {
+    let strip_words = shape.height * shape.steps().row * storage.element_bytes() / 4;
+    if strip_words == 0 {
         return Ok(());
     }
-    if let Some(gpu) = data.storage().device().as_gpu() {
-        let mut script = Script::new(gpu);
-        plan(&mut script, data.storage(), shape, bits)?;
-        return script.run();
-    }
-    let strips = data
-        .storage_mut()
-        .host_mut::<D::Element>()
-        .par_chunks_mut(shape.height * shape.steps().row);
-    strips.for_each(|strip| on_host(strip, bits));
-    Ok(())
+    let job = Job {
+        name: "bit_reverse",
+        inputs: &[],
+        plan: &|gpu, rows| {
+            let mut script = Script::new(gpu);
+            plan(&mut script, &rows[0], shape, bits)?;
+            script.run()
+        },
+        host: &|_, rows| {
+            let strips = rows[0].host_words_mut().par_chunks_mut(strip_words);
+            strips.for_each(|strip| on_host(strip, bits))
+        },
+    };
+    job.run(&(), storage)
 }
 
 /// Adds the reversal of the first 2^`bits` rows.
@@ -130,12 +135,12 @@ fn plan_within<'a>(
 ///
 /// As on a GPU, the rows whose indices share their middle bits form a tile, which swaps with one
 /// other. That keeps a task's rows in the cache, and apart from every other task's.
-pub(crate) fn on_host<T: Element>(strip: &mut [T], bits: u32) {
+pub(crate) fn on_host(strip: &mut [u32], bits: u32) {
     let width = strip.len() >> bits;
     let edge_bits = EDGE_BITS.min(bits / 2);
     let middle_bits = bits - 2 * edge_bits;
     // Each task has the runs of a tile and of its partner, by the high bits of their indices.
-    let mut tasks: Vec<[Vec<&mut [T]>; 2]> =
+    let mut tasks: Vec<[Vec<&mut [u32]>; 2]> =
         (0..1 << middle_bits).map(|_| Default::default()).collect();
     for (index, run) in strip.chunks_mut(width << edge_bits).enumerate() {
         let middle = index % (1 << middle_bits);

@@ -8,8 +8,9 @@ use gpu_field_templates::kernel::helper::{Helper, Scan};
 use rayon::prelude::*;
 
 use super::helper::HelperShader;
+use super::self_test::{FieldTest, Kernel};
 use super::tasks::MIN_TASK_LEN;
-use crate::data::Storage;
+use crate::data::{Job, Storage};
 use crate::field::{self, Description, plain};
 use crate::gpu::{Gpu, Launch, Script, Step};
 use crate::{Column, FieldElement, Result, Scalar, Value};
@@ -26,7 +27,7 @@ pub struct LinearDivision<F: FieldElement> {
 
 /// Whether an element's running value takes in the element itself.
 #[derive(Clone, Copy, PartialEq)]
-enum Reach {
+pub(super) enum Reach {
     Inclusive,
     Exclusive,
 }
@@ -54,89 +55,109 @@ impl<F: FieldElement> Column<F> {
 
     /// The value at `point` of the polynomial with these coefficients, lowest first.
     pub fn evaluate(&self, point: impl Scalar<F>) -> Result<Value<F>> {
-        self.scan(Scan::Horner, Some(point.into_operand().on(self.device())?), None)
+        let point = point.into_operand().on(self.device())?;
+        Ok(Value::from_storage(self.scan(Scan::Horner, Some(point), None)?.remove(0)))
     }
 
     /// Divides the polynomial with these coefficients, lowest first, by x - `point`.
     pub fn divide_by_linear(&self, point: impl Scalar<F>) -> Result<LinearDivision<F>> {
         let point = point.into_operand().on(self.device())?;
-        let mut results = self.storage.like()?;
-        let output = Output { results: &mut results, reach: Reach::Exclusive };
-        let remainder = self.scan(Scan::Horner, Some(point), Some(output))?;
-        Ok(LinearDivision { quotient: Self::from_storage(results), remainder })
+        let mut outputs = self.scan(Scan::Horner, Some(point), Some(Reach::Exclusive))?;
+        let quotient = Self::from_storage(outputs.remove(1));
+        Ok(LinearDivision { quotient, remainder: Value::from_storage(outputs.remove(0)) })
     }
 
     fn running(&self, scan: Scan, reach: Reach) -> Result<Self> {
-        let mut results = self.storage.like()?;
-        self.scan(scan, None, Some(Output { results: &mut results, reach }))?;
-        Ok(Self::from_storage(results))
+        Ok(Self::from_storage(self.scan(scan, None, Some(reach))?.remove(1)))
     }
 
-    /// Returns the total of all elements.
+    /// The total of all elements and then, given their reach, the running values.
     fn scan(
         &self,
         scan: Scan,
         point: Option<Value<F>>,
-        output: Option<Output<&mut Storage>>,
-    ) -> Result<Value<F>> {
+        reach: Option<Reach>,
+    ) -> Result<Vec<Storage>> {
         let _span = tracing::debug_span!("scan", ?scan, len = self.len()).entered();
-        let identity = Value::new(self.device(), identity(scan))?;
+        let (field, identity) = (F::description(), Value::new(self.device(), identity(scan))?);
+        let (point, identity) = (&point.as_ref().unwrap_or(&identity).storage, &identity.storage);
+        let total = if self.is_empty() { identity.try_clone() } else { identity.like() };
+        let mut outputs = [total]
+            .into_iter()
+            .chain(reach.map(|_| self.storage.like()))
+            .collect::<Result<Vec<_>>>()?;
         if self.is_empty() {
-            return Ok(identity);
+            return Ok(outputs);
         }
-        let point = &point.as_ref().unwrap_or(&identity).storage;
-        let Some(gpu) = self.device().as_gpu() else {
-            let output = output
-                .map(|Output { results, reach }| Output { results: results.host_mut(), reach });
-            let total = on_host(scan, point.host()[0], self.storage.host(), output);
-            return Value::new(self.device(), total);
+        let job = Job {
+            name: "a scan",
+            inputs: &[&self.storage, point],
+            plan: &|gpu, outputs| {
+                let output = reach.map(|reach| Output { results: &outputs[1], reach });
+                Plan { gpu, field: &field, scan, point, identity, total: &outputs[0] }.level(
+                    0,
+                    &self.storage,
+                    output,
+                )
+            },
+            host: &|inputs, outputs| {
+                let output = outputs
+                    .get_mut(1)
+                    .zip(reach)
+                    .map(|(results, reach)| Output { results: results.host_mut(), reach });
+                let total = on_host::<F>(scan, inputs[1].host()[0], inputs[0].host(), output);
+                outputs[0].host_mut()[0] = total;
+            },
         };
-        let plan = Plan { gpu, field: F::description(), scan, point, identity: &identity.storage };
-        plan.level(0, &self.storage, output).map(Value::from_storage)
+        job.run_all(&FieldTest::new(&field, Kernel::Scan(scan)), &mut outputs).map(|()| outputs)
     }
 }
 
 /// Where running values go.
-struct Output<T> {
-    results: T,
-    reach: Reach,
+pub(super) struct Output<T> {
+    pub results: T,
+    pub reach: Reach,
 }
 
 fn identity<F: FieldElement>(scan: Scan) -> F {
     if scan == Scan::Product { F::host_one() } else { plain::zero() }
 }
 
-struct Plan<'a> {
-    gpu: &'a Gpu,
-    field: Description,
-    scan: Scan,
-    point: &'a Storage,
-    identity: &'a Storage,
+pub(super) struct Plan<'a> {
+    pub gpu: &'a Gpu,
+    pub field: &'a Description,
+    pub scan: Scan,
+    pub point: &'a Storage,
+    pub identity: &'a Storage,
+    /// Where the total of all elements goes.
+    pub total: &'a Storage,
 }
 
 impl Plan<'_> {
-    fn level(
+    pub fn level(
         &self,
         depth: u32,
         values: &Storage,
-        output: Option<Output<&mut Storage>>,
-    ) -> Result<Storage> {
+        output: Option<Output<&Storage>>,
+    ) -> Result<()> {
         let runs = values.len().div_ceil(Scan::run_len(self.field.spec()));
+        if runs == 1 {
+            self.pass(depth, values, self.total, None)?;
+            return output
+                .map_or(Ok(()), |output| self.pass(depth, values, self.identity, Some(output)));
+        }
         let totals = Storage::new(values.device(), runs, values.element_bytes())?;
         self.pass(depth, values, &totals, None)?;
-        if runs == 1 {
-            if output.is_some() {
-                self.pass(depth, values, self.identity, output)?;
-            }
-            return Ok(totals);
-        }
         if output.is_none() {
             return self.level(depth + 1, &totals, None);
         }
-        let mut carries = totals.like()?;
-        let upper = Output { results: &mut carries, reach: Reach::Exclusive };
-        let total = self.level(depth + 1, &totals, Some(upper))?;
-        self.pass(depth, values, &carries, output).map(|()| total)
+        let carries = totals.like()?;
+        self.level(
+            depth + 1,
+            &totals,
+            Some(Output { results: &carries, reach: Reach::Exclusive }),
+        )?;
+        self.pass(depth, values, &carries, output)
     }
 
     /// Writes each run's total to `per_run`, or with an output, spreads the carries in `per_run`.
@@ -145,7 +166,7 @@ impl Plan<'_> {
         depth: u32,
         values: &Storage,
         per_run: &Storage,
-        output: Option<Output<&mut Storage>>,
+        output: Option<Output<&Storage>>,
     ) -> Result<()> {
         let (point, mut script) = (self.point.locate(0).0, Script::new(self.gpu));
         let is_exclusive = output.as_ref().is_some_and(|output| output.reach == Reach::Exclusive);
@@ -176,7 +197,7 @@ impl Plan<'_> {
                 workgroups: runs.div_ceil(Scan::threads(spec)),
                 work: Launch::work(spec, chunk.len, 1),
             };
-            script.push(&HelperShader::new(&self.field, helper), step)?;
+            script.push(&HelperShader::new(self.field, helper), step)?;
         }
         script.run()
     }

@@ -7,8 +7,11 @@ use rayon::prelude::*;
 use super::RnsColumn;
 use super::basis::remainder;
 use super::dispatch::Dispatch;
+use super::grid::Grid;
 use super::lines::runs;
 use super::residue::{Residue, add, sub, with_residue};
+use super::self_test::RnsTest;
+use crate::data::{Job, Storage};
 use crate::gpu::{Gpu, Script};
 use crate::ops::MIN_TASK_LEN;
 use crate::{Error, Result};
@@ -66,88 +69,124 @@ impl RnsColumn {
     }
 
     fn residues_of(&self, x: &BigInt) -> Vec<u64> {
-        self.basis.moduli().iter().map(|&m| signed_remainder(x, m)).collect()
+        self.grid.basis.moduli().iter().map(|&m| signed_remainder(x, m)).collect()
     }
 
     fn check_matches(&self, other: Option<&Self>) -> Result<()> {
         other.map_or(Ok(()), |other| {
             self.device().check_same(other.device())?;
-            self.basis.check_same(&other.basis)?;
+            self.grid.basis.check_same(&other.grid.basis)?;
             Error::check_len(self.len(), other.len())
         })
     }
 
-    fn apply(&self, operation: Operation, other: Option<&Self>, factors: &[u64]) -> Result<Self> {
+    pub(super) fn apply(
+        &self,
+        operation: Operation,
+        other: Option<&Self>,
+        factors: &[u64],
+    ) -> Result<Self> {
         self.check_matches(other)?;
-        let Some(gpu) = self.device().as_gpu() else {
-            let mut results = self.try_clone()?;
-            return results.assign(operation, other, factors).map(|()| results);
-        };
-        let results = Self::unspecified(self.device(), &self.basis, self.len())?;
-        let inputs: Vec<&Self> = [self].into_iter().chain(other).collect();
-        results.plan(gpu, Kernel::Apply(operation), &inputs, factors).map(|()| results)
+        let mut results = Self::unspecified(self.device(), self.basis(), self.len())?;
+        let inputs: Vec<&Storage> =
+            [self].into_iter().chain(other).map(|column| &column.storage).collect();
+        results.run(Kernel::Apply(operation), operation, &inputs, factors).map(|()| results)
     }
 
-    fn assign(
+    pub(super) fn assign(
         &mut self,
         operation: Operation,
         other: Option<&Self>,
         factors: &[u64],
     ) -> Result<()> {
         self.check_matches(other)?;
-        match self.device().as_gpu() {
-            Some(gpu) => self.plan(gpu, Kernel::Assign(operation), other.as_slice(), factors)?,
-            None => with_residue!(self.basis, R => self.on_host::<R>(operation, other, factors)),
-        }
-        Ok(())
+        self.run(
+            Kernel::Assign(operation),
+            operation,
+            other.map(|other| &other.storage).as_slice(),
+            factors,
+        )
     }
 
-    /// Queues a kernel that writes this column. Only a scaling has `factors`.
-    fn plan(&self, gpu: &Gpu, kernel: Kernel, inputs: &[&Self], factors: &[u64]) -> Result<()> {
+    /// Runs a kernel that writes this column. Only a scaling has `factors`.
+    fn run(
+        &mut self,
+        kernel: Kernel,
+        operation: Operation,
+        inputs: &[&Storage],
+        factors: &[u64],
+    ) -> Result<()> {
         let _span = tracing::debug_span!("rns", ?kernel, len = self.len()).entered();
-        let (basis, mut script) = (&self.basis, Script::new(gpu));
-        for (index, block) in self.blocks(gpu, 0..self.line_len(), self.channels())?.enumerate() {
-            let read = inputs.iter().map(|input| &input.storage.chunks()[index].buffer);
-            let buffers: Vec<_> = [block.buffer].into_iter().chain(read).collect();
-            let (first, line_bytes) =
-                (block.region.columns.start, block.shape.height * basis.residue_bytes());
-            for channels in runs(block.region.columns, basis.width().max_channels()) {
-                Dispatch::elementwise(
-                    kernel,
-                    &buffers,
-                    channels.start - first..channels.end - first,
-                    line_bytes,
-                )
-                .push(
-                    &mut script,
-                    basis,
-                    basis.channels(channels, |i| factors.get(i).copied().unwrap_or(0)),
-                )?;
-            }
-        }
-        script.run()
+        let grid = &self.grid;
+        let job = Job {
+            name: "RNS arithmetic",
+            inputs,
+            plan: &|gpu, results| plan(gpu, grid, kernel, &results[0], inputs, factors),
+            host: &|mut inputs, results| {
+                if kernel == Kernel::Apply(operation) {
+                    results[0].copy_on_host(inputs[0]);
+                    inputs = &inputs[1..];
+                }
+                let other = inputs.first().copied();
+                with_residue!(grid.basis, R => on_host::<R>(grid, operation, &mut results[0], other, factors))
+            },
+        };
+        job.run(&RnsTest::new(&grid.basis, kernel), &mut self.storage)
     }
+}
 
-    fn on_host<R: Residue>(&mut self, operation: Operation, other: Option<&Self>, factors: &[u64]) {
-        let (line_len, moduli) = (self.line_len().max(1), self.basis.moduli());
-        let others = other.map_or(&[][..], |other| other.storage.host::<R>());
-        let lines = self.storage.host_mut::<R>().par_chunks_mut(line_len).enumerate();
-        lines.with_min_len(MIN_TASK_LEN.div_ceil(line_len)).for_each(|(channel, line)| {
-            let m = moduli[channel];
-            line.par_iter_mut().enumerate().with_min_len(MIN_TASK_LEN).for_each(
-                |(item, residue)| {
-                    let (x, y) = ((*residue).into(), || others[channel * line_len + item].into());
-                    *residue = R::truncated(match operation {
-                        Operation::Add => add(x, y(), m),
-                        Operation::Sub => sub(x, y(), m),
-                        Operation::Mul => R::mul_add(x, y(), 0, m),
-                        Operation::Neg => sub(0, x, m),
-                        Operation::Scale => R::mul_add(x, factors[channel], 0, m),
-                    });
-                },
-            );
-        });
+fn plan(
+    gpu: &Gpu,
+    grid: &Grid,
+    kernel: Kernel,
+    results: &Storage,
+    inputs: &[&Storage],
+    factors: &[u64],
+) -> Result<()> {
+    let (basis, mut script) = (&grid.basis, Script::new(gpu));
+    for (index, block) in
+        grid.blocks(gpu, results, 0..grid.line_len(), grid.channels())?.enumerate()
+    {
+        let read = inputs.iter().map(|input| &input.chunks()[index].buffer);
+        let buffers: Vec<_> = [block.buffer].into_iter().chain(read).collect();
+        let (first, line_bytes) =
+            (block.region.columns.start, block.shape.height * basis.residue_bytes());
+        for channels in runs(block.region.columns, basis.width().max_channels()) {
+            let lines = channels.start - first..channels.end - first;
+            let constants = basis.channels(channels, |i| factors.get(i).copied().unwrap_or(0));
+            Dispatch::elementwise(kernel, &buffers, lines, line_bytes).push(
+                &mut script,
+                basis,
+                constants,
+            )?;
+        }
     }
+    script.run()
+}
+
+fn on_host<R: Residue>(
+    grid: &Grid,
+    operation: Operation,
+    results: &mut Storage,
+    other: Option<&Storage>,
+    factors: &[u64],
+) {
+    let (line_len, moduli) = (grid.line_len().max(1), grid.basis.moduli());
+    let others = other.map_or(&[][..], Storage::host::<R>);
+    let lines = results.host_mut::<R>().par_chunks_mut(line_len).enumerate();
+    lines.with_min_len(MIN_TASK_LEN.div_ceil(line_len)).for_each(|(channel, line)| {
+        let m = moduli[channel];
+        line.par_iter_mut().enumerate().with_min_len(MIN_TASK_LEN).for_each(|(item, residue)| {
+            let (x, y) = ((*residue).into(), || others[channel * line_len + item].into());
+            *residue = R::truncated(match operation {
+                Operation::Add => add(x, y(), m),
+                Operation::Sub => sub(x, y(), m),
+                Operation::Mul => R::mul_add(x, y(), 0, m),
+                Operation::Neg => sub(0, x, m),
+                Operation::Scale => R::mul_add(x, factors[channel], 0, m),
+            });
+        });
+    });
 }
 
 /// x modulo m, from 0 up.

@@ -6,12 +6,13 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::RnsBasis;
+use super::grid::Grid;
 use super::lines::{ALIGNMENT, gather, resized, runs, scatter, task_items};
 use super::residue::{Residue, with_residue};
-use crate::data::{Block, Division, Region, Shape, Storage};
+use crate::data::Storage;
 use crate::field::plain;
-use crate::gpu::{Gpu, Span, Waiting};
-use crate::{Device, Error, Layout, Result};
+use crate::gpu::Waiting;
+use crate::{Device, Error, Result};
 
 /// Residues change their order in the host's memory, this much at a time.
 const STAGE_BYTES: usize = 16 << 20;
@@ -20,9 +21,8 @@ const STAGE_BYTES: usize = 16 << 20;
 ///
 /// An operation that is refused leaves every column as it was.
 pub struct RnsColumn {
-    pub(super) basis: RnsBasis,
-    len: usize,
-    /// A line for each channel. Its places past `len` have unspecified values.
+    pub(super) grid: Grid,
+    /// A line for each channel. Its places past `len` are zero.
     pub(super) storage: Storage,
 }
 
@@ -52,23 +52,23 @@ impl Device {
 
 impl RnsColumn {
     pub(super) fn unspecified(device: &Device, basis: &RnsBasis, len: usize) -> Result<Self> {
-        let storage = Self::shape_of(basis, len).allocate(device, basis.residue_bytes())?;
-        Ok(Self { basis: basis.clone(), len, storage })
+        let grid = Grid { basis: basis.clone(), len };
+        Ok(Self { storage: grid.allocate(device)?, grid })
     }
 
     /// The count of integers.
     pub fn len(&self) -> usize {
-        self.len
+        self.grid.len
     }
 
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
-        self.len == 0
+        self.grid.len == 0
     }
 
     /// Its moduli.
     pub fn basis(&self) -> &RnsBasis {
-        &self.basis
+        &self.grid.basis
     }
 
     /// The device that holds it.
@@ -78,7 +78,7 @@ impl RnsColumn {
 
     /// A copy on the same device.
     pub fn try_clone(&self) -> Result<Self> {
-        Ok(Self { basis: self.basis.clone(), len: self.len, storage: self.storage.try_clone()? })
+        Ok(Self { grid: self.grid.clone(), storage: self.storage.try_clone()? })
     }
 
     /// Waits for the work that is queued, and copies the residues to the host, item after item.
@@ -91,64 +91,15 @@ impl RnsColumn {
         self.residues(Waiting::Async).await
     }
 
-    fn shape_of(basis: &RnsBasis, len: usize) -> Shape {
-        Shape {
-            height: len.next_multiple_of(ALIGNMENT),
-            width: basis.moduli().len(),
-            layout: Layout::ColumnMajor,
-        }
-    }
-
-    pub(super) fn line_len(&self) -> usize {
-        Self::shape_of(&self.basis, self.len).height
-    }
-
-    pub(super) fn channels(&self) -> Range<usize> {
-        0..self.basis.moduli().len()
-    }
-
-    /// The buffers that have some of these items in these channels.
-    pub(super) fn blocks(
-        &self,
-        gpu: &Gpu,
-        items: Range<usize>,
-        channels: Range<usize>,
-    ) -> Result<impl Iterator<Item = Block<'_>>> {
-        let division =
-            Division::new(gpu, Self::shape_of(&self.basis, self.len), self.basis.residue_bytes())?;
-        Ok(division.blocks(&self.storage, &Region { rows: items, columns: channels }))
-    }
-
-    /// The bytes of those residues, line after line.
-    pub(super) fn spans(
-        &self,
-        gpu: &Gpu,
-        items: Range<usize>,
-        channels: Range<usize>,
-    ) -> Result<Vec<Span<'_>>> {
-        let (wanted, bytes) =
-            (Region { rows: items.clone(), columns: channels.clone() }, self.basis.residue_bytes());
-        let mut spans = Vec::new();
-        for block in self.blocks(gpu, items, channels)? {
-            let Region { rows, columns } = wanted.overlap(&block.region);
-            let adjacent = if rows == block.region.rows { columns.len() } else { 1 };
-            spans.extend(runs(columns, adjacent).map(|lines| Span {
-                buffer: block.buffer,
-                offset: u64::from(block.position(rows.start, lines.start)) * bytes as u64,
-                len: (lines.len() * rows.len() * bytes) as u64,
-            }));
-        }
-        Ok(spans)
-    }
-
     /// The items that pass through the host's memory together, with their padding.
     fn stages(&self) -> impl Iterator<Item = Range<usize>> + use<> {
-        let each = STAGE_BYTES / (self.channels().len() * self.basis.residue_bytes());
-        runs(0..self.line_len(), each.next_multiple_of(ALIGNMENT))
+        let each = STAGE_BYTES / (self.grid.channels().len() * self.grid.basis.residue_bytes());
+        runs(0..self.grid.line_len(), each.next_multiple_of(ALIGNMENT))
     }
 
     fn write<R: Residue>(&mut self, residues: &[u64]) -> Result<()> {
-        let (channels, len, line_len) = (self.channels().len(), self.len, self.line_len());
+        let (channels, len, line_len) =
+            (self.grid.channels().len(), self.grid.len, self.grid.line_len());
         let residues_of =
             |item: usize| residues[item * channels..][..channels].iter().map(|&x| R::truncated(x));
         let Some(gpu) = self.device().as_gpu() else {
@@ -161,20 +112,23 @@ impl RnsColumn {
             scatter(lines, items.len(), len.min(items.end) - items.start, |item| {
                 residues_of(items.start + item)
             });
-            gpu.write(plain::bytes(lines), &self.spans(gpu, items, self.channels())?)?;
+            gpu.write(
+                plain::bytes(lines),
+                &self.grid.spans(gpu, &self.storage, items, self.grid.channels())?,
+            )?;
         }
         Ok(())
     }
 
-    async fn residues(&self, waiting: Waiting) -> Result<Vec<u64>> {
-        with_residue!(self.basis, R => self.read::<R>(waiting).await)
+    pub(super) async fn residues(&self, waiting: Waiting) -> Result<Vec<u64>> {
+        with_residue!(self.grid.basis, R => self.read::<R>(waiting).await)
     }
 
     async fn read<R: Residue>(&self, waiting: Waiting) -> Result<Vec<u64>> {
-        let channels = self.channels().len();
-        let mut residues = plain::zeros(self.len * channels)?;
+        let channels = self.grid.channels().len();
+        let mut residues = plain::zeros(self.grid.len * channels)?;
         let mut reorder = |lines: &[R], items: Range<usize>| {
-            let targets = residues[items.start * channels..self.len.min(items.end) * channels]
+            let targets = residues[items.start * channels..self.grid.len.min(items.end) * channels]
                 .par_chunks_mut(channels);
             targets.enumerate().with_min_len(task_items(channels)).for_each(|(item, target)| {
                 target
@@ -184,18 +138,19 @@ impl RnsColumn {
             });
         };
         let Some(gpu) = self.device().as_gpu() else {
-            reorder(self.storage.host(), 0..self.line_len());
+            reorder(self.storage.host(), 0..self.grid.line_len());
             return Ok(residues);
         };
         let mut staged = Vec::new();
         for items in self.stages() {
             let lines = resized::<R>(&mut staged, channels * items.len())?;
-            gpu.read(
-                &self.spans(gpu, items.clone(), self.channels())?,
-                plain::bytes_mut(lines),
-                waiting,
-            )
-            .await?;
+            self.device()
+                .read(
+                    &self.grid.spans(gpu, &self.storage, items.clone(), self.grid.channels())?,
+                    plain::bytes_mut(lines),
+                    waiting,
+                )
+                .await?;
             reorder(lines, items);
         }
         Ok(residues)
@@ -207,8 +162,8 @@ impl fmt::Debug for RnsColumn {
         write!(
             f,
             "RnsColumn({} items in {} channels on {})",
-            self.len,
-            self.channels().len(),
+            self.grid.len,
+            self.grid.channels().len(),
             self.device().info()
         )
     }

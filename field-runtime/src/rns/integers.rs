@@ -10,9 +10,12 @@ use rayon::prelude::*;
 use super::arithmetic::signed_remainder;
 use super::basis::TILE;
 use super::dispatch::Dispatch;
+use super::grid::Grid;
 use super::lines::{Tile, batch_len, resized, runs, scatter};
 use super::residue::{Residue, with_residue};
+use super::self_test::RnsTest;
 use super::{RnsBasis, RnsColumn};
+use crate::data::{Job, Storage};
 use crate::field::plain;
 use crate::gpu::{Buffer, Gpu, Script};
 use crate::ops::MIN_TASK_LEN;
@@ -35,20 +38,23 @@ impl Device {
             });
         }
         let mut column = RnsColumn::unspecified(self, basis, integers.len())?;
-        match self.as_gpu() {
-            Some(gpu) => with_residue!(basis, R => on_gpu::<R>(gpu, &column, integers))?,
-            None => with_residue!(basis, R => on_host::<R>(&mut column, integers)),
-        }
-        Ok(column)
+        let grid = &column.grid;
+        let job = Job {
+            name: "upload_rns",
+            inputs: &[],
+            plan: &|gpu, lines| with_residue!(basis, R => on_gpu::<R>(gpu, grid, &lines[0], integers)),
+            host: &|_, lines| with_residue!(basis, R => on_host::<R>(grid, &mut lines[0], integers)),
+        };
+        job.run(&RnsTest::new(basis, Kernel::Horner), &mut column.storage).map(|()| column)
     }
 }
 
-fn on_host<R: Residue>(column: &mut RnsColumn, integers: &[BigInt]) {
-    let (line_len, moduli) = (column.line_len(), column.basis.moduli());
+fn on_host<R: Residue>(grid: &Grid, lines: &mut Storage, integers: &[BigInt]) {
+    let (line_len, moduli) = (grid.line_len(), grid.basis.moduli());
     let residues = |item: usize| {
         moduli.iter().map(move |&m| R::truncated(signed_remainder(&integers[item], m)))
     };
-    scatter(column.storage.host_mut(), line_len, integers.len(), residues);
+    scatter(lines.host_mut(), line_len, integers.len(), residues);
 }
 
 /// x in two's complement, without end.
@@ -62,10 +68,15 @@ fn complemented<R: Residue>(x: &BigInt) -> impl Iterator<Item = R> {
     })
 }
 
-fn on_gpu<R: Residue>(gpu: &Gpu, column: &RnsColumn, integers: &[BigInt]) -> Result<()> {
-    let (basis, mut staged) = (&column.basis, Vec::new());
+fn on_gpu<R: Residue>(
+    gpu: &Gpu,
+    grid: &Grid,
+    results: &Storage,
+    integers: &[BigInt],
+) -> Result<()> {
+    let (basis, mut staged) = (&grid.basis, Vec::new());
     let radix = |i: usize| ((1u128 << R::BITS) % u128::from(basis.moduli()[i])) as u64;
-    for items in runs(0..column.line_len(), batch_len(gpu, basis)?) {
+    for items in runs(0..grid.line_len(), batch_len(gpu, basis)?) {
         let (batch, line_bytes) =
             (&integers[items.start..integers.len().min(items.end)], items.len() * size_of::<R>());
         let word_count =
@@ -75,8 +86,8 @@ fn on_gpu<R: Residue>(gpu: &Gpu, column: &RnsColumn, integers: &[BigInt]) -> Res
         let words = Tile::allocate(gpu, word_count, line_bytes)?;
         gpu.write(plain::bytes(lines), &Tile::spans(&words))?;
 
-        let values = Tile::allocate(gpu, TILE.min(column.channels().len()), line_bytes)?.remove(0);
-        for channels in runs(column.channels(), TILE) {
+        let values = Tile::allocate(gpu, TILE.min(grid.channels().len()), line_bytes)?.remove(0);
+        for channels in runs(grid.channels(), TILE) {
             let mut script = Script::new(gpu);
             for (step, tile) in words.iter().rev().enumerate() {
                 horner(&values.buffer, &channels, tile, items.len(), Radices::OfWords, step).push(
@@ -88,7 +99,7 @@ fn on_gpu<R: Residue>(gpu: &Gpu, column: &RnsColumn, integers: &[BigInt]) -> Res
             script.run()?;
             gpu.copy(
                 &[values.first(channels.len())],
-                &column.spans(gpu, items.clone(), channels)?,
+                &grid.spans(gpu, results, items.clone(), channels)?,
             )?;
         }
     }

@@ -31,8 +31,9 @@ pub(super) fn task_items(parts: usize) -> usize {
     TASK_LEN.div_ceil(parts)
 }
 
-/// Fills the first `items` places of each line with the parts that `parts_of` gives for each.
-pub(super) fn scatter<T: Send, I: Iterator<Item = T>>(
+/// Fills the first `items` places of each line with the parts that `parts_of` gives for each, and
+/// the rest with zeros.
+pub(super) fn scatter<T: Residue, I: Iterator<Item = T>>(
     lines: &mut [T],
     line_len: usize,
     items: usize,
@@ -44,6 +45,7 @@ pub(super) fn scatter<T: Send, I: Iterator<Item = T>>(
     let each = task_items(lines.len() / line_len);
     let mut tasks: Vec<Vec<&mut [T]>> = runs(0..items, each).map(|_| Vec::new()).collect();
     for line in lines.chunks_mut(line_len) {
+        line[items..].fill(T::default());
         tasks.iter_mut().zip(line[..items].chunks_mut(each)).for_each(|(task, run)| task.push(run));
     }
     tasks.into_par_iter().enumerate().for_each(|(task, mut runs)| {

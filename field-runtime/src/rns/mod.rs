@@ -4,10 +4,12 @@ mod arithmetic;
 mod basis;
 mod column;
 mod dispatch;
+mod grid;
 mod integers;
 mod lines;
 mod reconstruct;
 mod residue;
+mod self_test;
 mod sum;
 
 pub use basis::RnsBasis;

@@ -12,10 +12,13 @@ use super::dispatch::Dispatch;
 use super::integers::{Radices, horner};
 use super::lines::{Tile, batch_len, gather, resized, runs, task_items};
 use super::residue::{Residue, sub, with_residue};
+use super::self_test::RnsTest;
 use super::{RnsBasis, RnsColumn};
-use crate::Result;
+use crate::data::Storage;
+use crate::device::Trial;
 use crate::field::plain;
-use crate::gpu::{Gpu, Script, Waiting};
+use crate::gpu::{Gpu, Script, Waiting, Watch};
+use crate::{Device, Result};
 
 impl RnsColumn {
     /// Waits for the work that is queued, and gives each item as the integer from 0 to M - 1.
@@ -31,33 +34,40 @@ impl RnsColumn {
     /// As [`RnsColumn::to_biguints`], with -M/2 < x <= M/2.
     pub fn to_bigints(&self) -> Result<Vec<BigInt>> {
         self.device()
-            .block("to_bigints_async", self.integers(Waiting::Blocking, centring(&self.basis)))
+            .block("to_bigints_async", self.integers(Waiting::Blocking, centring(&self.grid.basis)))
     }
 
     /// [`RnsColumn::to_bigints`] without blocking.
     pub async fn to_bigints_async(&self) -> Result<Vec<BigInt>> {
-        self.integers(Waiting::Async, centring(&self.basis)).await
+        self.integers(Waiting::Async, centring(&self.grid.basis)).await
     }
 
-    async fn integers<T: Send>(
+    pub(super) async fn integers<T: Send + PartialEq>(
         &self,
         waiting: Waiting,
         finish: impl Fn(BigUint) -> T + Sync,
     ) -> Result<Vec<T>> {
-        match self.device().as_gpu() {
-            Some(gpu) => {
-                with_residue!(self.basis, R => self.integers_on_gpu::<R, T>(gpu, waiting, finish).await)
-            }
-            None => Ok(with_residue!(self.basis, R => self.integers_on_host::<R, T>(finish))),
+        let on_host = |lines: &Storage| with_residue!(self.grid.basis, R => self.integers_on_host::<R, T>(lines.host(), &finish));
+        let Some(gpu) = self.device().tested(&RnsTest::new(self.basis(), Kernel::Words))? else {
+            return Ok(on_host(&self.storage));
+        };
+        let trial = Trial::new(gpu, Watch::default());
+        let integers = with_residue!(self.grid.basis, R => self.integers_on_gpu::<R, T>(&trial.gpu, waiting, &finish).await)?;
+        if self.device().verifies() && trial.is_needed() {
+            let expected = on_host(&self.storage.on_cpu(&Device::cpu(), waiting).await?);
+            let index = integers.iter().zip(&expected).position(|(x, y)| x != y);
+            trial.conclude(index.map(|index| format!("item {index} was reconstructed wrongly")))?;
         }
+        Ok(integers)
     }
 
     fn integers_on_host<R: Residue, T: Send>(
         &self,
+        lines: &[R],
         finish: impl Fn(BigUint) -> T + Sync,
     ) -> Vec<T> {
-        let (moduli, inverses) = (self.basis.moduli(), self.basis.inverses());
-        let (lines, line_len) = (self.storage.host::<R>(), self.line_len());
+        let (moduli, inverses) = (self.grid.basis.moduli(), self.grid.basis.inverses());
+        let line_len = self.grid.line_len();
         let integer = |item| {
             let mut digits = Vec::with_capacity(moduli.len());
             for ((residue, &m), &Inverses { outer, inner }) in
@@ -94,17 +104,20 @@ impl RnsColumn {
         waiting: Waiting,
         finish: impl Fn(BigUint) -> T + Sync,
     ) -> Result<Vec<T>> {
-        let word_count = self.basis.product().bits().div_ceil(R::BITS.into()) as usize;
+        let word_count = self.grid.basis.product().bits().div_ceil(R::BITS.into()) as usize;
         let (mut integers, mut staged) = (Vec::with_capacity(self.len()), Vec::new());
-        for items in runs(0..self.line_len(), batch_len(gpu, &self.basis)?) {
-            let batch = Batch { gpu, basis: &self.basis, items: items.len() };
-            let digits = batch.tiles(self.channels().len())?;
-            gpu.copy(&self.spans(gpu, items.clone(), self.channels())?, &Tile::spans(&digits))?;
+        for items in runs(0..self.grid.line_len(), batch_len(gpu, &self.grid.basis)?) {
+            let batch = Batch { gpu, basis: &self.grid.basis, items: items.len() };
+            let digits = batch.tiles(self.grid.channels().len())?;
+            gpu.copy(
+                &self.grid.spans(gpu, &self.storage, items.clone(), self.grid.channels())?,
+                &Tile::spans(&digits),
+            )?;
             batch.find_digits(&digits)?;
             let words = batch.find_words(digits, word_count)?;
 
             let lines = resized::<R>(&mut staged, word_count * items.len())?;
-            gpu.read(&Tile::spans(&words), plain::bytes_mut(lines), waiting).await?;
+            self.device().read(&Tile::spans(&words), plain::bytes_mut(lines), waiting).await?;
             let places = (0..self.len().min(items.end) - items.start)
                 .into_par_iter()
                 .with_min_len(task_items(word_count));

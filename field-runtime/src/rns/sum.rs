@@ -5,9 +5,12 @@ use rayon::prelude::*;
 
 use super::RnsColumn;
 use super::dispatch::Dispatch;
-use super::lines::runs;
+use super::grid::Grid;
+use super::lines::{ALIGNMENT, runs};
 use super::residue::{Residue, add, with_residue};
+use super::self_test::RnsTest;
 use crate::Result;
+use crate::data::{Job, Storage};
 use crate::gpu::{Gpu, Script};
 use crate::ops::MIN_TASK_LEN;
 
@@ -18,71 +21,73 @@ impl RnsColumn {
     /// A column whose one item is the sum of these, which is zero if there are none.
     pub fn sum(&self) -> Result<Self> {
         let _span = tracing::debug_span!("rns_sum", len = self.len()).entered();
-        let residues = match self.device().as_gpu() {
-            _ if self.is_empty() => vec![0; self.channels().len()],
-            None => with_residue!(self.basis, R => self.sum_on_host::<R>()),
-            Some(gpu) => {
-                let partials = self.partial_sums(gpu)?;
-                return if partials.len() == 1 { Ok(partials) } else { partials.sum() };
-            }
+        if self.is_empty() {
+            return self
+                .device()
+                .upload_residues(self.basis(), &vec![0; self.grid.channels().len()]);
+        }
+        let grid = Grid { len: 1, ..self.grid.clone() };
+        let mut storage = grid.allocate(self.device())?.zeroed()?;
+        let job = Job {
+            name: "an RNS sum",
+            inputs: &[&self.storage],
+            plan: &|gpu, total| plan(gpu, &self.grid, &self.storage, &total[0]),
+            host: &|lines, total| with_residue!(grid.basis, R => on_host::<R>(&self.grid, lines[0], &mut total[0])),
         };
-        self.device().upload_residues(&self.basis, &residues)
+        job.run(&RnsTest::new(self.basis(), Kernel::Sum), &mut storage)?;
+        Ok(Self { grid, storage })
     }
+}
 
-    fn sum_on_host<R: Residue>(&self) -> Vec<u64> {
-        let (len, lines) = (self.len(), self.storage.host::<R>().par_chunks(self.line_len()));
-        let sums = lines.zip(self.basis.moduli()).map(|(line, &m)| {
-            let residues = line[..len].par_iter().with_min_len(MIN_TASK_LEN);
-            residues.map(|&x| x.into()).reduce(|| 0, |x, y| add(x, y, m))
-        });
-        sums.collect()
-    }
+fn on_host<R: Residue>(grid: &Grid, lines: &Storage, total: &mut Storage) {
+    let lines = lines.host::<R>().par_chunks(grid.line_len()).zip(grid.basis.moduli());
+    total.host_mut::<R>().par_chunks_mut(ALIGNMENT).zip(lines).for_each(|(total, (line, &m))| {
+        let residues = line.par_iter().with_min_len(MIN_TASK_LEN);
+        total[0] = R::truncated(residues.map(|&x| x.into()).reduce(|| 0, |x, y| add(x, y, m)));
+    });
+}
 
-    fn partial_sums(&self, gpu: &Gpu) -> Result<Self> {
-        let basis = &self.basis;
-        let (partials, mut script) = (
-            Self::unspecified(self.device(), basis, self.len().div_ceil(SHARE))?,
-            Script::new(gpu),
+fn plan(gpu: &Gpu, grid: &Grid, lines: &Storage, total: &Storage) -> Result<()> {
+    let shorter = Grid { len: grid.len.div_ceil(SHARE), ..grid.clone() };
+    let partials = (shorter.len > 1).then(|| shorter.allocate(lines.device())).transpose()?;
+    let (basis, mut script) = (&grid.basis, Script::new(gpu));
+    for source in grid.blocks(gpu, lines, 0..grid.len, grid.channels())? {
+        let (first, items) = (
+            source.region.rows.start,
+            grid.len.min(source.region.rows.end) - source.region.rows.start,
         );
-        for source in self.blocks(gpu, 0..self.len(), self.channels())? {
-            let (first, items) = (
-                source.region.rows.start,
-                self.len().min(source.region.rows.end) - source.region.rows.start,
-            );
-            let (first_sum, sums) = (first / SHARE, items.div_ceil(SHARE));
-            for target in
-                partials.blocks(gpu, first_sum..first_sum + sums, source.region.columns.clone())?
+        let (first_sum, sums) = (first / SHARE, items.div_ceil(SHARE));
+        for target in shorter.blocks(
+            gpu,
+            partials.as_ref().unwrap_or(total),
+            first_sum..first_sum + sums,
+            source.region.columns.clone(),
+        )? {
+            for channels in
+                runs(source.region.overlap(&target.region).columns, basis.width().max_channels())
             {
-                for channels in runs(
-                    source.region.overlap(&target.region).columns,
-                    basis.width().max_channels(),
-                ) {
-                    let figures = [
-                        source.position(first, channels.start),
-                        source.shape.height as u32,
-                        target.position(first_sum, channels.start),
-                        target.shape.height as u32,
-                    ];
-                    let header = Header {
-                        line: sums as u32,
-                        threads: (sums * channels.len()) as u32,
-                        count: items as u32,
-                        figures,
-                    };
-                    Dispatch {
-                        kernel: Kernel::Sum,
-                        header,
-                        writes: vec![target.buffer],
-                        reads: vec![source.buffer],
-                    }
-                    .push(
-                        &mut script,
-                        basis,
-                        basis.channels(channels, |_| 0),
-                    )?;
+                let figures = [
+                    source.position(first, channels.start),
+                    source.shape.height as u32,
+                    target.position(first_sum, channels.start),
+                    target.shape.height as u32,
+                ];
+                let header = Header {
+                    line: sums as u32,
+                    threads: (sums * channels.len()) as u32,
+                    count: items as u32,
+                    figures,
+                };
+                Dispatch {
+                    kernel: Kernel::Sum,
+                    header,
+                    writes: vec![target.buffer],
+                    reads: vec![source.buffer],
                 }
+                .push(&mut script, basis, basis.channels(channels, |_| 0))?;
             }
         }
-        script.run().map(|()| partials)
     }
+    script.run()?;
+    partials.map_or(Ok(()), |partials| plan(gpu, &shorter, &partials, total))
 }

@@ -109,7 +109,7 @@ impl Node {
 }
 
 /// The parameters of `circle_table.wgsl`, and the table's key in the cache.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct Heap {
     len: u32,
     is_inverse: bool,

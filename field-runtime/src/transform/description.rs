@@ -6,7 +6,7 @@ use crate::Order;
 use crate::field::Description;
 
 /// Which way a transform goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Direction {
     /// From coefficients to evaluations.
     Forward,

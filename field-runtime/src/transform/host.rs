@@ -42,7 +42,7 @@ pub(super) fn run<F: FieldElement>(
         let rows = &mut strip[..width << bits];
         let reverse_unless = |rows: &mut [F], order, wanted| {
             if order != wanted {
-                reverse::on_host(rows, *bits);
+                reverse::on_host(plain::cast_mut(rows), *bits);
             }
         };
         if direction == Direction::Forward {

@@ -8,13 +8,16 @@ mod host;
 mod ntt;
 mod passes;
 mod plan;
+mod reference;
+mod self_test;
 mod tables;
 
 pub use circle::CircleFft;
 pub use description::{Coset, Direction, Domain, Transform};
 pub use ntt::Ntt;
-pub use plan::plan;
+use self_test::TransformTest;
 
+use crate::data::{Job, Shape, Storage};
 use crate::field::plain;
 use crate::{Columns, Error, FieldElement, Result};
 
@@ -41,12 +44,39 @@ fn run<F: FieldElement>(
     data: &mut impl Columns<Element = F>,
 ) -> Result<()> {
     let shape = data.shape();
+    run_with(transform, direction, data.storage_mut(), shape, &|rows| {
+        host::run::<F::PrimeSubfield>(
+            transform,
+            direction,
+            plain::cast_mut(rows.host_mut::<F>()),
+            shape,
+        )
+    })
+}
+
+/// Transforms a column of a prime field that has no Rust type.
+pub fn untyped(transform: &Transform, direction: Direction, column: &mut Storage) -> Result<()> {
+    column.check_element_bytes(4 * transform.field.spec().words())?;
+    Error::check_len(1 << transform.bits, column.len())?;
+    run_with(transform, direction, column, Shape::column(column.len()), &|column| {
+        reference::run(transform, direction, column.host_bytes_mut())
+    })
+}
+
+fn run_with(
+    transform: &Transform,
+    direction: Direction,
+    storage: &mut Storage,
+    shape: Shape,
+    host: &dyn Fn(&mut Storage),
+) -> Result<()> {
     let _span =
         tracing::debug_span!("transform", ?direction, bits = transform.bits, %shape).entered();
-    if data.storage().device().as_gpu().is_some() {
-        return plan(transform, direction, data.storage_mut(), shape);
-    }
-    let coordinates = plain::cast_mut::<F, F::PrimeSubfield>(data.storage_mut().host_mut());
-    host::run(transform, direction, coordinates, shape);
-    Ok(())
+    let job = Job {
+        name: "a transform",
+        inputs: &[],
+        plan: &|gpu, rows| plan::plan(gpu, transform, direction, &rows[0], shape),
+        host: &|_, rows| host(&mut rows[0]),
+    };
+    job.run(&TransformTest::like(transform, direction), storage)
 }

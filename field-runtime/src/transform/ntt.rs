@@ -42,14 +42,6 @@ fn checked_bits(field: &Description, size: usize, extra_bits: u32) -> Result<u32
     if bits > max_bits { Err(Error::TransformTooLarge { bits, max_bits }) } else { Ok(bits) }
 }
 
-/// The field's own root of the order 2^`bits`.
-fn root_of_unity(field: &Description, bits: u32) -> BigUint {
-    field
-        .roots()
-        .root_of_unity
-        .modpow(&(BigUint::ONE << (field.roots().two_adicity - bits)), field.spec().modulus())
-}
-
 impl<F: FieldElement<PrimeSubfield = F>> Ntt<F> {
     /// The transform of `n` points, with w = `root_of_unity(n)` and natural order on both sides.
     ///
@@ -58,7 +50,7 @@ impl<F: FieldElement<PrimeSubfield = F>> Ntt<F> {
         let field = F::description();
         let bits = checked_bits(&field, n, 0)?;
         Ok(Self {
-            coset: Coset { root: root_of_unity(&field, bits), shift: BigUint::ONE },
+            coset: Coset { root: field.root_of_unity(bits), shift: BigUint::ONE },
             description: field,
             bits,
             coefficients: Order::Natural,
@@ -77,7 +69,7 @@ impl<F: FieldElement<PrimeSubfield = F>> Ntt<F> {
     pub fn negacyclic(n: usize) -> Result<Self> {
         let bits = checked_bits(&F::description(), n, 1)?;
         let mut ntt = Self { is_negacyclic: true, ..Self::new(n)? };
-        ntt.coset.shift = root_of_unity(&ntt.description, bits + 1);
+        ntt.coset.shift = ntt.description.root_of_unity(bits + 1);
         Ok(ntt)
     }
 
@@ -172,7 +164,7 @@ impl<F: FieldElement<PrimeSubfield = F>> Ntt<F> {
             evaluations: Order::Natural,
             ..self.transform(plain)
         };
-        let coset = Coset { root: root_of_unity(&self.description, bits), ..self.coset.clone() };
+        let coset = Coset { root: self.description.root_of_unity(bits), ..self.coset.clone() };
         let wide = Transform { bits, coefficients: Order::Natural, ..self.transform(coset) };
 
         let mut extension = padded(evaluations, 1 << small.bits, 1 << bits)?;

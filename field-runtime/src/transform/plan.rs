@@ -96,21 +96,18 @@ struct Plan<'a> {
 }
 
 /// Queues a transform of the first 2^`transform.bits` rows of storage that has this shape.
-pub fn plan(
+pub(super) fn plan(
+    gpu: &Gpu,
     transform: &Transform,
     direction: Direction,
-    storage: &mut Storage,
+    storage: &Storage,
     shape: Shape,
 ) -> Result<()> {
-    let (storage, bits) = (&*storage, transform.bits);
-    let prime_bytes = 4 * transform.field.spec().words();
-    let dimension = storage.element_bytes().div_ceil(prime_bytes).max(1);
-    let gpu = storage.untyped_gpu(dimension * prime_bytes)?;
+    let (bits, dimension) =
+        (transform.bits, storage.element_bytes() / (4 * transform.field.spec().words()));
     // The kernels run unchecked, so the buffers must be the ones that the shape describes.
     let division = Division::new(gpu, shape, storage.element_bytes())?;
-    if (shape.height as u64) < 1 << bits
-        || !storage.chunks().iter().map(|chunk| chunk.len).eq(division.chunk_lens())
-    {
+    if !storage.chunks().iter().map(|chunk| chunk.len).eq(division.chunk_lens()) {
         return Err(Error::HeightMismatch { size: 1 << bits, height: shape.height });
     }
     if bits == 0 {

@@ -20,7 +20,7 @@ const MAX_SINGLE_DIGIT_BITS: u32 = 12;
 
 /// base^(e * 2^`squarings`) / 2^`halvings` for each index, where e is the index in `order`.
 /// It is also the table's key in the cache.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Powers {
     pub field: Description,
     pub base: BigUint,

@@ -9,6 +9,7 @@ use super::plan::{Plan, Read};
 use super::{Results, Wgsl};
 use crate::data::{Operand, Storage};
 use crate::field::plain;
+use crate::ops::FieldTest;
 use crate::{Column, Device, Element, Error, FieldElement, Result, Scalar, Value};
 
 /// The products a row that are assumed where the caller gives no cost.
@@ -109,7 +110,10 @@ impl<'a> Call<'a> {
 
     fn run_untyped(&self, results: Vec<ElementType>) -> Result<Vec<Storage>> {
         let _span = tracing::debug_span!("call", function = self.function).entered();
-        let gpu = self.device.as_gpu().ok_or(Error::NeedsGpu)?;
+        for field in &self.code.descriptions {
+            self.device.tested(&FieldTest::basic(field))?;
+        }
+        let gpu = self.device.tested(&())?.ok_or(Error::NeedsGpu)?;
         let rows = self.count_rows()?;
         let (mut arguments, mut reads, mut constants) = (Vec::new(), Vec::new(), Vec::new());
         for given in &self.given {

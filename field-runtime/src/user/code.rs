@@ -5,6 +5,7 @@ use std::fmt;
 use gpu_field_templates::user::{NamedField, Source};
 use gpu_field_templates::wgsl::Names;
 
+use crate::field::Description;
 use crate::{Error, FieldElement, Result};
 
 /// WGSL functions over the generated functions of some fields, for [`Device::call`].
@@ -19,17 +20,23 @@ pub struct Wgsl {
     pub(super) source: Source,
     /// An error if some name or field was bad.
     pub(super) fields: Result<Vec<NamedField>>,
+    pub(super) descriptions: Vec<Description>,
 }
 
 impl Wgsl {
     /// This text, which may have CRLF line ends and a byte-order mark.
     pub fn new(text: impl AsRef<str>) -> Self {
-        Self { source: Source::new(text.as_ref()), fields: Ok(Vec::new()) }
+        Self {
+            source: Source::new(text.as_ref()),
+            fields: Ok(Vec::new()),
+            descriptions: Vec::new(),
+        }
     }
 
     /// Lets the text use a field. The name `Fp` gives it the types `Fp` and `FpWords`, and the
     /// functions `fp_add`, `fp_mul` and so on.
-    pub fn field<F: FieldElement>(self, name: &str) -> Self {
+    pub fn field<F: FieldElement>(mut self, name: &str) -> Self {
+        self.descriptions.extend(F::__check().map(|()| F::description()));
         let fields = self.fields.and_then(|mut fields| {
             F::__check()?;
             fields.push(NamedField { spec: F::description().spec().clone(), names: names(name)? });
@@ -47,7 +54,7 @@ impl Wgsl {
     pub(super) fn expression<F: FieldElement>(expression: &str) -> Result<Self> {
         let name = F::description().wgsl_name();
         let source = Source::expression(expression, names(name)?.element());
-        Ok(Self { source, fields: Ok(Vec::new()) }.field::<F>(name))
+        Ok(Self { source, fields: Ok(Vec::new()), descriptions: Vec::new() }.field::<F>(name))
     }
 }
 

@@ -74,8 +74,7 @@ impl Plan<'_> {
             .iter()
             .map(|column| column.storage().chunks())
             .filter(|chunks| chunks.len() > 1);
-        let slice_rows =
-            split.map(|chunks| chunks[0].len).fold(Launch::slice_rows(row_work), usize::min);
+        let slice_rows = split.map(|chunks| chunks[0].len).fold(rows.max(1), usize::min);
         for first in (0..rows).step_by(slice_rows) {
             let (buffers, positions): (Vec<_>, Vec<_>) =
                 columns.iter().map(|column| column.locate(first)).unzip();
@@ -90,7 +89,7 @@ impl Plan<'_> {
                 parameters: &slice.parameters(),
                 buffers: &[&[&verdict], &buffers[..]].concat(),
                 workgroups: rows.div_ceil(THREADS),
-                work: row_work.min(u32::MAX.into()) * u64::from(rows),
+                work: row_work.saturating_mul(rows.into()),
             };
             gpu.dispatch(&pipeline, launch)?;
         }

@@ -54,7 +54,7 @@ pub fn parameters(threads: u32, stretch: Stretch, operand: &[u32]) -> Vec<u32> {
 pub const POWER: &str = "power";
 
 /// An entry point of the batch module. It writes binding 1 from the bindings after it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the rest are named after their operations")]
 pub enum Operation {
     Add,

@@ -18,6 +18,9 @@ pub const WORKGROUP_SIZE: u32 = 256;
 /// The workgroups in each row of a dispatch that has several rows. A dimension holds only 65,535.
 pub const ROW_WORKGROUPS: u32 = 1 << 15;
 
+/// The binding of the uniform that holds a slice's first workgroup. It follows every other.
+pub const SLICE_BINDING: u32 = 32;
+
 /// The entry point of a module that has only one.
 pub const MAIN: &str = "main";
 
@@ -44,9 +47,15 @@ fn reversal() -> String {
 
 /// A skeleton with the placeholders that describe a dispatch filled in.
 pub(crate) fn skeleton<'a>(text: &'static str, names: &'a Names) -> Skeleton<'a> {
-    Skeleton::new(text, names)
-        .with("WORKGROUP_SIZE", WORKGROUP_SIZE)
-        .with("PARAMETER_VECTORS", MAX_PARAMETER_WORDS / 4)
-        .with("ROW_WORKGROUPS", format_args!("{ROW_WORKGROUPS}u"))
-        .with("ROW_THREADS", format_args!("{}u", ROW_WORKGROUPS * WORKGROUP_SIZE))
+    let filled = |text| {
+        Skeleton::new(text, names)
+            .with("WORKGROUP_SIZE", WORKGROUP_SIZE)
+            .with("WORKGROUP_THREADS", format_args!("{WORKGROUP_SIZE}u"))
+            .with("PARAMETER_VECTORS", MAX_PARAMETER_WORDS / 4)
+            .with("SLICE_BINDING", SLICE_BINDING)
+            .with("ROW_WORKGROUPS", format_args!("{ROW_WORKGROUPS}u"))
+            .with("ROW_THREADS", format_args!("{}u", ROW_WORKGROUPS * WORKGROUP_SIZE))
+    };
+    filled(text)
+        .with("DISPATCH", filled(include_str!("../../wgsl/dispatch.wgsl")).render().trim_end())
 }

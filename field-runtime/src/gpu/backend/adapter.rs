@@ -4,7 +4,7 @@ use gpu_field_templates::spec::Flavour;
 use wgpu::{Adapter, DeviceType, Features};
 
 use crate::gpu::info::AdapterInfo;
-use crate::gpu::{AdapterChoice, DeviceInfo, Limits, Options};
+use crate::gpu::{AdapterChoice, DeviceInfo, Limits, Options, Safeguards};
 use crate::{Error, Result};
 
 /// Keeps every index and byte offset within a buffer inside a `u32`.
@@ -12,6 +12,34 @@ const MAX_BINDING_BYTES: u64 = 1 << 31;
 
 /// Metal has 31 slots for buffers of all kinds, and each binding costs the host time.
 const MAX_BUFFERS: usize = 24;
+
+/// The limits that kernels rely on. Those on textures and rendering do not matter.
+fn compute_limits(limits: &wgpu::Limits) -> Vec<(&'static str, u64)> {
+    macro_rules! named {
+        ($($name:ident),*) => { vec![$((stringify!($name), limits.$name.into())),*] };
+    }
+    named!(
+        max_buffer_size,
+        max_storage_buffer_binding_size,
+        max_storage_buffers_per_shader_stage,
+        max_uniform_buffer_binding_size,
+        max_dynamic_uniform_buffers_per_pipeline_layout,
+        max_compute_workgroup_storage_size,
+        max_compute_invocations_per_workgroup,
+        max_compute_workgroup_size_x,
+        max_compute_workgroups_per_dimension
+    )
+}
+
+/// Systems reset a GPU that does not yield for about two seconds. An H100 does 2^42.4 of this work in
+/// a second, and the slowest cards of a kind are taken to be 100 and 1,000 times slower.
+fn slice_work(info: &wgpu::AdapterInfo) -> u64 {
+    match info.device_type {
+        _ if ["H100", "H200"].iter().any(|card| info.name.contains(card)) => 1 << 38,
+        DeviceType::DiscreteGpu => 1 << 34,
+        _ => 1 << 31,
+    }
+}
 
 pub(super) struct Opened {
     pub device: wgpu::Device,
@@ -39,84 +67,134 @@ async fn ranked() -> Vec<Adapter> {
             DeviceType::VirtualGpu | DeviceType::Other => 2,
             DeviceType::Cpu => 3,
         };
-        (kind, best_flavour(adapter) == Flavour::Portable)
+        (kind, best_flavour(adapter.features()) == Flavour::Portable)
     });
     adapters
 }
 
-fn best_flavour(adapter: &Adapter) -> Flavour {
-    if adapter.features().contains(Features::SHADER_INT64) {
-        Flavour::Wide
-    } else {
-        Flavour::Portable
-    }
+fn best_flavour(features: Features) -> Flavour {
+    if features.contains(Features::SHADER_INT64) { Flavour::Wide } else { Flavour::Portable }
 }
 
-fn describe(adapter: &Adapter, flavour: Flavour) -> DeviceInfo {
-    let info = adapter.get_info();
+fn describe(info: wgpu::AdapterInfo, limits: &wgpu::Limits, flavour: Flavour) -> DeviceInfo {
     let adapter = AdapterInfo {
         api: format!("{:?}", info.backend),
         driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
         flavour,
         is_software: info.device_type == DeviceType::Cpu,
+        limits: compute_limits(limits),
     };
     DeviceInfo { name: info.name, adapter: Some(adapter) }
 }
 
 pub(crate) async fn adapters() -> Vec<DeviceInfo> {
-    ranked().await.iter().map(|adapter| describe(adapter, best_flavour(adapter))).collect()
+    let info = |adapter: &Adapter| {
+        describe(adapter.get_info(), &adapter.limits(), best_flavour(adapter.features()))
+    };
+    ranked().await.iter().map(info).collect()
 }
 
-fn choose<'a>(adapters: &'a [Adapter], choice: &AdapterChoice) -> Result<&'a Adapter> {
+/// The positions of the adapters to try, in order.
+fn candidates(adapters: &[Adapter], choice: &AdapterChoice) -> Result<Vec<usize>> {
     let available: Vec<String> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
-    let (index, wanted) = match choice {
-        AdapterChoice::Best => {
-            let reason = "found no Vulkan, Metal, Direct3D 12 or WebGPU driver".to_owned();
-            return adapters.first().ok_or(Error::NoAdapter { reason });
+    let all = 0..adapters.len();
+    let (matches, wanted): (Vec<usize>, _) = match choice {
+        AdapterChoice::Best => return Ok(all.collect()),
+        AdapterChoice::Index(index) => {
+            (all.filter(|position| position == index).collect(), format!("the index {index}"))
         }
-        AdapterChoice::Index(index) => (Some(*index), format!("the index {index}")),
         AdapterChoice::Name(part) => {
             let needle = part.trim().to_lowercase();
-            (
-                available.iter().position(|name| name.to_lowercase().contains(&needle)),
-                format!("the name {part:?}"),
-            )
+            let has_it = |&position: &usize| available[position].to_lowercase().contains(&needle);
+            (all.filter(has_it).collect(), format!("the name {part:?}"))
         }
     };
-    index.and_then(|index| adapters.get(index)).ok_or(Error::UnknownAdapter { wanted, available })
+    if matches.is_empty() { Err(Error::UnknownAdapter { wanted, available }) } else { Ok(matches) }
 }
 
+/// The first candidate that opens, or why the best one did not.
 pub(super) async fn open(options: &Options) -> Result<Opened> {
-    let adapters = ranked().await;
-    let adapter = choose(&adapters, &options.adapter)?;
-    let (flavour, required_limits) = if options.portable {
-        (Flavour::Portable, wgpu::Limits::default().or_worse_values_from(&adapter.limits()))
-    } else {
-        (best_flavour(adapter), adapter.limits())
-    };
-    let info = describe(adapter, flavour);
-    let binding_bytes = MAX_BINDING_BYTES
-        .min(required_limits.max_storage_buffer_binding_size)
-        .min(required_limits.max_buffer_size)
-        .min(options.max_binding_size.map_or(u64::MAX, |bytes| bytes as u64));
-    let limits = Limits {
-        flavour,
-        binding_bytes: binding_bytes & !15,
-        workgroup_bytes: required_limits.max_compute_workgroup_storage_size,
-        buffers: MAX_BUFFERS.min(required_limits.max_storage_buffers_per_shader_stage as usize),
-    };
+    let (mut adapters, mut refusal) = (ranked().await, None);
+    if options.has_weak_adapter {
+        adapters.splice(..0, adapters.first().cloned());
+    }
+    for position in candidates(&adapters, &options.adapter)? {
+        let mut limits = adapters[position].limits();
+        if options.has_weak_adapter && position == 0 {
+            limits.max_compute_workgroup_storage_size = 1 << 10;
+        }
+        match request(&adapters[position], limits, options).await {
+            Ok(opened) => return Ok(opened),
+            Err(error) => {
+                tracing::warn!(%error, "passing over an adapter");
+                refusal.get_or_insert(error);
+            }
+        }
+    }
+    let reason = "found no Vulkan, Metal, Direct3D 12 or WebGPU driver".to_owned();
+    Err(refusal.unwrap_or(Error::NoAdapter { reason }))
+}
+
+fn check_limits(info: &DeviceInfo) -> Result<()> {
+    let mut pairs = info.limits().zip(compute_limits(&wgpu::Limits::default()));
+    pairs.try_for_each(|((limit, found), (_, required))| match found >= required {
+        true => Ok(()),
+        false => Err(Error::AdapterLimit { adapter: info.name.clone(), limit, found, required }),
+    })
+}
+
+async fn request(adapter: &Adapter, limits: wgpu::Limits, options: &Options) -> Result<Opened> {
+    let flavour =
+        if options.portable { Flavour::Portable } else { best_flavour(adapter.features()) };
+    let info = describe(adapter.get_info(), &limits, flavour);
+    check_limits(&info)?;
     let integers =
         if flavour == Flavour::Wide { Features::SHADER_INT64 } else { Features::empty() };
     let descriptor = wgpu::DeviceDescriptor {
         label: Some("gpu-field"),
         required_features: integers | (adapter.features() & Features::TIMESTAMP_QUERY),
-        required_limits,
+        required_limits: usable(&limits, options),
         // The pool already reuses buffers, so large blocks would only hold memory back.
         memory_hints: wgpu::MemoryHints::MemoryUsage,
         ..Default::default()
     };
     match adapter.request_device(&descriptor).await {
-        Ok((device, queue)) => Ok(Opened { device, queue, info, limits }),
+        Ok((device, queue)) => {
+            let limits =
+                plan_limits(&adapter.get_info(), &descriptor.required_limits, flavour, options);
+            Ok(Opened { device, queue, info, limits })
+        }
         Err(error) => Err(Error::NoAdapter { reason: format!("{info} would not open: {error}") }),
+    }
+}
+
+fn usable(limits: &wgpu::Limits, options: &Options) -> wgpu::Limits {
+    if options.portable {
+        wgpu::Limits::default().or_worse_values_from(limits)
+    } else {
+        limits.clone()
+    }
+}
+
+fn plan_limits(
+    info: &wgpu::AdapterInfo,
+    limits: &wgpu::Limits,
+    flavour: Flavour,
+    options: &Options,
+) -> Limits {
+    let binding_bytes = MAX_BINDING_BYTES
+        .min(limits.max_storage_buffer_binding_size)
+        .min(limits.max_buffer_size)
+        .min(options.max_binding_size.map_or(u64::MAX, |bytes| bytes as u64));
+    Limits {
+        flavour,
+        binding_bytes: binding_bytes & !15,
+        workgroup_bytes: limits.max_compute_workgroup_storage_size,
+        buffers: MAX_BUFFERS.min(limits.max_storage_buffers_per_shader_stage as usize),
+        slice_work: if options.safeguards == Safeguards::None {
+            u64::MAX
+        } else {
+            slice_work(info)
+        },
     }
 }

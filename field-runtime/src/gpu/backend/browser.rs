@@ -14,14 +14,23 @@ pub(super) const CAN_BLOCK: bool = false;
 pub(super) struct Submission(());
 
 impl Driver {
+    /// An error if the browser has told of a fault.
+    pub(super) fn check(&self) -> Result<()> {
+        self.fault.check()
+    }
+
+    pub(super) fn destroy(&self) {
+        self.device.destroy();
+    }
+
     pub(super) fn submit(&self, commands: wgpu::CommandBuffer) -> Result<Submission> {
         self.queue.submit([commands]);
-        self.fault.check().map(Submission)
+        self.check().map(Submission)
     }
 
     /// Returns at once. It is the browser that holds work back until there is room for it.
     pub(super) fn wait(&self, _: Submission) -> Result<()> {
-        self.fault.check()
+        self.check()
     }
 
     /// What a callback sends once the submission is done.

@@ -8,6 +8,8 @@ use wgpu::BufferUsages;
 use super::platform::Submission;
 use super::verdict::Verdict;
 use super::{Gpu, lock};
+use crate::gpu::MemoryUse;
+use crate::gpu::injection::Event;
 use crate::{Error, Result};
 
 /// The pool may always hold this much, and beyond it as much as was ever in use at once.
@@ -82,12 +84,14 @@ pub(super) struct Ledger {
     live: Tally,
     pooled: Tally,
     peak_live: u64,
+    peak: u64,
     pool: HashMap<Class, Vec<Idle>>,
 }
 
 impl Ledger {
-    pub fn new(limit: Option<usize>) -> Self {
-        Self { limit: limit.map_or(u64::MAX, |bytes| bytes as u64), ..Self::default() }
+    pub fn new(limit: Option<usize>) -> Arc<Mutex<Self>> {
+        let limit = limit.map_or(u64::MAX, |bytes| bytes as u64);
+        Arc::new(Mutex::new(Self { limit, ..Self::default() }))
     }
 
     /// The bytes that further staging buffers may take.
@@ -124,13 +128,25 @@ impl Ledger {
 }
 
 impl Gpu {
+    pub fn memory_use(&self) -> MemoryUse {
+        let ledger = lock(&self.memory);
+        let size = |bytes: u64| usize::try_from(bytes).unwrap_or(usize::MAX);
+        MemoryUse {
+            in_use: size(ledger.live.all),
+            pooled: size(ledger.pooled.all),
+            peak: size(ledger.peak),
+            limit: (ledger.limit < u64::MAX).then(|| size(ledger.limit)),
+        }
+    }
+
     /// Refuses storage that cannot fit, before any time goes into planning its buffers.
     pub fn check_room(&self, requested: u64) -> Result<()> {
-        self.evicting(|| lock(&self.memory).admit(Kind::Storage, requested))?;
-        if self.info.is_software() && !host_could_allocate(requested) {
-            return Err(Error::OutOfMemory { requested });
-        }
-        Ok(())
+        self.driver.check()?;
+        self.evicting(|| {
+            lock(&self.memory).admit(Kind::Storage, requested)?;
+            let has_room = !self.info.is_software() || host_could_allocate(requested);
+            if has_room { Ok(()) } else { Err(Error::OutOfMemory { requested }) }
+        })
     }
 
     /// Storage buffers of these sizes with unspecified contents: all of them, or none.
@@ -147,7 +163,7 @@ impl Gpu {
         kind: Kind,
         sizes: impl FnOnce(&Ledger) -> Vec<u64>,
     ) -> Result<Vec<Buffer>> {
-        self.driver.fault.check()?;
+        self.driver.check()?;
         // Declared first, so that on an error the lock is released before these are dropped.
         let mut buffers = Vec::new();
         let mut ledger = lock(&self.memory);
@@ -156,22 +172,22 @@ impl Gpu {
         ledger.admit(kind, requested)?;
         for bytes in sizes {
             let class = Class { kind, bytes };
-            let Some(Idle { raw, last_use }) = self.obtain(&mut ledger, class)? else {
-                drop(ledger);
-                drop(buffers);
-                self.empty_pool(&mut lock(&self.memory))?;
-                return Err(Error::OutOfMemory { requested });
-            };
+            let Idle { raw, last_use } =
+                self.obtain(&mut ledger, class)?.ok_or(Error::OutOfMemory { requested })?;
             ledger.live.add(class);
             let verdicts = Mutex::default();
             buffers.push(Buffer { raw, last_use, verdicts, class, ledger: self.memory.clone() });
         }
         ledger.peak_live = ledger.peak_live.max(ledger.live.all);
+        ledger.peak = ledger.peak.max(ledger.live.all + ledger.pooled.all);
         Ok(buffers)
     }
 
     /// A pooled buffer or a new one, or `None` if the driver has no memory for it.
     fn obtain(&self, ledger: &mut Ledger, class: Class) -> Result<Option<Idle>> {
+        if self.driver.is_sabotaged(Event::Allocation) {
+            return Ok(None);
+        }
         if let Some(idle) = ledger.pool.get_mut(&class).and_then(Vec::pop) {
             ledger.pooled.remove(class);
             return Ok(Some(idle));
@@ -183,20 +199,28 @@ impl Gpu {
             Kind::Upload => BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC,
             Kind::Readback => BufferUsages::MAP_READ | BufferUsages::COPY_DST,
         };
-        let descriptor = wgpu::BufferDescriptor {
-            label: None,
-            size: class.bytes,
-            usage,
-            mapped_at_creation: false,
-        };
-        let create = || self.driver.catching(|| self.driver.device.create_buffer(&descriptor)).ok();
+        let create = || self.driver.catching(|| self.driver.buffer(class.bytes, usage)).ok();
         let mut raw = if ledger.must_empty_pool_for(class) { None } else { create() };
         if raw.is_none() {
             self.empty_pool(ledger)?;
             raw = create();
         }
-        self.driver.fault.check()?;
+        self.driver.check()?;
         Ok(raw.map(|raw| Idle { raw, last_use: Submission::default() }))
+    }
+
+    /// Repeats a request that lacks memory, dropping one idle table each time, the oldest first. Before
+    /// it is refused, the queued work ends and the pool is given up too.
+    pub(super) fn evicting<T>(&self, mut request: impl FnMut() -> Result<T>) -> Result<T> {
+        loop {
+            let outcome = request();
+            if !matches!(outcome, Err(Error::MemoryLimit { .. } | Error::OutOfMemory { .. })) {
+                return outcome;
+            }
+            if !lock(&self.tables).forget_oldest(|table| Arc::strong_count(table) == 1) {
+                return self.empty_pool(&mut lock(&self.memory)).and(outcome);
+            }
+        }
     }
 
     /// Gives the pooled buffers back to the driver, once the work that uses them is done.

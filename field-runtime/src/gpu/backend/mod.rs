@@ -6,6 +6,7 @@
 )]
 
 mod adapter;
+mod binding;
 mod fault;
 mod memory;
 mod pipeline;
@@ -18,25 +19,31 @@ mod tables;
 mod transfer;
 mod verdict;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 pub(crate) use adapter::adapters;
+use gpu_field_templates::spec::Flavour;
 pub(crate) use memory::Buffer;
 pub(crate) use pipeline::Pipeline;
 
-use super::{DeviceInfo, Limits, Options};
+use super::injection::Event;
+use super::{Cache, DeviceInfo, Injector, Limits, Options, Safeguards, Watch, lock};
 use crate::Result;
 
+/// One view of an open adapter. An operation keeps to one view, and so to one flavour.
+///
 /// Locks are taken in the order `tables`, `memory`, `queue`.
+#[derive(Clone)]
 pub(crate) struct Gpu {
     driver: Driver,
-    info: DeviceInfo,
+    info: Arc<DeviceInfo>,
     limits: Limits,
     memory: Arc<Mutex<memory::Ledger>>,
-    pipelines: pipeline::Cache,
-    queue: Mutex<queue::Queue>,
-    /// The most recently used comes first.
-    tables: Mutex<Vec<tables::Entry>>,
+    pipelines: Arc<pipeline::Pipelines>,
+    queue: Arc<Mutex<queue::Queue>>,
+    tables: Arc<Mutex<Cache<Arc<Buffer>>>>,
+    is_probe: bool,
+    watch: Option<Arc<Watch>>,
 }
 
 /// wgpu's handles, and what has gone wrong with them.
@@ -45,16 +52,88 @@ struct Driver {
     device: wgpu::Device,
     queue: wgpu::Queue,
     fault: fault::Fault,
+    injector: Arc<Mutex<Injector>>,
+}
+
+impl Driver {
+    fn buffer(&self, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    fn is_sabotaged(&self, event: Event) -> bool {
+        lock(&self.injector).strikes(event)
+    }
 }
 
 impl Gpu {
     pub async fn open(options: &Options) -> Result<Self> {
-        let adapter::Opened { device, queue, info, limits } = adapter::open(options).await?;
-        let driver = Driver { fault: fault::Fault::watching(&device), device, queue };
-        let pipelines = pipeline::Cache::default();
-        let queue = Mutex::new(queue::Queue::new(&driver, &pipelines)?);
-        let memory = Arc::new(Mutex::new(memory::Ledger::new(options.memory_limit)));
-        Ok(Self { driver, info, limits, memory, pipelines, queue, tables: Mutex::default() })
+        Self::new(adapter::open(options).await?, Arc::default(), options)
+    }
+
+    /// As if the adapter were opened again, but with the kernels that it has compiled.
+    pub fn reopened(&self, options: &Options) -> Result<Self> {
+        let Driver { device, queue, .. } = self.driver.clone();
+        let opened =
+            adapter::Opened { device, queue, info: self.info().clone(), limits: self.limits };
+        Self::new(opened, self.pipelines.clone(), options)
+    }
+
+    fn new(
+        opened: adapter::Opened,
+        pipelines: Arc<pipeline::Pipelines>,
+        options: &Options,
+    ) -> Result<Self> {
+        let adapter::Opened { device, queue, info, limits } = opened;
+        let driver = Driver {
+            fault: fault::Fault::watching(&device),
+            device,
+            queue,
+            injector: Arc::default(),
+        };
+        let counts_passes = options.safeguards != Safeguards::None;
+        Ok(Self {
+            queue: Arc::new(Mutex::new(queue::Queue::new(
+                &driver,
+                &pipelines,
+                limits,
+                counts_passes,
+            )?)),
+            memory: memory::Ledger::new(options.memory_limit),
+            tables: tables::cache(),
+            info: Arc::new(info),
+            is_probe: false,
+            watch: None,
+            driver,
+            limits,
+            pipelines,
+        })
+    }
+
+    /// The view whose kernels are in the portable flavour.
+    pub fn portable(&self) -> Self {
+        let (mut info, flavour) = (self.info().clone(), Flavour::Portable);
+        info.adapter.iter_mut().for_each(|adapter| adapter.flavour = flavour);
+        Self { info: Arc::new(info), limits: Limits { flavour, ..self.limits }, ..self.clone() }
+    }
+
+    /// A view for a self-test, with memory of its own, so that a full device can still run one.
+    pub fn probe(&self) -> Self {
+        Self {
+            memory: memory::Ledger::new(None),
+            tables: tables::cache(),
+            is_probe: true,
+            ..self.clone()
+        }
+    }
+
+    /// A view that tells `watch` of each pipeline that is asked for.
+    pub fn watched(&self, watch: Option<&Arc<Watch>>) -> Self {
+        Self { watch: watch.cloned(), ..self.clone() }
     }
 
     pub fn info(&self) -> &DeviceInfo {
@@ -66,20 +145,15 @@ impl Gpu {
     }
 
     /// An error if the device is known to be lost.
-    #[cfg_attr(
-        target_family = "wasm",
-        expect(dead_code, reason = "a browser has no shared device")
-    )]
     pub fn check(&self) -> Result<()> {
-        self.driver.fault.check()
+        self.driver.check()
     }
 
     pub fn destroy(&self) {
-        self.driver.device.destroy();
+        self.driver.destroy();
     }
-}
 
-/// No lock is held while a caller's code runs, so a caller's panic leaves nothing half done.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn injector(&self) -> &Mutex<Injector> {
+        &self.driver.injector
+    }
 }

@@ -16,13 +16,27 @@ pub(super) const CAN_BLOCK: bool = true;
 pub(super) struct Submission(Option<u64>);
 
 impl Driver {
+    /// An error if the device is lost. wgpu tells of a destroyed one only when its queue is empty.
+    pub(super) fn check(&self) -> Result<()> {
+        self.fault.check()?;
+        match self.device.as_core() {
+            Some(device) if !device.is_valid() => Err(self.fault.record("it was destroyed")),
+            _ => Ok(()),
+        }
+    }
+
+    /// `wgpu::Device::destroy` panics while another thread has a buffer mapped.
+    pub(super) fn destroy(&self) {
+        self.device.as_core().inspect(|device| device.destroy());
+    }
+
     pub(super) fn submit(&self, commands: wgpu::CommandBuffer) -> Result<Submission> {
         let index = self
             .queue
             .as_core()
             .zip(commands.as_core())
             .and_then(|(queue, commands)| queue.submit(&[commands]));
-        self.fault.check()?;
+        self.check()?;
         index
             .map(|index| Submission(Some(index)))
             .ok_or_else(|| self.fault.record("a submission was refused"))
@@ -30,6 +44,8 @@ impl Driver {
 
     /// Blocks until the submission is done, and runs the callbacks that are due.
     pub(super) fn wait(&self, submission: Submission) -> Result<()> {
+        // A poll of a lost device waits for the buffers that other threads have mapped.
+        self.check()?;
         let poll_type = match submission.0 {
             None => wgpu::wgt::PollType::Poll,
             submission_index => wgpu::wgt::PollType::Wait { submission_index, timeout: None },
@@ -37,7 +53,7 @@ impl Driver {
         if let Some(Err(error)) = self.device.as_core().map(|device| device.poll(poll_type)) {
             return Err(self.fault.record(error));
         }
-        self.fault.check()
+        self.check()
     }
 
     /// What a callback sends once the submission is done.

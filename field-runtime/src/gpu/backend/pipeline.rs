@@ -1,17 +1,21 @@
 //! Compiles shaders, once for each description and entry point.
 
-use std::any::{Any, TypeId};
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
+use gpu_field_templates::kernel::SLICE_BINDING;
 #[cfg(not(target_family = "wasm"))]
 use rayon::prelude::*;
 
 use super::{Driver, Gpu, lock};
-use crate::gpu::{Bindings, Shader};
+use crate::gpu::{Bindings, Cache, Shader};
 use crate::{Error, Result};
+
+/// The modules that are kept, and the bytes of their WGSL in all.
+const MAX_MODULES: usize = 1024;
+const MAX_TEXT_BYTES: u64 = 64 << 20;
 
 #[derive(Clone)]
 pub(crate) struct Pipeline {
@@ -19,6 +23,7 @@ pub(crate) struct Pipeline {
     pub(super) layout: wgpu::BindGroupLayout,
     pub(super) label: Arc<str>,
     pub(super) bindings: Bindings,
+    is_verified: Arc<AtomicBool>,
 }
 
 struct Module {
@@ -26,17 +31,17 @@ struct Module {
     entries: Mutex<HashMap<&'static str, Pipeline>>,
 }
 
-#[cfg(not(target_family = "wasm"))]
-type Shelf = Box<dyn Any + Send>;
-#[cfg(target_family = "wasm")]
-type Shelf = Box<dyn Any>;
-
-#[derive(Default)]
-pub(super) struct Cache {
-    /// For each type `S` of shader, a `HashMap<S, Arc<Module>>`.
-    modules: Mutex<HashMap<TypeId, Shelf>>,
+pub(super) struct Pipelines {
+    modules: Mutex<Cache<Arc<Module>>>,
     layouts: Mutex<HashMap<Bindings, wgpu::BindGroupLayout>>,
     compilations: AtomicUsize,
+}
+
+impl Default for Pipelines {
+    fn default() -> Self {
+        let modules = Mutex::new(Cache::new(MAX_MODULES, MAX_TEXT_BYTES));
+        Self { modules, layouts: Mutex::default(), compilations: AtomicUsize::new(0) }
+    }
 }
 
 impl Gpu {
@@ -47,24 +52,35 @@ impl Gpu {
         entry: &'static str,
         bindings: Bindings,
     ) -> Result<Pipeline> {
-        self.driver.fault.check()?;
-        let cache = &self.pipelines;
-        let module = match cache.with_shelf::<S, _>(|shelf| shelf.get(shader).cloned()) {
-            Some(module) => module,
+        self.driver.check()?;
+        let module = self.module(shader)?;
+        let known = lock(&module.entries).get(entry).cloned();
+        let pipeline = match known {
+            Some(pipeline) => pipeline,
             None => {
-                let _span = tracing::debug_span!("generate").entered();
-                let parse = if S::IS_TRUSTED { parse_trusted } else { parse };
-                let raw = parse(&self.driver, shader.source(self.limits.flavour)?)?;
-                let module = Arc::new(Module { raw, entries: Mutex::default() });
-                cache.with_shelf(|shelf| shelf.entry(shader.clone()).or_insert(module).clone())
+                let label = shader.label(entry);
+                let pipeline =
+                    self.pipelines.compile(&self.driver, &module.raw, entry, &label, bindings)?;
+                lock(&module.entries).entry(entry).or_insert(pipeline).clone()
             }
         };
-        if let Some(pipeline) = lock(&module.entries).get(entry) {
-            return Ok(pipeline.clone());
+        self.watch.as_ref().map_or(Ok(()), |watch| watch.note(&pipeline.is_verified))?;
+        Ok(pipeline)
+    }
+
+    fn module<S: Shader>(&self, shader: &S) -> Result<Arc<Module>> {
+        let (modules, flavour) = (&self.pipelines.modules, self.limits.flavour);
+        if let Some(module) = lock(modules).get(shader, flavour) {
+            return Ok(module);
         }
-        let pipeline =
-            cache.compile(&self.driver, &module.raw, entry, &shader.label(entry), bindings)?;
-        Ok(lock(&module.entries).entry(entry).or_insert(pipeline).clone())
+        let _span = tracing::debug_span!("generate").entered();
+        let (text, parse) =
+            (shader.source(flavour)?, if S::IS_TRUSTED { parse_trusted } else { parse });
+        let bytes = text.len() as u64;
+        let module =
+            Arc::new(Module { raw: parse(&self.driver, text)?, entries: Mutex::default() });
+        lock(modules).insert(shader, flavour, module.clone(), bytes);
+        Ok(module)
     }
 
     pub fn compilations(&self) -> usize {
@@ -81,13 +97,19 @@ impl Gpu {
     }
 }
 
-fn refusal(error: wgpu::Error) -> Error {
-    Error::Kernel { reason: error.to_string() }
+impl Driver {
+    /// Runs `create`, which builds a kernel or a part of one.
+    fn building<T>(&self, create: impl FnOnce() -> T) -> Result<T> {
+        let created = self.catching(create);
+        // A lost device reports no errors, and builds nothing.
+        self.check()?;
+        created.map_err(|error| Error::Kernel { reason: error.to_string() })
+    }
 }
 
 /// A module that runs with wgpu's checks on its indices, loops and divisions.
 pub(super) fn parse(driver: &Driver, text: Cow<str>) -> Result<wgpu::ShaderModule> {
-    driver.catching(|| driver.device.create_shader_module(descriptor(text))).map_err(refusal)
+    driver.building(|| driver.device.create_shader_module(descriptor(text)))
 }
 
 #[expect(unsafe_code, reason = "wgpu's checks cost a kernel with loops threefold")]
@@ -95,22 +117,14 @@ fn parse_trusted(driver: &Driver, text: Cow<str>) -> Result<wgpu::ShaderModule> 
     let checks = wgpu::ShaderRuntimeChecks::unchecked();
     // SAFETY: `Shader::IS_TRUSTED` requires its indices to be in range and its loops to end.
     let create = || unsafe { driver.device.create_shader_module_trusted(descriptor(text), checks) };
-    driver.catching(create).map_err(refusal)
+    driver.building(create)
 }
 
 fn descriptor(text: Cow<str>) -> wgpu::ShaderModuleDescriptor {
     wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(text) }
 }
 
-impl Cache {
-    fn with_shelf<S: Shader, T>(&self, visit: impl FnOnce(&mut HashMap<S, Arc<Module>>) -> T) -> T {
-        let mut modules = lock(&self.modules);
-        let shelf = modules
-            .entry(TypeId::of::<S>())
-            .or_insert_with(|| Box::new(HashMap::<S, Arc<Module>>::new()));
-        visit(shelf.downcast_mut().expect("a shelf is filed under its own type"))
-    }
-
+impl Pipelines {
     pub fn compile(
         &self,
         driver: &Driver,
@@ -142,29 +156,30 @@ impl Cache {
                 cache: None,
             })
         };
-        let raw = driver.catching(create).map_err(refusal)?;
-        Ok(Pipeline { raw, layout, label: label.into(), bindings })
+        let raw = driver.building(create)?;
+        Ok(Pipeline { raw, layout, label: label.into(), bindings, is_verified: Arc::default() })
     }
 }
 
 fn layout(device: &wgpu::Device, Bindings { writes, reads }: Bindings) -> wgpu::BindGroupLayout {
-    let entry = |binding: usize| {
-        let ty = match binding {
-            0 => wgpu::BufferBindingType::Uniform,
-            _ => wgpu::BufferBindingType::Storage { read_only: binding > writes },
+    let entry = |binding: u32| {
+        let is_uniform = binding == 0 || binding == SLICE_BINDING;
+        let ty = match is_uniform {
+            true => wgpu::BufferBindingType::Uniform,
+            false => wgpu::BufferBindingType::Storage { read_only: binding as usize > writes },
         };
         wgpu::BindGroupLayoutEntry {
-            binding: binding as u32,
+            binding,
             visibility: wgpu::ShaderStages::COMPUTE,
             ty: wgpu::BindingType::Buffer {
                 ty,
-                has_dynamic_offset: binding == 0,
+                has_dynamic_offset: is_uniform,
                 min_binding_size: None,
             },
             count: None,
         }
     };
-    let entries: Vec<_> = (0..=writes + reads).map(entry).collect();
+    let entries: Vec<_> = (0..=(writes + reads) as u32).chain([SLICE_BINDING]).map(entry).collect();
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
         label: None,
         entries: &entries,

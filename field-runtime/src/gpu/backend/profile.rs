@@ -58,12 +58,7 @@ impl Gpu {
 
         let len = 2 * labels.len() as u64 * TIMESTAMP_BYTES;
         let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
-        let resolved = device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size: len,
-            usage,
-            mapped_at_creation: false,
-        });
+        let resolved = driver.buffer(len, usage);
         let buffer = &self.allocate(&[len])?.remove(0);
         let mut encoder = device.create_command_encoder(&Default::default());
         encoder.resolve_query_set(&timestamps, 0..2 * labels.len() as u32, &resolved, 0);

@@ -1,51 +1,30 @@
 //! Records commands, and submits many at a time.
 
-use std::collections::{HashMap, VecDeque};
-use std::num::NonZero;
+use std::collections::VecDeque;
+use std::ops::Range;
 
-use gpu_field_templates::kernel::{MAIN, MAX_PARAMETER_WORDS, ROW_WORKGROUPS, TOKEN};
+use gpu_field_templates::kernel::{MAIN, TOKEN};
 use wgpu::BufferUsages;
 
-use super::pipeline;
-use super::platform::Submission;
+use super::binding::{Binder, Dispatch};
+use super::pipeline::{self, Pipelines};
+use super::platform::{CAN_BLOCK, Submission};
 use super::profile::Profile;
 use super::{Buffer, Driver, Gpu, Pipeline, lock};
-use crate::Result;
+use crate::gpu::injection::Event;
 use crate::gpu::request::Cursor;
-use crate::gpu::{Bindings, Launch, Span};
+use crate::gpu::{Bindings, Launch, Limits, Span};
+use crate::{Error, Result};
 
 /// A submission is full at this many commands, or at this much of [`Launch::work`].
 const MAX_COMMANDS: usize = 256;
 const MAX_WORK: u64 = 1 << 33;
-/// It is also full at this many bytes of parameters.
-const MAX_PARAMETER_BYTES: usize = 64 << 10;
-/// What each dispatch binds of them, from an offset with the strictest alignment of any adapter.
-const PARAMETER_WINDOW_BYTES: usize = 4 * MAX_PARAMETER_WORDS;
-const PARAMETER_ALIGNMENT: usize = 256;
 /// A caller that queues more submissions than this waits for the oldest.
 const MAX_IN_FLIGHT: usize = 8;
-const MAX_BIND_GROUPS: usize = 4096;
+/// One that cannot wait is refused after this many since its last read.
+const MAX_UNREAD: usize = 4096;
 
 pub(super) const TOKEN_BYTES: u64 = 4;
-
-struct Dispatch {
-    pipeline: Pipeline,
-    bind_group: wgpu::BindGroup,
-    parameter_offset: u32,
-    workgroups: u32,
-}
-
-impl Dispatch {
-    fn encode(&self, pass: &mut wgpu::ComputePass) {
-        pass.set_pipeline(&self.pipeline.raw);
-        pass.set_bind_group(0, &self.bind_group, &[self.parameter_offset]);
-        pass.dispatch_workgroups(
-            ROW_WORKGROUPS.min(self.workgroups),
-            self.workgroups.div_ceil(ROW_WORKGROUPS),
-            1,
-        );
-    }
-}
 
 enum Command {
     /// Dispatches in one compute pass, and the buffer that the last of them writes.
@@ -63,38 +42,77 @@ enum Command {
     Clear(wgpu::Buffer),
 }
 
-#[derive(PartialEq, Eq, Hash)]
-struct BindGroupKey {
-    layout: wgpu::BindGroupLayout,
-    buffers: Vec<wgpu::Buffer>,
-}
-
 /// What is recorded and not yet submitted.
 #[derive(Default)]
 struct Batch {
     commands: Vec<Command>,
-    parameters: Vec<u8>,
     len: usize,
     work: u64,
 }
 
 pub(super) struct Queue {
     batch: Batch,
-    parameters: wgpu::Buffer,
-    bind_groups: HashMap<BindGroupKey, wgpu::BindGroup>,
+    max_work: u64,
+    binder: Binder,
     in_flight: VecDeque<Submission>,
+    /// The submissions since the last read.
+    unread: usize,
     /// Counts the compute passes that ran to their end.
     token: wgpu::Buffer,
     token_pipeline: Pipeline,
+    counts_passes: bool,
     /// The compute passes that were recorded, modulo 2^32.
     passes: u32,
     profile: Option<Profile>,
 }
 
 impl Gpu {
+    /// An error unless an operation may start now.
+    pub fn check_ready(&self) -> Result<()> {
+        if !CAN_BLOCK && lock(&self.queue).unread > MAX_UNREAD {
+            return Err(Error::WouldBlock { twin: "wait_async" });
+        }
+        self.check()
+    }
+
+    /// Long work goes in slices, each to a submission of its own.
     pub fn dispatch(&self, pipeline: &Pipeline, launch: Launch) -> Result<()> {
-        self.inherit_verdicts(&launch.buffers[..pipeline.bindings.writes], launch.buffers);
-        lock(&self.queue).dispatch(&self.driver, pipeline, launch)
+        let Launch { parameters, buffers, workgroups, work } = launch;
+        self.inherit_verdicts(&buffers[..pipeline.bindings.writes], buffers);
+        let group_work = (work / u64::from(workgroups.max(1))).max(1);
+        // Only a dispatch's last slice may be rounded up to whole rows.
+        let each = 1 << (self.limits.slice_work / group_work).clamp(1, 1 << 30).ilog2();
+        let each = if work <= self.limits.slice_work { workgroups.max(1) } else { each };
+        for first in (0..workgroups).step_by(each as usize) {
+            let slice = first..workgroups.min(first + each);
+            let (work, raw) =
+                (group_work * slice.len() as u64, buffers.iter().map(|buffer| buffer.raw.clone()));
+            lock(&self.queue).dispatch(
+                &self.driver,
+                pipeline,
+                raw.collect(),
+                parameters,
+                slice,
+                work,
+            )?;
+        }
+        if self.driver.is_sabotaged(Event::Dispatch {
+            flavour: self.limits.flavour,
+            is_self_test: self.is_probe,
+        }) {
+            // The token's kernel adds one to a buffer's first word.
+            let mut queue = lock(&self.queue);
+            let (pipeline, token) = (queue.token_pipeline.clone(), queue.token.clone());
+            queue.dispatch(
+                &self.driver,
+                &pipeline,
+                vec![buffers[0].raw.clone(), token],
+                &[],
+                0..1,
+                1,
+            )?;
+        }
+        Ok(())
     }
 
     pub fn clear(&self, buffer: &Buffer) -> Result<()> {
@@ -112,51 +130,41 @@ impl Gpu {
 }
 
 impl Queue {
-    pub fn new(driver: &Driver, pipelines: &pipeline::Cache) -> Result<Self> {
-        let buffer = |size, usage| {
-            driver.device.create_buffer(&wgpu::BufferDescriptor {
-                label: None,
-                size,
-                usage,
-                mapped_at_creation: false,
-            })
-        };
-        let module = pipeline::parse(driver, TOKEN.into())?;
+    pub fn new(
+        driver: &Driver,
+        pipelines: &Pipelines,
+        limits: Limits,
+        counts_passes: bool,
+    ) -> Result<Self> {
+        let (module, bindings) =
+            (pipeline::parse(driver, TOKEN.into())?, Bindings { writes: 2, reads: 0 });
         let queue = Self {
             batch: Batch::default(),
-            parameters: buffer(
-                (MAX_PARAMETER_BYTES + PARAMETER_WINDOW_BYTES) as u64,
-                BufferUsages::UNIFORM | BufferUsages::COPY_DST,
-            ),
-            bind_groups: HashMap::new(),
+            max_work: MAX_WORK.min(limits.slice_work),
+            binder: Binder::new(driver),
             in_flight: VecDeque::new(),
-            token: buffer(TOKEN_BYTES, BufferUsages::STORAGE | BufferUsages::COPY_SRC),
-            token_pipeline: pipelines.compile(
-                driver,
-                &module,
-                MAIN,
-                "Token",
-                Bindings { writes: 2, reads: 0 },
-            )?,
+            unread: 0,
+            token: driver.buffer(TOKEN_BYTES, BufferUsages::STORAGE | BufferUsages::COPY_SRC),
+            token_pipeline: pipelines.compile(driver, &module, MAIN, "Token", bindings)?,
+            counts_passes,
             passes: 0,
             profile: None,
         };
-        driver.fault.check().map(|()| queue)
+        driver.check().map(|()| queue)
     }
 
-    fn dispatch(&mut self, driver: &Driver, pipeline: &Pipeline, launch: Launch) -> Result<()> {
-        let buffers: Vec<wgpu::Buffer> =
-            launch.buffers.iter().map(|buffer| buffer.raw.clone()).collect();
+    fn dispatch(
+        &mut self,
+        driver: &Driver,
+        pipeline: &Pipeline,
+        buffers: Vec<wgpu::Buffer>,
+        parameters: &[u32],
+        workgroups: Range<u32>,
+        work: u64,
+    ) -> Result<()> {
+        driver.check()?;
         let written = buffers[0].clone();
-        let offset = self.batch.parameters.len();
-        let dispatch = Dispatch {
-            parameter_offset: offset as u32,
-            workgroups: launch.workgroups,
-            ..self.bind(driver, pipeline, buffers)
-        };
-        let parameters = &mut self.batch.parameters;
-        parameters.extend_from_slice(bytemuck::cast_slice(launch.parameters));
-        parameters.resize(parameters.len().next_multiple_of(PARAMETER_ALIGNMENT), 0);
+        let dispatch = self.binder.bind(driver, pipeline, buffers, parameters, workgroups);
         if let Some(Command::Pass { dispatches, last_written }) = self.batch.commands.last_mut() {
             dispatches.push(dispatch);
             *last_written = written;
@@ -164,9 +172,9 @@ impl Queue {
             self.batch
                 .commands
                 .push(Command::Pass { dispatches: vec![dispatch], last_written: written });
-            self.passes = self.passes.wrapping_add(1);
+            self.passes = self.passes.wrapping_add(self.counts_passes.into());
         }
-        self.count(driver, launch.work)
+        self.count(driver, work)
     }
 
     pub fn copy(&mut self, driver: &Driver, sources: &[Span], targets: &[Span]) -> Result<()> {
@@ -186,7 +194,7 @@ impl Queue {
                 self.count(driver, len)?;
             }
         }
-        driver.fault.check()
+        driver.check()
     }
 
     /// Copies the token to an offset in `target`, and returns the value that it must have there.
@@ -199,13 +207,14 @@ impl Queue {
             target_offset,
             len: TOKEN_BYTES,
         });
+        self.unread = 0;
         self.passes
     }
 
     /// Submits what is recorded, and forgets every buffer, so that idle ones can be destroyed.
     pub fn release_buffers(&mut self, driver: &Driver) -> Result<Submission> {
         let submission = self.submit(driver)?;
-        self.bind_groups.clear();
+        self.binder.forget_buffers();
         Ok(submission)
     }
 
@@ -221,14 +230,16 @@ impl Queue {
 
     /// Submits what is recorded, and returns the latest submission.
     pub fn submit(&mut self, driver: &Driver) -> Result<Submission> {
-        let Batch { commands, parameters, .. } = std::mem::take(&mut self.batch);
-        driver.fault.check()?;
+        let commands = std::mem::take(&mut self.batch).commands;
+        driver.check()?;
         if !commands.is_empty() {
-            if !parameters.is_empty() {
-                driver.queue.write_buffer(&self.parameters, 0, &parameters);
-            }
+            self.binder.flush(driver);
             let mut encoder = driver.device.create_command_encoder(&Default::default());
             commands.into_iter().for_each(|command| self.encode(driver, &mut encoder, command));
+            if driver.is_sabotaged(Event::Submission) {
+                driver.destroy();
+            }
+            self.unread += 1;
             self.in_flight.push_back(driver.submit(encoder.finish())?);
         }
         if self.in_flight.len() > MAX_IN_FLIGHT {
@@ -239,11 +250,11 @@ impl Queue {
 
     fn count(&mut self, driver: &Driver, work: u64) -> Result<()> {
         self.batch.len += 1;
-        self.batch.work += work;
+        self.batch.work = self.batch.work.saturating_add(work);
         let is_full = self.batch.len >= MAX_COMMANDS
-            || self.batch.work >= MAX_WORK
-            || self.batch.parameters.len() >= MAX_PARAMETER_BYTES;
-        if is_full { self.submit(driver).map(drop) } else { driver.fault.check() }
+            || self.batch.work >= self.max_work
+            || self.binder.is_full();
+        if is_full { self.submit(driver).map(drop) } else { driver.check() }
     }
 
     fn encode(&mut self, driver: &Driver, encoder: &mut wgpu::CommandEncoder, command: Command) {
@@ -254,11 +265,14 @@ impl Queue {
             }
             Command::Pass { mut dispatches, last_written } => {
                 // Binding the last result makes the token's dispatch wait for it.
-                let token = self.bind(
-                    driver,
-                    &self.token_pipeline.clone(),
-                    vec![self.token.clone(), last_written],
-                );
+                let buffers = vec![self.token.clone(), last_written];
+                let mut token = self
+                    .counts_passes
+                    .then(|| self.binder.bind(driver, &self.token_pipeline, buffers, &[], 0..1));
+                if driver.is_sabotaged(Event::Pass) {
+                    dispatches.truncate(dispatches.len() / 2);
+                    token = None;
+                }
                 // Only a whole compute pass can be timed.
                 if let Some(profile) = &mut self.profile {
                     for dispatch in dispatches.drain(..) {
@@ -269,47 +283,8 @@ impl Queue {
                     }
                 }
                 let mut pass = encoder.begin_compute_pass(&Default::default());
-                dispatches.iter().chain([&token]).for_each(|dispatch| dispatch.encode(&mut pass));
+                dispatches.iter().chain(&token).for_each(|dispatch| dispatch.encode(&mut pass));
             }
-        }
-    }
-
-    /// A dispatch of one workgroup on these buffers.
-    fn bind(
-        &mut self,
-        driver: &Driver,
-        pipeline: &Pipeline,
-        buffers: Vec<wgpu::Buffer>,
-    ) -> Dispatch {
-        if self.bind_groups.len() >= MAX_BIND_GROUPS {
-            self.bind_groups.clear();
-        }
-        let key = BindGroupKey { layout: pipeline.layout.clone(), buffers };
-        let bind_group =
-            self.bind_groups.entry(key).or_insert_with_key(|BindGroupKey { layout, buffers }| {
-                let window = wgpu::BufferBinding {
-                    buffer: &self.parameters,
-                    offset: 0,
-                    size: NonZero::new(PARAMETER_WINDOW_BYTES as u64),
-                };
-                let resources = [wgpu::BindingResource::Buffer(window)]
-                    .into_iter()
-                    .chain(buffers.iter().map(wgpu::Buffer::as_entire_binding));
-                let entries: Vec<_> = resources
-                    .zip(0..)
-                    .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource })
-                    .collect();
-                driver.device.create_bind_group(&wgpu::BindGroupDescriptor {
-                    label: None,
-                    layout,
-                    entries: &entries,
-                })
-            });
-        Dispatch {
-            pipeline: pipeline.clone(),
-            bind_group: bind_group.clone(),
-            parameter_offset: 0,
-            workgroups: 1,
         }
     }
 }

@@ -1,55 +1,36 @@
 //! Keeps tables that were built on the device, until their memory is needed.
 
-use std::any::Any;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::{Buffer, Gpu, lock};
-use crate::{Error, Result};
+use crate::Result;
+use crate::gpu::{Cache, Key};
 
-/// Past this many, the table that has gone unused for longest is dropped.
 const MAX_TABLES: usize = 64;
+/// Room for both directions of the largest transform in a buffer.
+const MAX_BYTES: u64 = 4 << 30;
 
-pub(super) struct Entry {
-    key: Box<dyn Any + Send + Sync>,
-    table: Arc<Buffer>,
+pub(super) fn cache() -> Arc<Mutex<Cache<Arc<Buffer>>>> {
+    Arc::new(Mutex::new(Cache::new(MAX_TABLES, MAX_BYTES)))
 }
 
 impl Gpu {
     /// The table for `key`. `build` queues the work that fills it, and nothing may write it later.
-    pub fn table<K>(&self, key: &K, build: impl FnOnce() -> Result<Buffer>) -> Result<Arc<Buffer>>
-    where
-        K: Clone + PartialEq + Send + Sync + 'static,
-    {
-        let mut entries = lock(&self.tables);
-        if let Some(position) =
-            entries.iter().position(|entry| entry.key.downcast_ref() == Some(key))
-        {
-            entries[..=position].rotate_right(1);
-            return Ok(entries[0].table.clone());
+    pub fn table(
+        &self,
+        key: &impl Key,
+        build: impl FnOnce() -> Result<Buffer>,
+    ) -> Result<Arc<Buffer>> {
+        if let Some(table) = lock(&self.tables).get(key, self.limits.flavour) {
+            return Ok(table);
         }
-        // Building allocates, and an allocation may evict.
-        drop(entries);
         let table = Arc::new(build()?);
-        let mut entries = lock(&self.tables);
-        entries.truncate(MAX_TABLES - 1);
-        entries.insert(0, Entry { key: Box::new(key.clone()), table: table.clone() });
+        lock(&self.tables).insert(key, self.limits.flavour, table.clone(), table.raw.size());
         Ok(table)
     }
 
-    /// Repeats a request that lacks memory, dropping one idle table each time, the oldest first.
-    pub(super) fn evicting<T>(&self, mut request: impl FnMut() -> Result<T>) -> Result<T> {
-        loop {
-            let outcome = request();
-            if !matches!(outcome, Err(Error::MemoryLimit { .. } | Error::OutOfMemory { .. })) {
-                return outcome;
-            }
-            let mut entries = lock(&self.tables);
-            let Some(oldest) =
-                entries.iter().rposition(|entry| Arc::strong_count(&entry.table) == 1)
-            else {
-                return outcome;
-            };
-            entries.remove(oldest);
-        }
+    /// For when a kernel that built one may have been wrong.
+    pub fn forget_tables(&self) {
+        while lock(&self.tables).forget_oldest(|_| true) {}
     }
 }

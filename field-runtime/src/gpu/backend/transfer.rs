@@ -48,7 +48,7 @@ impl Mapping {
                 .await?
                 .map_err(|error| driver.fault.record(error))?;
         }
-        driver.fault.check()
+        driver.check()
     }
 }
 
@@ -74,11 +74,16 @@ struct Arrival<'a> {
 impl Gpu {
     /// A transfer takes a small share of the room that is left, so none ever waits for another's buffers.
     fn staging(&self, kind: Kind, total: usize, header: u64) -> Result<Staging> {
-        let mut piece =
-            (total as u64).next_power_of_two().clamp(SMALL_PIECE_BYTES, MAX_PIECE_BYTES);
-        let buffers = self.allocate_kind(kind, |ledger| {
-            piece = piece.min(1 << (ledger.staging_room() / 8).max(MIN_PIECE_BYTES).ilog2());
-            vec![header + piece; (total as u64).div_ceil(piece).clamp(1, PIECES_IN_FLIGHT) as usize]
+        let wanted = (total as u64).next_power_of_two().clamp(SMALL_PIECE_BYTES, MAX_PIECE_BYTES);
+        let mut piece = wanted;
+        let buffers = self.evicting(|| {
+            self.allocate_kind(kind, |ledger| {
+                piece = wanted.min(1 << (ledger.staging_room() / 8).max(MIN_PIECE_BYTES).ilog2());
+                vec![
+                    header + piece;
+                    (total as u64).div_ceil(piece).clamp(1, PIECES_IN_FLIGHT) as usize
+                ]
+            })
         })?;
         Ok(Staging { buffers: buffers.into(), piece_bytes: piece as usize })
     }
@@ -118,7 +123,7 @@ impl Gpu {
             self.driver.queue.write_buffer(&target.buffer.raw, target.offset, part);
             bytes = rest;
         }
-        self.driver.fault.check()
+        self.driver.check()
     }
 
     /// Copies `sources` to `bytes`, once all queued work is done. With no bytes it only waits.

@@ -88,7 +88,9 @@ impl Gpu {
     fn merge(&self, verdicts: &[Arc<Verdict>]) -> Result<Arc<Verdict>> {
         let word = self.allocate(&[4])?.remove(0);
         self.clear(&word)?;
-        let mut script = Script::new(self);
+        // It has no CPU version to be verified against.
+        let gpu = self.watched(None);
+        let mut script = Script::new(&gpu);
         for verdict in verdicts {
             let (writes, reads) = (vec![&word], vec![&verdict.word]);
             script

@@ -1,0 +1,17 @@
+//! Adapters that fall short of WebGPU's default limits.
+
+use gpu_field::__private::with_weak_adapter;
+use gpu_field::Error;
+use gpu_field::prelude::*;
+
+#[test]
+fn a_weak_adapter_is_refused_by_the_limits_name_and_the_next_is_tried() {
+    let builder = with_weak_adapter(Device::builder());
+    let error = builder.clone().adapter_index(0).gpu().unwrap_err();
+    assert!(
+        matches!(error, Error::AdapterLimit { found: 1024, required: 16_384, .. })
+            && error.is_device_fault()
+    );
+    assert!(error.to_string().contains("max_compute_workgroup_storage_size"), "{error}");
+    assert_eq!(builder.gpu().unwrap().info(), &Device::adapters().unwrap()[0]);
+}

@@ -1,0 +1,97 @@
+//! Each kind of fault, at every event of every step of the workload.
+
+use gpu_field::__private::{Injection, Reach, has_struck, inject, reopen};
+use gpu_field::Error;
+use gpu_field::prelude::*;
+
+use super::workload::{STEPS, Step};
+use crate::support::open;
+
+/// The errors of a step at which the fault struck, of that step again, and of the next.
+type Errors = Vec<Option<Error>>;
+
+fn sweep(injection: Injection, device: impl Fn() -> Device, check: impl Fn(&Device, &Errors)) {
+    let (expected, mut trials, mut errors) = (STEPS.each_ref().map(|step| step.expected()), 0, 0);
+    for (struck, Step { name: context, .. }) in STEPS.iter().enumerate() {
+        for delay in 0.. {
+            let device = device();
+            let run = |index: usize| {
+                let step = &STEPS[index];
+                let outcome = (step.run)(&device);
+                assert!(
+                    outcome
+                        .as_ref()
+                        .map_or_else(Error::is_device_fault, |found| *found == expected[index]),
+                    "{injection:?} at event {delay} of {context}, then {}: {outcome:?}",
+                    step.name
+                );
+                outcome.err()
+            };
+            inject(&device, injection, delay);
+            let first = run(struck);
+            if !has_struck(&device) {
+                assert_eq!(first, None);
+                break;
+            }
+            let next = (struck + 1) % STEPS.len();
+            let found: Errors = vec![first, run(struck), run(next)];
+            check(&device, &found);
+            trials += 1;
+            errors += usize::from(found[0].is_some());
+        }
+    }
+    println!(
+        "{injection:?} struck {trials} times: {errors} errors, and {} right results",
+        trials - errors
+    );
+    assert!(trials >= STEPS.len());
+}
+
+/// New devices that compile each kernel once between them.
+fn siblings() -> impl Fn() -> Device {
+    let first = Device::gpu().unwrap();
+    move || reopen(&first).unwrap()
+}
+
+fn assert_lost(_: &Device, errors: &Errors) {
+    assert!(
+        errors.iter().all(|error| matches!(error, Some(Error::DeviceLost { .. }))),
+        "{errors:?}"
+    );
+}
+
+#[test]
+fn a_wrong_self_test() {
+    let device = siblings();
+    sweep(Injection::WrongSelfTests(Reach::Wide), &device, |device, errors| {
+        assert_eq!(errors, &[None, None, None]);
+        assert_eq!(device.info().is_portable(), device.demotion().is_some());
+    });
+    sweep(Injection::WrongSelfTests(Reach::BothFlavours), &device, |_, errors| {
+        assert!(
+            errors.iter().all(|error| matches!(error, Some(Error::SelfTest { .. }))),
+            "{errors:?}"
+        );
+    });
+}
+
+#[test]
+fn a_pass_cut_short() {
+    sweep(Injection::PassCutShort, siblings(), assert_lost);
+}
+
+#[test]
+fn a_refused_allocation() {
+    sweep(Injection::RefusedAllocation, siblings(), |device, errors| {
+        assert!(
+            matches!(errors[..], [None | Some(Error::OutOfMemory { .. }), None, None]),
+            "{errors:?}"
+        );
+        assert_eq!(device.demotion(), None);
+    });
+}
+
+#[test]
+fn a_destroyed_device() {
+    sweep(Injection::Destruction, || open(Device::builder()), assert_lost);
+}

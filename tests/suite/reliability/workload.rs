@@ -1,0 +1,104 @@
+//! A step of each kind of operation, whose results are integers.
+
+use gpu_field::Result;
+use gpu_field::fields::{BabyBear, BabyBear4, Mersenne31};
+use gpu_field::prelude::*;
+
+use crate::support::{CPU, integers, random};
+
+type F = BabyBear;
+
+pub struct Step {
+    pub name: &'static str,
+    pub run: fn(&Device) -> Result<Vec<BigUint>>,
+}
+
+impl Step {
+    pub fn expected(&self) -> Vec<BigUint> {
+        (self.run)(&CPU).unwrap()
+    }
+}
+
+fn column(device: &Device, seed: u64) -> Result<Column<F>> {
+    device.upload(&random(64, seed))
+}
+
+fn read<F: PrimeField>(column: Column<F>) -> Result<Vec<BigUint>> {
+    Ok(integers(&column.to_vec()?))
+}
+
+pub const STEPS: [Step; 9] = [
+    Step {
+        name: "arithmetic",
+        run: |device| {
+            let mut a = column(device, 1)?.square()?;
+            a.mul_assign(&column(device, 2)?)?;
+            read(a.pow(&[7])?.inverse()?)
+        },
+    },
+    Step {
+        name: "an NTT",
+        run: |device| {
+            let ntt = Ntt::new(64)?.coset(F::GENERATOR).evaluations(Order::BitReversed);
+            let mut a = column(device, 1)?;
+            ntt.forward(&mut a)?;
+            read(a)
+        },
+    },
+    Step {
+        name: "a circle FFT",
+        run: |device| {
+            let mut a = device.upload(&random::<Mersenne31>(64, 1))?;
+            CircleFft::new(64)?.inverse(&mut a)?;
+            read(a)
+        },
+    },
+    Step {
+        name: "a scan and a fold",
+        run: |device| {
+            let a = column(device, 1)?.running_product()?;
+            read(a.scale(a.sum()?)?)
+        },
+    },
+    Step {
+        name: "an expression",
+        run: |device| {
+            let a = column(device, 1)?;
+            read(device.fuse(64).run(|row| {
+                row.get(&a) * row.get(a.input().next()) - row.powers::<F>(F::GENERATOR)
+            })?)
+        },
+    },
+    Step {
+        name: "movement",
+        run: |device| {
+            let mut a = column(device, 1)?.slice(16..48)?;
+            a.bit_reverse()?;
+            read(a.gather(&[31, 0, 7])?)
+        },
+    },
+    Step {
+        name: "a matrix",
+        run: |device| {
+            let matrix = column(device, 1)?.take_matrix(4, Layout::RowMajor)?;
+            let weights = device.upload(&[BabyBear4::from_coefficients(&random(4, 2))?; 4])?;
+            read(matrix.combine(&weights)?.to_prime_columns()?.remove(3))
+        },
+    },
+    Step {
+        name: "RNS arithmetic",
+        run: |device| {
+            let a = device
+                .upload_residues(&RnsBasis::new(&[65_521, 1 << 31])?, &[65_520, 9, 77, 1 << 30])?;
+            Ok(a.mul(&a)?.sum()?.to_residues()?.into_iter().map(BigUint::from).collect())
+        },
+    },
+    Step {
+        name: "RNS conversions",
+        run: |device| {
+            device
+                .upload_rns(&RnsBasis::for_bits(90)?, &[BigInt::from(-3).pow(51), 8.into()])?
+                .to_biguints()
+        },
+    },
+];
