@@ -1,4 +1,4 @@
-//! Ready-made fields.
+//! Ready-made fields. With the feature `ff`, the prime ones implement that crate's traits.
 
 use crate::{gpu_extension, gpu_field};
 
@@ -73,3 +73,17 @@ pub struct KoalaBear4;
 /// Goldilocks with a square root of 7, with the bytes of Plonky3.
 #[gpu_extension(base = Goldilocks, degree = 2, nonresidue = 7, crate = crate)]
 pub struct Goldilocks2;
+
+#[cfg(feature = "ff")]
+crate::__private::ff_field!(
+    BabyBear,
+    KoalaBear,
+    Mersenne31,
+    Goldilocks,
+    Stark252,
+    Bn254Fr,
+    Bn254Fq,
+    Bls12_381Fr,
+    Bls12_381Fq,
+    Csidh512
+);

@@ -23,7 +23,8 @@
 //! An [`RnsColumn`] holds exact integers, and an [`Executor`] picks the device for each job.
 //!
 //! wgpu is behind the default feature `gpu`. Without it there are still the host types, their WGSL
-//! and the CPU back end.
+//! and the CPU back end. The features `arkworks`, `plonky3`, `ff`, `rand`, `serde` and `wgpu-interop`
+//! each add one integration.
 
 pub mod fields;
 
@@ -39,6 +40,19 @@ pub use gpu_field_runtime::{
     LinearDivision, Matrix, MemoryUse, Ntt, Order, Outputs, PrimeField, Result, Results, RnsBasis,
     RnsColumn, Row, RunCounts, Scalar, Value, Wgsl, groth16,
 };
+
+#[cfg(feature = "arkworks")]
+#[doc(inline)]
+pub use gpu_field_runtime::interop::arkworks;
+#[cfg(feature = "ff")]
+#[doc(inline)]
+pub use gpu_field_runtime::interop::ff::LongRepr;
+#[cfg(feature = "plonky3")]
+#[doc(inline)]
+pub use gpu_field_runtime::interop::plonky3;
+#[cfg(feature = "wgpu-interop")]
+#[doc(inline)]
+pub use gpu_field_runtime::interop::wgpu_interop;
 
 /// A [`Wgsl`] whose text naga checks at compile time, against stand-ins for the fields.
 ///
@@ -93,4 +107,9 @@ mod manual {
     struct Rns;
     #[doc = include_str!("../docs/executor.md")]
     struct Executor;
+    #[doc = include_str!("../docs/reliability.md")]
+    struct Reliability;
+    #[cfg(all(feature = "arkworks", feature = "ff", feature = "plonky3"))]
+    #[doc = include_str!("../docs/integrations.md")]
+    struct Integrations;
 }

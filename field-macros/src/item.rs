@@ -13,7 +13,19 @@ use syn::{
 use crate::options::Value;
 
 /// The derives that the expansion has, and so drops from the user's list.
-const SUPPLIED: [&str; 7] = ["Clone", "Copy", "Debug", "Default", "PartialEq", "Eq", "Hash"];
+const SUPPLIED: &[&str] = &[
+    "Clone",
+    "Copy",
+    "Debug",
+    "Default",
+    "PartialEq",
+    "Eq",
+    "Hash",
+    #[cfg(feature = "serde")]
+    "Serialize",
+    #[cfg(feature = "serde")]
+    "Deserialize",
+];
 
 pub(crate) struct Item {
     pub attributes: Vec<Attribute>,

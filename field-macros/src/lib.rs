@@ -19,6 +19,7 @@ use crate::options::{Options, Syntax};
 /// | `generator` | a quadratic non-residue | the usual one: see `PrimeField::GENERATOR` |
 /// | `root_of_unity` | an element of order 2^`TWO_ADICITY` | `generator`^((p - 1) / 2^`TWO_ADICITY`) |
 /// | `wgsl_name` | the stem of the names in `PrimeField::WGSL` | the struct's name |
+/// | `ff` | none: it implements the `ff` crate's traits, and needs the feature `ff` | off |
 /// | `crate` | the path of gpu-field, where it was renamed | `::gpu_field` |
 ///
 /// Numbers are integer expressions, quoted or bare, such as `"2^64 - 2^32 + 1"` or `0x7800_0001`.

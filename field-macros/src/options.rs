@@ -15,6 +15,8 @@ pub(crate) struct Syntax {
     pub attribute: &'static str,
     /// Its options, but for `crate`.
     pub names: &'static [&'static str],
+    /// Those that are `true`, `false`, or a bare name for `true`.
+    pub flags: &'static [&'static str],
     /// What to write in place of something that is no option.
     pub advice: &'static str,
 }
@@ -44,6 +46,10 @@ impl Options {
         self.values.get(name)
     }
 
+    pub fn is_on(&self, flag: &str) -> bool {
+        self.get(flag).is_some_and(|value| value.text() == "true")
+    }
+
     /// The path by which generated code reaches gpu-field.
     pub fn runtime(&self) -> Path {
         self.runtime.clone().unwrap_or_else(|| syn::parse_quote!(::gpu_field))
@@ -51,6 +57,9 @@ impl Options {
 
     fn set(&mut self, option: &[TokenTree]) -> Result<()> {
         let (name, value) = match option {
+            [flag] if self.syntax.flags.contains(&flag.to_string().as_str()) => {
+                (Value(flag.clone().into()), Value(quote::quote!(true)))
+            }
             [name, equals, value @ ..] if is_punct(equals, '=') && !value.is_empty() => {
                 (Value(name.clone().into()), Value(value.iter().cloned().collect()))
             }
@@ -59,13 +68,21 @@ impl Options {
                 return Err(Value(option.iter().cloned().collect()).error(message));
             }
         };
+        let names = [self.syntax.names, self.syntax.flags].concat();
         let was_set = match name.0.to_string().as_str() {
-            known if self.syntax.names.contains(&known) => {
+            flag if self.syntax.flags.contains(&flag)
+                && !["true", "false"].contains(&value.text().as_str()) =>
+            {
+                return Err(value.error(format_args!(
+                    "expected `true` or `false`; write `{flag}` alone to turn it on"
+                )));
+            }
+            known if names.contains(&known) => {
                 self.values.insert(known.to_owned(), value).is_some()
             }
             "crate" => self.runtime.replace(value.path()?).is_some(),
             unknown => {
-                let known = format!("`{}` or `crate`", self.syntax.names.join("`, `"));
+                let known = format!("`{}` or `crate`", names.join("`, `"));
                 return Err(name.error(format_args!("unknown option `{unknown}`; write {known}")));
             }
         };

@@ -19,6 +19,12 @@ pub enum Error {
     )]
     #[non_exhaustive]
     Reducible { field: &'static str, degree: usize, nonresidue: String },
+    #[error("`{field}` cannot go on a device: {reason}")]
+    #[non_exhaustive]
+    UnsupportedField { field: &'static str, reason: String },
+    #[error("the caller's buffer cannot be used: {reason}")]
+    #[non_exhaustive]
+    BadBuffer { reason: String },
     #[error("the lengths differ: expected {expected}, found {found}")]
     #[non_exhaustive]
     LengthMismatch { expected: usize, found: usize },
@@ -86,6 +92,11 @@ pub enum Error {
     #[error("{root} is not a root of unity of order exactly {order}")]
     #[non_exhaustive]
     WrongRootOrder { root: crate::BigUint, order: u64 },
+    #[error(
+        "the field's root of unity {root} does not have the order 2^{two_adicity}; declare the field with a generator that is no square"
+    )]
+    #[non_exhaustive]
+    BadFieldRoot { root: crate::BigUint, two_adicity: u32 },
     #[error("{what} is not possible with {plan}")]
     #[non_exhaustive]
     Unsupported { what: &'static str, plan: &'static str },

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::{Device, Result};
+use crate::{Device, Error, Result};
 
 const DEFAULT_THRESHOLD: usize = 1 << 14;
 
@@ -34,10 +34,14 @@ pub struct RunCounts {
 }
 
 #[derive(Debug, Default)]
-struct Counters {
+pub(crate) struct Counters {
     gpu_runs: AtomicU64,
     cpu_runs: AtomicU64,
     fallbacks: AtomicU64,
+}
+
+fn count(counter: &AtomicU64) {
+    counter.fetch_add(1, Ordering::Relaxed);
 }
 
 impl Default for Executor {
@@ -56,6 +60,12 @@ impl Executor {
     /// An executor whose large jobs go to this device.
     pub fn new(device: Device) -> Self {
         Self { device: Some(device), ..Self::default() }
+    }
+
+    /// The default one, with counts that outlive it. An executor itself cannot be a static in a browser.
+    #[cfg(feature = "arkworks")]
+    pub(crate) fn counting_in(counters: Arc<Counters>) -> Self {
+        Self { counters, ..Self::default() }
     }
 
     /// Smaller jobs than this go to the CPU. The default is 2^14.
@@ -89,23 +99,75 @@ impl Executor {
     /// After a fault of the GPU, lack of memory included, this warns through `tracing` and runs the job
     /// again on the CPU, so a job must leave its inputs intact. Any other error is returned.
     pub fn run<T>(&self, size: usize, job: impl Fn(&Device) -> Result<T>) -> Result<T> {
-        let (device, count) =
-            (self.device_for(size)?, |counter: &AtomicU64| counter.fetch_add(1, Ordering::Relaxed));
-        if !device.info().is_gpu() {
-            count(&self.counters.cpu_runs);
+        let device = self.device_for(size)?;
+        if self.starts_on_cpu(&device) {
             return job(&device);
         }
-        match job(&device).and_then(|result| device.wait().map(|()| result)) {
+        let outcome = device.block("run_async", async {
+            job(&device).and_then(|result| device.wait().map(|()| result))
+        });
+        self.unless_faulty(outcome, size).unwrap_or_else(|| job(&self.cpu))
+    }
+
+    /// [`Executor::run`] for a job that reads through the `_async` calls.
+    pub async fn run_async<T>(
+        &self,
+        size: usize,
+        job: impl AsyncFn(&Device) -> Result<T>,
+    ) -> Result<T> {
+        let device = self.device_for(size)?;
+        if self.starts_on_cpu(&device) {
+            return job(&device).await;
+        }
+        let outcome = async { Ok((job(&device).await?, device.wait_async().await?).0) };
+        match self.unless_faulty(outcome.await, size) {
+            Some(outcome) => outcome,
+            None => job(&self.cpu).await,
+        }
+    }
+
+    /// The result of a job that ends in a read, or `None` if another library's own code should compute it.
+    /// That code knows sizes and fields that kernels do not, so any error is a fallback.
+    #[cfg(any(feature = "arkworks", feature = "plonky3"))]
+    pub(crate) fn offload<T>(
+        &self,
+        size: usize,
+        job: impl FnOnce(&Device) -> Result<T>,
+    ) -> Option<T> {
+        let outcome = match self.device_for(size) {
+            Ok(device) if self.starts_on_cpu(&device) => return None,
+            device => device.and_then(|device| job(&device)),
+        };
+        outcome
+            .inspect(|_| count(&self.counters.gpu_runs))
+            .inspect_err(|error| self.fall_back(error, size))
+            .ok()
+    }
+
+    fn starts_on_cpu(&self, device: &Device) -> bool {
+        let is_cpu = !device.info().is_gpu();
+        if is_cpu {
+            count(&self.counters.cpu_runs);
+        }
+        is_cpu
+    }
+
+    fn unless_faulty<T>(&self, outcome: Result<T>, size: usize) -> Option<Result<T>> {
+        match outcome {
             Err(error) if error.is_device_fault() => {
-                tracing::warn!(%error, device = %device.info(), size, "running the job again on the CPU");
-                count(&self.counters.fallbacks);
-                job(&self.cpu)
+                self.fall_back(&error, size);
+                None
             }
             outcome => {
                 count(&self.counters.gpu_runs);
-                outcome
+                Some(outcome)
             }
         }
+    }
+
+    fn fall_back(&self, error: &Error, size: usize) {
+        tracing::warn!(%error, size, "running the job again on the CPU");
+        count(&self.counters.fallbacks);
     }
 
     /// Where the jobs so far ran.

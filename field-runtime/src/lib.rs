@@ -3,7 +3,7 @@
 //! This crate is a part of gpu-field and makes no promise of a stable API: use `gpu-field`.
 //!
 //! Each module uses only `error` and those before it: `field`, `gpu`, `device`, `data`, `ops`,
-//! `expr`, `user`, `transform`, `rns`, `executor`.
+//! `expr`, `user`, `transform`, `untyped`, `rns`, `executor`, `interop`.
 
 #[cfg(target_endian = "big")]
 compile_error!("gpu-field copies elements to GPUs as they are, and so needs a little-endian host");
@@ -15,9 +15,11 @@ mod executor;
 mod expr;
 mod field;
 mod gpu;
+pub mod interop;
 mod ops;
 mod rns;
 mod transform;
+mod untyped;
 mod user;
 
 pub use data::{Column, Columns, Layout, Matrix, Order, Scalar, Value};
@@ -46,13 +48,11 @@ pub mod __private {
         binomial, divide,
     };
     pub use crate::gpu::{DispatchTime, Injection, Reach, Safeguards};
+    pub use crate::interop::reexports::*;
     pub use crate::ops::chain;
     pub use crate::transform::{Coset, Direction, Domain, Transform};
-    pub use crate::{__extension_field as extension_field, __prime_field as prime_field};
-
-    /// Operations on a field that has no Rust type. On the CPU back end they use big integers.
-    pub mod untyped {
-        pub use crate::ops::untyped_arithmetic as arithmetic;
-        pub use crate::transform::untyped as transform;
-    }
+    pub use crate::untyped::UntypedColumn;
+    pub use crate::{
+        __extension_field as extension_field, __ff_field as ff_field, __prime_field as prime_field,
+    };
 }

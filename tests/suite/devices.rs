@@ -3,11 +3,11 @@
 use std::process::Command;
 use std::task::{Context, Waker};
 
-use gpu_field::__private::{Description, Storage, chain, untyped};
+use gpu_field::__private::{Description, UntypedColumn, chain};
 use gpu_field::fields::{BabyBear, Bn254Fr, Goldilocks};
 use gpu_field::prelude::*;
 use gpu_field::{Error, Result};
-use gpu_field_templates::kernel::elementwise::Operation;
+
 use gpu_field_templates::modulus::Roots;
 use gpu_field_templates::spec::{FieldSpec, StoredForm};
 
@@ -317,9 +317,9 @@ fn a_field_that_no_macro_saw_runs_in_another_stored_form() {
     let squares: Vec<u64> =
         words(1001).into_iter().map(|x| stored(BigUint::from(x).pow(2))).collect();
     for device in [&*WIDE, &*PORTABLE] {
-        let [input, mut output] =
-            [(); 2].map(|()| Storage::upload(device, bytemuck::cast_slice(&xs), 8).unwrap());
-        untyped::arithmetic(&field, Operation::Mul, &[], &mut output, &[&input, &input]).unwrap();
+        let [input, mut output] = [(); 2]
+            .map(|()| UntypedColumn::upload(device, &field, bytemuck::cast_slice(&xs)).unwrap());
+        output.mul_assign(&input).unwrap();
         let mut found = vec![0u64; xs.len()];
         output.read_into(bytemuck::cast_slice_mut(&mut found)).unwrap();
         assert_same(&found, &squares, format_args!("{device:?}"));

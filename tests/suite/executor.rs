@@ -7,12 +7,7 @@ use gpu_field::Result;
 use gpu_field::fields::BabyBear;
 use gpu_field::prelude::*;
 
-use crate::support::{WIDE, assert_refused, random};
-
-fn counts(executor: &Executor) -> [u64; 3] {
-    let counts = executor.counts();
-    [counts.gpu_runs, counts.cpu_runs, counts.fallbacks]
-}
+use crate::support::{WIDE, assert_refused, counts, eager, random};
 
 /// Squares `len` elements, and returns whether each attempt was on a GPU.
 fn attempts(executor: &Executor, len: usize, before: impl Fn(&Device)) -> Vec<bool> {
@@ -74,6 +69,18 @@ fn a_fault_in_work_that_was_only_queued_is_seen() {
     };
     assert_eq!(executor.run(1, job).unwrap().to_vec(), Ok(vec![BabyBear::from(9)]));
     assert_eq!(counts(&executor), [0, 0, 1]);
+}
+
+#[test]
+fn an_async_job_falls_back_too() {
+    let executor = eager(&Device::builder().memory_limit(1 << 20).gpu().unwrap());
+    for len in [200_000, 1000] {
+        let xs = random::<BabyBear>(len, 1);
+        let run = executor
+            .run_async(len, async |device| device.upload(&xs)?.square()?.to_vec_async().await);
+        assert_eq!(pollster::block_on(run), Ok(xs.iter().map(|x| x * x).collect()));
+    }
+    assert_eq!(counts(&executor), [1, 0, 1]);
 }
 
 /// The only test that uses the shared device.

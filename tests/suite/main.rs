@@ -8,6 +8,7 @@ mod expressions;
 mod extensions;
 mod generator;
 mod helpers;
+mod integrations;
 mod layout;
 mod matrices;
 mod reliability;

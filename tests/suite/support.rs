@@ -133,3 +133,14 @@ pub fn assert_refused<T>(outcome: gpu_field::Result<T>, words: &str) {
     let message = mistake(outcome);
     assert!(message.contains(words), "{message:?} lacks {words:?}");
 }
+
+/// An executor that takes this device at every size.
+pub fn eager(device: &Device) -> Executor {
+    Executor::new(device.clone()).threshold(0).allow_software(true)
+}
+
+/// The GPU's runs, the CPU's, and the fallbacks.
+pub fn counts(executor: &Executor) -> [u64; 3] {
+    let counts = executor.counts();
+    [counts.gpu_runs, counts.cpu_runs, counts.fallbacks]
+}

@@ -9,6 +9,7 @@ mod first_use;
 mod fused;
 mod helpers;
 mod host;
+mod provers;
 mod rns;
 mod safeguards;
 mod scaling;
@@ -75,6 +76,7 @@ pub fn all() -> Vec<Row> {
         helpers::rows(),
         rns::rows(),
         executor::rows(),
+        provers::rows(),
         safeguards::rows(),
         scaling::rows(),
         first_use::rows(),

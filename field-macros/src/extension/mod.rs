@@ -17,6 +17,7 @@ impl Attribute for Extension {
     const SYNTAX: Syntax = Syntax {
         attribute: "gpu_extension",
         names: &["base", "degree", "nonresidue", "wgsl_name"],
+        flags: &[],
         advice: "`base = Type, degree = 2, nonresidue = [2, 1]`, with a list in square brackets",
     };
 

@@ -31,6 +31,13 @@ pub(crate) fn field(item: &Item, field: &CheckedField, runtime: &Path) -> TokenS
     let [one, radix, generator, root_of_unity] =
         [&BigUint::ONE, &radix, &roots.generator, &roots.root_of_unity]
             .map(|element| words(&spec.to_stored(element)));
+    let [half, inverse_root, odd_generator] = [
+        (p + 1u32) >> 1u32,
+        roots.root_of_unity.modpow(&(p - 2u32), p),
+        roots.generator.modpow(&(BigUint::ONE << roots.two_adicity), p),
+    ]
+    .map(|element| words(&spec.to_stored(&element)));
+    let hex_modulus = format!("{p:#x}");
     let (bits, two_adicity) = (p.bits() as u32, roots.two_adicity);
     let (wide, arithmetic_len, portable) = (&wide.text, portable.arithmetic_len, &portable.text);
     // Both bases, because digits that were meant as hexadecimal can be a prime in decimal too.
@@ -50,6 +57,10 @@ pub(crate) fn field(item: &Item, field: &CheckedField, runtime: &Path) -> TokenS
             const RADIX: Self::Words = #radix;
             const GENERATOR: Self::Words = #generator;
             const ROOT_OF_UNITY: Self::Words = #root_of_unity;
+            const HALF: Self::Words = #half;
+            const INVERSE_ROOT: Self::Words = #inverse_root;
+            const ODD_GENERATOR: Self::Words = #odd_generator;
+            const HEX_MODULUS: &'static ::core::primitive::str = #hex_modulus;
             const BITS: ::core::primitive::u32 = #bits;
             const TWO_ADICITY: ::core::primitive::u32 = #two_adicity;
             const EMBEDDED: #runtime::__private::Embedded =

@@ -45,7 +45,7 @@ impl Device {
     ) -> Result<Matrix<T>> {
         T::__check()?;
         let mut matrix = Matrix::unspecified(self, Shape::of(elements.len(), width, layout)?)?;
-        matrix.elements.storage.write(plain::bytes(elements))?;
+        matrix.elements.storage.write(plain::bytes(&plain::reduced(elements)))?;
         Ok(matrix)
     }
 }

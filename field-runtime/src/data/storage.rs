@@ -98,7 +98,7 @@ impl Storage {
     }
 
     /// A copy of elements of this size, which is a multiple of 4.
-    pub fn upload(device: &Device, bytes: &[u8], element_bytes: usize) -> Result<Self> {
+    pub(crate) fn upload(device: &Device, bytes: &[u8], element_bytes: usize) -> Result<Self> {
         let mut storage = Self::new(device, bytes.len() / element_bytes, element_bytes)?;
         storage.write(bytes)?;
         Ok(storage)
@@ -123,10 +123,6 @@ impl Storage {
     }
 
     /// Copies every element to the host.
-    pub fn read_into(&self, bytes: &mut [u8]) -> Result<()> {
-        self.device.block("read_into_async", self.read(bytes, Waiting::Blocking))
-    }
-
     pub(crate) async fn read(&self, bytes: &mut [u8], waiting: Waiting) -> Result<()> {
         Error::check_len(self.len * self.element_bytes, bytes.len())?;
         let span = tracing::debug_span!("read", bytes = bytes.len());

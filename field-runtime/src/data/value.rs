@@ -58,7 +58,7 @@ impl<F: FieldElement> Value<F> {
             name: "a constant",
             inputs: &[],
             plan: &|gpu, value| write_literal(gpu, plain::words(&element), &value[0]),
-            host: &|_, value| value[0].host_mut()[0] = element,
+            host: &|_, value| value[0].host_mut()[0] = F::__reduced(element),
         };
         job.run(&(), &mut storage).map(|()| Self::from_storage(storage))
     }

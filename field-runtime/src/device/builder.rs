@@ -68,6 +68,12 @@ impl DeviceBuilder {
         Ok(Device::with_gpu(Gpu::open(&self.0).await?, self.0))
     }
 
+    #[cfg(feature = "wgpu-interop")]
+    pub(crate) fn open_with(self, open: impl FnOnce(&Options) -> Result<Gpu>) -> Result<Device> {
+        self.check()?;
+        Ok(Device::with_gpu(open(&self.0)?, self.0))
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         let Options { max_binding_size, memory_limit, verify, .. } = self.0;
         for (option, bytes) in

@@ -68,15 +68,7 @@ pub trait Binomial<const D: usize>: Declared {
 pub fn derive<E: Binomial<D>, const D: usize>() -> Derived<E::Base> {
     let base = E::Base::description();
     let nonresidue = E::Base::mul_literal(E::Base::ONE, &E::NONRESIDUE);
-    let odd_part = D >> D.trailing_zeros();
-    let exponent = if odd_part == 1 { BigUint::ZERO } else { base.spec().order() / odd_part };
-    let odd_root = super::power(nonresidue, bits_of(&exponent.to_u64_digits()));
-    let integers = |x: &E::Base| {
-        let (spec, words) = (base.spec(), plain::words(x));
-        let stored = words.chunks(spec.prime_words()).map(BigUint::from_slice);
-        stored.map(|stored| spec.to_canonical(&stored)).collect()
-    };
-    let step = Step { degree: D, nonresidue: integers(&nonresidue), odd_root: integers(&odd_root) };
+    let step = step(D, nonresidue);
     let verdict = base.check().and_then(|()| match E::BLUEPRINT.verdict(usize::MAX) {
         Verdict::Irreducible => Ok(()),
         _ => Err(Error::Reducible {
@@ -85,7 +77,28 @@ pub fn derive<E: Binomial<D>, const D: usize>() -> Derived<E::Base> {
             nonresidue: format!("{nonresidue:?}"),
         }),
     });
-    Derived { description: base.extended(step, E::WGSL_NAME, verdict), nonresidue, odd_root }
+    Derived {
+        description: base.extended(step, E::WGSL_NAME, verdict),
+        nonresidue,
+        odd_root: odd_root(D, nonresidue),
+    }
+}
+
+/// x^`degree` - `nonresidue`, as the generator takes it.
+pub(crate) fn step<B: Computable>(degree: usize, nonresidue: B) -> Step {
+    let integers = |x: B| B::description().integers(&plain::words(&x));
+    Step {
+        degree,
+        nonresidue: integers(nonresidue),
+        odd_root: integers(odd_root(degree, nonresidue)),
+    }
+}
+
+fn odd_root<B: Computable>(degree: usize, nonresidue: B) -> B {
+    let odd_part = degree >> degree.trailing_zeros();
+    let exponent =
+        if odd_part == 1 { BigUint::ZERO } else { B::description().spec().order() / odd_part };
+    super::power(nonresidue, bits_of(&exponent.to_u64_digits()))
 }
 
 #[inline(always)]

@@ -11,7 +11,7 @@ use gpu_field_templates::spec::{Binomial, FieldSpec, Flavour};
 use gpu_field_templates::wgsl::Names;
 use num_bigint::BigUint;
 
-use crate::Result;
+use crate::{Error, Result};
 
 /// The batch modules that the macro generated and validated.
 #[derive(Clone, Copy, Debug)]
@@ -26,14 +26,35 @@ pub struct Embedded {
     pub arithmetic_len: usize,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Facts {
     spec: FieldSpec,
     roots: Roots,
     wgsl_name: &'static str,
     embedded: Option<Embedded>,
-    /// An error for an extension by a reducible binomial.
+    /// An error for an extension by a reducible binomial, or another library's field that has no kernels.
     verdict: Result<()>,
+    /// An error if another library's root of unity has the wrong order.
+    root_verdict: Result<()>,
+}
+
+impl Facts {
+    fn of_prime(spec: FieldSpec, roots: Roots) -> Self {
+        let Roots { root_of_unity, two_adicity, .. } = &roots;
+        let root_verdict = match has_order(spec.modulus(), root_of_unity, *two_adicity) {
+            true => Ok(()),
+            false => {
+                Err(Error::BadFieldRoot { root: root_of_unity.clone(), two_adicity: *two_adicity })
+            }
+        };
+        Self { spec, roots, wgsl_name: "Felt", embedded: None, verdict: Ok(()), root_verdict }
+    }
+}
+
+/// Whether `root` has the order 2^`bits`.
+fn has_order(p: &BigUint, root: &BigUint, bits: u32) -> bool {
+    bits.checked_sub(1)
+        .map_or(*root == BigUint::ONE, |half| root.modpow(&(BigUint::ONE << half), p) == p - 1u32)
 }
 
 /// A cheap handle. Two are equal if their specs are, since they can then share every kernel.
@@ -41,24 +62,55 @@ struct Facts {
 pub struct Description(Arc<Facts>);
 
 impl Description {
-    /// A field that no macro saw. Its shaders are rendered when they are first needed.
+    /// A prime field that no macro saw. Its shaders are rendered when they are first needed.
     pub fn new(spec: FieldSpec, roots: Roots) -> Self {
-        Self(Arc::new(Facts { spec, roots, wgsl_name: "Felt", embedded: None, verdict: Ok(()) }))
+        Self(Arc::new(Facts::of_prime(spec, roots)))
     }
 
     pub(super) fn with_embedded(spec: FieldSpec, roots: Roots, embedded: Embedded) -> Self {
         let (wgsl_name, embedded) = (embedded.name, Some(embedded));
-        Self(Arc::new(Facts { spec, roots, wgsl_name, embedded, verdict: Ok(()) }))
+        Self(Arc::new(Facts { wgsl_name, embedded, ..Facts::of_prime(spec, roots) }))
     }
 
-    pub(super) fn extended(
+    pub(crate) fn extended(
         &self,
         step: Binomial,
         wgsl_name: &'static str,
         verdict: Result<()>,
     ) -> Self {
-        let (spec, roots) = (self.spec().extended(step), self.roots().clone());
-        Self(Arc::new(Facts { spec, roots, wgsl_name, embedded: None, verdict }))
+        let spec = self.spec().extended(step);
+        Self(Arc::new(Facts { spec, wgsl_name, embedded: None, verdict, ..Facts::clone(&self.0) }))
+    }
+
+    /// Stands in for a field that has no kernels, and fails every check.
+    pub fn refused(error: Error) -> Self {
+        let p = BigUint::from(3u32);
+        let roots = Roots::new(&p);
+        Self(Arc::new(Facts { verdict: Err(error), ..Facts::of_prime(FieldSpec::new(p), roots) }))
+    }
+
+    /// An error unless it is a field whose roots of unity have the orders that it claims.
+    pub(crate) fn check_roots(&self) -> Result<()> {
+        self.check().and(self.0.root_verdict.clone())
+    }
+
+    /// An error unless `root` has the order 2^`bits`, which is below 2^64.
+    pub(crate) fn check_order(&self, root: &BigUint, bits: u32) -> Result<()> {
+        match has_order(self.spec().modulus(), root, bits) {
+            true => Ok(()),
+            false => Err(Error::WrongRootOrder { root: root.clone(), order: 1 << bits }),
+        }
+    }
+
+    /// The integers of the coordinates that these words store.
+    pub(crate) fn integers(&self, words: &[u32]) -> Vec<BigUint> {
+        let stored = words.chunks(self.spec().prime_words()).map(BigUint::from_slice);
+        stored.map(|stored| self.spec().to_canonical(&stored)).collect()
+    }
+
+    /// The words that store an integer in its prime field.
+    pub(crate) fn words(&self, integer: &BigUint) -> Vec<u32> {
+        self.spec().split(&self.spec().to_stored(integer))
     }
 
     /// An error unless it is a field.

@@ -3,7 +3,10 @@
 #![expect(unsafe_code, reason = "other libraries' fields do not implement bytemuck's traits")]
 
 use std::alloc::{Layout, alloc_zeroed};
+use std::borrow::Cow;
 use std::{mem, slice};
+
+use rayon::prelude::*;
 
 use crate::{Error, Result};
 
@@ -12,14 +15,41 @@ use crate::{Error, Result};
 /// # Safety
 /// It has no padding, its size is a multiple of 4 and its alignment at most 8. No bit pattern is
 /// undefined behaviour, though some may be no element, and all zeros is the element zero.
-pub unsafe trait Plain: Copy + Send + Sync + 'static {}
+pub unsafe trait Plain: Copy + Send + Sync + 'static {
+    /// Whether safe code can make one whose words are p or more, as in some other libraries.
+    const __MAY_BE_UNREDUCED: bool = false;
+
+    /// The same element in the words that a device holds.
+    #[inline]
+    fn __reduced(element: Self) -> Self {
+        element
+    }
+}
 
 // SAFETY: an integer of 4 bytes.
 unsafe impl Plain for u32 {}
 // SAFETY: an integer of 8 bytes.
 unsafe impl Plain for u64 {}
 // SAFETY: an array adds no padding and keeps its element's alignment.
-unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
+unsafe impl<T: Plain, const N: usize> Plain for [T; N] {
+    const __MAY_BE_UNREDUCED: bool = T::__MAY_BE_UNREDUCED;
+
+    #[inline]
+    fn __reduced(elements: Self) -> Self {
+        elements.map(T::__reduced)
+    }
+}
+
+/// The elements as a device holds them. They are copied only if one is unreduced.
+pub(crate) fn reduced<T: Plain>(elements: &[T]) -> Cow<'_, [T]> {
+    let is_unreduced = |&x: &T| bytes(&[T::__reduced(x)]) != bytes(&[x]);
+    if T::__MAY_BE_UNREDUCED && elements.par_chunks(1 << 14).any(|run| run.iter().any(is_unreduced))
+    {
+        Cow::Owned(elements.par_iter().copied().map(T::__reduced).collect())
+    } else {
+        Cow::Borrowed(elements)
+    }
+}
 
 pub(crate) fn zero<T: Plain>() -> T {
     // SAFETY: all zeros is a value.
@@ -55,7 +85,7 @@ pub(crate) fn cast_mut<T: Plain, Part: Plain>(elements: &mut [T]) -> &mut [Part]
 
 /// The stored words of one element.
 pub(crate) fn words<T: Plain>(element: &T) -> Vec<u32> {
-    bytemuck::pod_collect_to_vec(bytes(slice::from_ref(element)))
+    bytemuck::pod_collect_to_vec(bytes(&[T::__reduced(*element)]))
 }
 
 /// The element whose stored words these are.

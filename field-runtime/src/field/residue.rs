@@ -85,6 +85,22 @@ impl<F: Parameters> Residue<F> {
     pub const ONE: Self = Self(F::ONE);
     pub const GENERATOR: Self = Self(F::GENERATOR);
     pub const ROOT_OF_UNITY: Self = Self(F::ROOT_OF_UNITY);
+    pub const HALF: Self = Self(F::HALF);
+    pub const INVERSE_ROOT: Self = Self(F::INVERSE_ROOT);
+    pub const ODD_GENERATOR: Self = Self(F::ODD_GENERATOR);
+
+    /// A uniform element, from uniform bytes. Under half of the attempts are rejected.
+    pub fn sample<E>(mut fill: impl FnMut(&mut [u8]) -> Result<(), E>) -> Result<Self, E> {
+        let (mut words, len) = (F::Words::ZERO, F::BITS.div_ceil(8) as usize);
+        loop {
+            let bytes = &mut bytemuck::bytes_of_mut(&mut words)[..len];
+            fill(bytes)?;
+            bytes[len - 1] &= u8::MAX >> (8 * len as u32 - F::BITS);
+            if words.is_reduced::<F>() {
+                return Ok(Self(words));
+            }
+        }
+    }
 
     #[inline]
     pub fn is_valid_bit_pattern(words: &F::Words) -> bool {

@@ -22,6 +22,14 @@ pub trait Parameters: Copy + Send + Sync + 'static {
     const GENERATOR: Self::Words;
     /// See [`crate::PrimeField::ROOT_OF_UNITY`].
     const ROOT_OF_UNITY: Self::Words;
+    /// 1 / 2.
+    const HALF: Self::Words;
+    /// 1 / `ROOT_OF_UNITY`.
+    const INVERSE_ROOT: Self::Words;
+    /// `GENERATOR`^(2^`TWO_ADICITY`).
+    const ODD_GENERATOR: Self::Words;
+    /// p after `0x`.
+    const HEX_MODULUS: &'static str;
     /// The bit length of p.
     const BITS: u32;
     /// See [`crate::PrimeField::TWO_ADICITY`].

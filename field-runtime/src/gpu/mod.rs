@@ -11,6 +11,8 @@ mod watch;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+#[cfg(feature = "wgpu-interop")]
+pub(crate) use backend::foreign::Foreign;
 pub(crate) use backend::{Buffer, Gpu, Pipeline, adapters};
 pub(crate) use cache::{Cache, Key};
 pub use info::{DeviceInfo, MemoryUse};

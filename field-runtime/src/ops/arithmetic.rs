@@ -146,7 +146,7 @@ fn each<F: FieldElement>(input: &Storage, results: &mut Storage, host: impl Fn(F
 }
 
 /// Runs an operation of a field that has no Rust type. `operand` is the stored factor of a scaling.
-pub fn untyped(
+pub(crate) fn untyped(
     field: &Description,
     operation: Operation,
     operand: &[u32],

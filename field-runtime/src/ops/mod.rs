@@ -19,7 +19,7 @@ mod select;
 mod self_test;
 mod tasks;
 
-pub use arithmetic::untyped as untyped_arithmetic;
+pub(crate) use arithmetic::untyped as untyped_arithmetic;
 pub use chain::chain;
 pub(crate) use inverse::invert_together;
 

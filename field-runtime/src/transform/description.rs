@@ -2,8 +2,19 @@
 
 use num_bigint::BigUint;
 
-use crate::Order;
 use crate::field::Description;
+use crate::{Error, Order, Result};
+
+/// Kernels number rows in 32 bits.
+pub(super) const MAX_BITS: u32 = 32;
+
+/// log2 of `size`, if the field has a root of unity of the order `size` * 2^`extra_bits`.
+pub(super) fn checked_bits(field: &Description, size: usize, extra_bits: u32) -> Result<u32> {
+    field.check_roots()?;
+    let bits = Error::check_power_of_two("the size of a transform", size)?;
+    let max_bits = (field.roots().two_adicity - extra_bits).min(MAX_BITS);
+    if bits > max_bits { Err(Error::TransformTooLarge { bits, max_bits }) } else { Ok(bits) }
+}
 
 /// Which way a transform goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,4 +57,19 @@ pub struct Transform {
     pub coefficients: Order,
     /// The order of the evaluations.
     pub evaluations: Order,
+}
+
+impl Transform {
+    /// The one of `size` points at the powers of the field's own root, in natural order on both sides.
+    pub fn on_subgroup(field: &Description, size: usize) -> Result<Self> {
+        let bits = checked_bits(field, size, 0)?;
+        let domain = Domain::Coset(Coset { root: field.root_of_unity(bits), shift: BigUint::ONE });
+        Ok(Self {
+            field: field.clone(),
+            bits,
+            domain,
+            coefficients: Order::Natural,
+            evaluations: Order::Natural,
+        })
+    }
 }

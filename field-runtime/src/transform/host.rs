@@ -21,9 +21,9 @@ pub(super) fn run<F: FieldElement>(
     shape: Shape,
 ) {
     let Transform { field, bits, .. } = transform;
-    let spec = field.spec();
+
     let element = |integer: &BigUint| {
-        let x: F = plain::from_words(&spec.split(&spec.to_stored(integer)));
+        let x: F = plain::from_words(&field.words(integer));
         if direction == Direction::Inverse { F::host_inverse(x) } else { x }
     };
     // The highest stage's one block is number 0 among shared twiddles, and 1 in a heap.

@@ -8,6 +8,7 @@ mod host;
 mod ntt;
 mod passes;
 mod plan;
+mod quotient;
 mod reference;
 mod self_test;
 mod tables;
@@ -15,6 +16,12 @@ mod tables;
 pub use circle::CircleFft;
 pub use description::{Coset, Direction, Domain, Transform};
 pub use ntt::Ntt;
+pub(crate) use quotient::Polynomial;
+#[cfg_attr(
+    not(feature = "arkworks"),
+    expect(unused_imports, reason = "only that adapter has inputs on the host")
+)]
+pub(crate) use quotient::{Operand, Quotient};
 use self_test::TransformTest;
 
 use crate::data::{Job, Shape, Storage};
@@ -55,7 +62,11 @@ fn run<F: FieldElement>(
 }
 
 /// Transforms a column of a prime field that has no Rust type.
-pub fn untyped(transform: &Transform, direction: Direction, column: &mut Storage) -> Result<()> {
+pub(crate) fn untyped(
+    transform: &Transform,
+    direction: Direction,
+    column: &mut Storage,
+) -> Result<()> {
     column.check_element_bytes(4 * transform.field.spec().words())?;
     Error::check_len(1 << transform.bits, column.len())?;
     run_with(transform, direction, column, Shape::column(column.len()), &|column| {

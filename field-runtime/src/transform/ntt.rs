@@ -5,13 +5,11 @@ use std::marker::PhantomData;
 
 use num_bigint::BigUint;
 
+use super::description::{MAX_BITS, checked_bits};
 use super::{Coset, Direction, Domain, Transform, check_height, extended_bits, run};
 use crate::field::{Description, plain};
 use crate::ops::padded;
 use crate::{Columns, Error, FieldElement, Order, Result};
-
-/// Kernels number rows in 32 bits.
-const MAX_BITS: u32 = 32;
 
 /// A number-theoretic transform of one size: between a polynomial's n coefficients and its values
 /// at the powers of a primitive n-th root of unity, w.
@@ -33,13 +31,6 @@ pub struct Ntt<F> {
     root_error: Option<Error>,
     shift_error: Option<Error>,
     field: PhantomData<F>,
-}
-
-/// log2 of `size`, if the field has a root of unity of the order `size` * 2^`extra_bits`.
-fn checked_bits(field: &Description, size: usize, extra_bits: u32) -> Result<u32> {
-    let bits = Error::check_power_of_two("the size of a transform", size)?;
-    let max_bits = (field.roots().two_adicity - extra_bits).min(MAX_BITS);
-    if bits > max_bits { Err(Error::TransformTooLarge { bits, max_bits }) } else { Ok(bits) }
 }
 
 impl<F: FieldElement<PrimeSubfield = F>> Ntt<F> {
@@ -87,11 +78,7 @@ impl<F: FieldElement<PrimeSubfield = F>> Ntt<F> {
     pub fn root(mut self, root: F) -> Self {
         let (root, bits) = (self.integer(root), self.bits + u32::from(self.is_negacyclic));
         let p = self.description.spec().modulus();
-        let is_primitive = bits.checked_sub(1).map_or(root == BigUint::ONE, |half| {
-            root.modpow(&(BigUint::ONE << half), p) == p - 1u32
-        });
-        self.root_error =
-            (!is_primitive).then(|| Error::WrongRootOrder { root: root.clone(), order: 1 << bits });
+        self.root_error = self.description.check_order(&root, bits).err();
         if self.is_negacyclic {
             (self.coset.root, self.coset.shift) = (&root * &root % p, root);
         } else {
@@ -185,7 +172,7 @@ impl<F: FieldElement<PrimeSubfield = F>> Ntt<F> {
     }
 
     fn integer(&self, x: F) -> BigUint {
-        self.description.spec().to_canonical(&BigUint::new(plain::words(&x)))
+        self.description.integers(&plain::words(&x)).remove(0)
     }
 
     fn check(&self, data: &impl Columns) -> Result<()> {

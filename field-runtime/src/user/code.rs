@@ -58,7 +58,7 @@ impl Wgsl {
     }
 }
 
-fn names(name: &str) -> Result<Names> {
+pub(super) fn names(name: &str) -> Result<Names> {
     Names::new(name.trim()).map_err(|error| Error::Wgsl { report: error.to_string() })
 }
 

@@ -2,9 +2,13 @@
 
 mod call;
 mod code;
+#[cfg(feature = "wgpu-interop")]
+mod identity;
 mod plan;
 mod results;
 
 pub use call::Call;
 pub use code::Wgsl;
+#[cfg(feature = "wgpu-interop")]
+pub(crate) use identity::checked;
 pub use results::Results;

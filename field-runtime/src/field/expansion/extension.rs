@@ -6,6 +6,8 @@
 macro_rules! __extension_field {
     ($field:ident, $base:ty, $degree:literal) => {
         $crate::__field_operators!($field);
+        $crate::__rand_field!(extension $field);
+        $crate::__serde_field!(extension $field);
 
         // SAFETY: a transparent wrapper of an array of a field, which is `Plain`.
         unsafe impl $crate::__private::Plain for $field {}

@@ -6,6 +6,8 @@
 macro_rules! __prime_field {
     ($field:ident, $words:ty, $modulus:expr) => {
         $crate::__field_operators!($field);
+        $crate::__rand_field!(prime $field);
+        $crate::__serde_field!(prime $field);
 
         // SAFETY: a transparent wrapper of a `Residue`, which is `Plain`.
         unsafe impl $crate::__private::Plain for $field {}

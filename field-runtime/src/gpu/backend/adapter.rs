@@ -3,6 +3,7 @@
 use gpu_field_templates::spec::Flavour;
 use wgpu::{Adapter, DeviceType, Features};
 
+use super::fault::Fault;
 use crate::gpu::info::AdapterInfo;
 use crate::gpu::{AdapterChoice, DeviceInfo, Limits, Options, Safeguards};
 use crate::{Error, Result};
@@ -44,6 +45,7 @@ fn slice_work(info: &wgpu::AdapterInfo) -> u64 {
 pub(super) struct Opened {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    pub fault: Fault,
     pub info: DeviceInfo,
     pub limits: Limits,
 }
@@ -162,10 +164,32 @@ async fn request(adapter: &Adapter, limits: wgpu::Limits, options: &Options) -> 
         Ok((device, queue)) => {
             let limits =
                 plan_limits(&adapter.get_info(), &descriptor.required_limits, flavour, options);
-            Ok(Opened { device, queue, info, limits })
+            Ok(Opened { fault: Fault::watching(&device), device, queue, info, limits })
         }
         Err(error) => Err(Error::NoAdapter { reason: format!("{info} would not open: {error}") }),
     }
+}
+
+/// A caller's device. Its handlers stay the caller's, so a loss shows only in the calls that it makes fail.
+#[cfg(feature = "wgpu-interop")]
+pub(super) fn adopt(
+    device: &wgpu::Device,
+    queue: &wgpu::Queue,
+    options: &Options,
+) -> Result<Opened> {
+    let flavour =
+        if options.portable { Flavour::Portable } else { best_flavour(device.features()) };
+    let info = describe(device.adapter_info(), &device.limits(), flavour);
+    check_limits(&info)?;
+    let limits =
+        plan_limits(&device.adapter_info(), &usable(&device.limits(), options), flavour, options);
+    Ok(Opened {
+        device: device.clone(),
+        queue: queue.clone(),
+        fault: Fault::default(),
+        info,
+        limits,
+    })
 }
 
 fn usable(limits: &wgpu::Limits, options: &Options) -> wgpu::Limits {

@@ -8,6 +8,8 @@
 mod adapter;
 mod binding;
 mod fault;
+#[cfg(feature = "wgpu-interop")]
+pub(super) mod foreign;
 mod memory;
 mod pipeline;
 #[cfg_attr(target_family = "wasm", path = "browser.rs")]
@@ -78,8 +80,13 @@ impl Gpu {
     /// As if the adapter were opened again, but with the kernels that it has compiled.
     pub fn reopened(&self, options: &Options) -> Result<Self> {
         let Driver { device, queue, .. } = self.driver.clone();
-        let opened =
-            adapter::Opened { device, queue, info: self.info().clone(), limits: self.limits };
+        let opened = adapter::Opened {
+            fault: fault::Fault::watching(&device),
+            device,
+            queue,
+            info: self.info().clone(),
+            limits: self.limits,
+        };
         Self::new(opened, self.pipelines.clone(), options)
     }
 
@@ -88,13 +95,8 @@ impl Gpu {
         pipelines: Arc<pipeline::Pipelines>,
         options: &Options,
     ) -> Result<Self> {
-        let adapter::Opened { device, queue, info, limits } = opened;
-        let driver = Driver {
-            fault: fault::Fault::watching(&device),
-            device,
-            queue,
-            injector: Arc::default(),
-        };
+        let adapter::Opened { device, queue, fault, info, limits } = opened;
+        let driver = Driver { fault, device, queue, injector: Arc::default() };
         let counts_passes = options.safeguards != Safeguards::None;
         Ok(Self {
             queue: Arc::new(Mutex::new(queue::Queue::new(

@@ -1,0 +1,103 @@
+//! Sharing a device and buffers with your own wgpu code.
+//!
+//! This module follows wgpu's major version, which is 31 now: a release that moves to the next one may
+//! break code that uses it. Use wgpu through the re-export here, so that the versions agree.
+
+pub use wgpu;
+
+use crate::data::Storage;
+use crate::gpu::{Foreign, Gpu, Waiting};
+use crate::{Column, Device, DeviceBuilder, Element, Error, Result, user};
+
+/// A [`Device`] on your wgpu device and queue, with the builder's options but for its choice of adapter.
+///
+/// Its flavour is wide if you asked for `SHADER_INT64`. Its limits must be WebGPU's defaults or better.
+/// Your handlers for errors and for a loss stay in place.
+pub fn from_wgpu(
+    builder: DeviceBuilder,
+    device: &wgpu::Device,
+    queue: &wgpu::Queue,
+) -> Result<Device> {
+    builder.open_with(|options| Gpu::adopt(device, queue, options))
+}
+
+/// The wgpu device behind a [`Device`]. The CPU back end has none.
+///
+/// If gpu-field opened it, then an error of yours that no error scope catches counts as its loss.
+pub fn device(device: &Device) -> Option<&wgpu::Device> {
+    device.as_gpu().map(Gpu::raw_device)
+}
+
+/// The queue that belongs to [`device`].
+pub fn queue(device: &Device) -> Option<&wgpu::Queue> {
+    device.as_gpu().map(Gpu::raw_queue)
+}
+
+/// A column of the `len` elements that start `offset` bytes into your buffer, which needs `COPY_SRC`.
+///
+/// It sees the work that you have submitted so far. If an element's words are p or more, then reading
+/// the column, or anything computed from it, is [`Error::UnreducedWords`].
+pub fn copy_from_buffer<T: Element>(
+    device: &Device,
+    buffer: &wgpu::Buffer,
+    offset: u64,
+    len: usize,
+) -> Result<Column<T>> {
+    device.block("copy_from_buffer_async", copy_from_buffer_async(device, buffer, offset, len))
+}
+
+/// [`copy_from_buffer`] without blocking.
+pub async fn copy_from_buffer_async<T: Element>(
+    device: &Device,
+    buffer: &wgpu::Buffer,
+    offset: u64,
+    len: usize,
+) -> Result<Column<T>> {
+    T::__check()?;
+    let (gpu, bytes) = (gpu_of(device)?, (len as u64).saturating_mul(size_of::<T>() as u64));
+    let source = Foreign::source(buffer, offset, bytes)?;
+    let storage = Storage::new(device, len, size_of::<T>())?;
+    gpu.exchange(source, &storage.spans()).await?;
+    user::checked(Column::from_storage(storage), "copy_from_buffer")
+}
+
+/// Copies a column to your buffer, which needs `COPY_DST`, from `offset` bytes into it.
+///
+/// Like a read, it first waits for the queued work and reports any fault in it. Work that you submit
+/// afterwards sees the copy.
+pub fn copy_to_buffer<T: Element>(
+    column: &Column<T>,
+    buffer: &wgpu::Buffer,
+    offset: u64,
+) -> Result<()> {
+    column
+        .device()
+        .block("copy_to_buffer_async", copy_out(&column.storage, buffer, offset, Waiting::Blocking))
+}
+
+/// [`copy_to_buffer`] without blocking.
+pub async fn copy_to_buffer_async<T: Element>(
+    column: &Column<T>,
+    buffer: &wgpu::Buffer,
+    offset: u64,
+) -> Result<()> {
+    copy_out(&column.storage, buffer, offset, Waiting::Async).await
+}
+
+async fn copy_out(
+    storage: &Storage,
+    buffer: &wgpu::Buffer,
+    offset: u64,
+    waiting: Waiting,
+) -> Result<()> {
+    let (gpu, spans) = (gpu_of(storage.device())?, storage.spans());
+    let target = Foreign::target(buffer, offset, spans.iter().map(|span| span.len).sum())?;
+    storage.device().read(&spans, &mut [], waiting).await?;
+    gpu.exchange(target, &spans).await
+}
+
+fn gpu_of(device: &Device) -> Result<&Gpu> {
+    device
+        .as_gpu()
+        .ok_or(Error::Unsupported { what: "a copy with a wgpu buffer", plan: "the CPU back end" })
+}

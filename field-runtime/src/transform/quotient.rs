@@ -1,0 +1,99 @@
+//! The steps of Groth16's quotient, on columns with or without a field's type.
+
+use num_bigint::BigUint;
+
+use super::{Coset, Direction, Domain, Transform, run};
+use crate::field::{Description, plain};
+use crate::{Column, Error, FieldElement, Order, Result};
+
+/// A column of a prime field, as far as the quotient needs one.
+pub(crate) trait Polynomial: Sized {
+    fn transform(&mut self, transform: &Transform, direction: Direction) -> Result<()>;
+    fn mul_assign(&mut self, other: &Self) -> Result<()>;
+    fn sub_assign(&mut self, other: &Self) -> Result<()>;
+    fn bit_reverse(&mut self) -> Result<()>;
+    fn scaled(&self, factor: &BigUint) -> Result<Self>;
+}
+
+impl<F: FieldElement<PrimeSubfield = F>> Polynomial for Column<F> {
+    fn transform(&mut self, transform: &Transform, direction: Direction) -> Result<()> {
+        run(transform, direction, self)
+    }
+
+    fn mul_assign(&mut self, other: &Self) -> Result<()> {
+        Self::mul_assign(self, other)
+    }
+
+    fn sub_assign(&mut self, other: &Self) -> Result<()> {
+        Self::sub_assign(self, other)
+    }
+
+    fn bit_reverse(&mut self) -> Result<()> {
+        Self::bit_reverse(self)
+    }
+
+    fn scaled(&self, factor: &BigUint) -> Result<Self> {
+        self.scale(plain::from_words::<F>(&F::description().words(factor)))
+    }
+}
+
+/// One of the polynomials in (A * B - C) / Z.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Operand {
+    A,
+    B,
+    C,
+}
+
+pub(crate) struct Quotient {
+    subgroup: Transform,
+    coset: Transform,
+    /// 1 / Z on the coset, where Z is constant.
+    inverse_of_vanishing: BigUint,
+}
+
+impl Quotient {
+    /// For inputs of `len` evaluations.
+    pub fn new(field: &Description, len: usize) -> Result<Self> {
+        if len == 0 {
+            return Err(Error::Empty { what: "the input of a quotient" });
+        }
+        let (size, generator, p) =
+            (len.next_power_of_two(), &field.roots().generator, field.spec().modulus());
+        let subgroup =
+            Transform { coefficients: Order::BitReversed, ..Transform::on_subgroup(field, size)? };
+        let inverse_of_vanishing =
+            ((generator.modpow(&size.into(), p) + p - 1u32) % p)
+                .modinv(p)
+                .ok_or_else(|| Error::VanishingCoset { generator: generator.clone(), size })?;
+        let domain = Domain::Coset(Coset {
+            root: field.root_of_unity(subgroup.bits),
+            shift: generator.clone(),
+        });
+        Ok(Self { coset: Transform { domain, ..subgroup.clone() }, subgroup, inverse_of_vanishing })
+    }
+
+    /// The length that inputs are padded to.
+    pub fn len(&self) -> usize {
+        1 << self.subgroup.bits
+    }
+
+    /// Asks for each input just before it is needed, so that a GPU works on one while the host makes the next.
+    pub fn run<P: Polynomial>(&self, mut input: impl FnMut(Operand) -> Result<P>) -> Result<P> {
+        let mut interpolated = |operand| {
+            let mut values = input(operand)?;
+            values.transform(&self.subgroup, Direction::Inverse).map(|()| values)
+        };
+        let mut on_coset = |operand| {
+            let mut values = interpolated(operand)?;
+            values.transform(&self.coset, Direction::Forward).map(|()| values)
+        };
+        let mut h = on_coset(Operand::A)?;
+        h.mul_assign(&on_coset(Operand::B)?)?;
+        h.transform(&self.coset, Direction::Inverse)?;
+        // Interpolation is linear and Z is constant on the coset, so C need not go there and back.
+        h.sub_assign(&interpolated(Operand::C)?)?;
+        h.bit_reverse()?;
+        h.scaled(&self.inverse_of_vanishing)
+    }
+}
