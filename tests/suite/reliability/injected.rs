@@ -68,8 +68,10 @@ fn a_wrong_self_test() {
         assert_eq!(device.info().is_portable(), device.demotion().is_some());
     });
     sweep(Injection::WrongSelfTests(Reach::BothFlavours), &device, |_, errors| {
+        // Moving elements takes no arithmetic, so the last step may need no further self-test.
+        use Error::SelfTest;
         assert!(
-            errors.iter().all(|error| matches!(error, Some(Error::SelfTest { .. }))),
+            matches!(errors, [Some(SelfTest { .. }), Some(SelfTest { .. }), None | Some(SelfTest { .. })]),
             "{errors:?}"
         );
     });
