@@ -1,0 +1,69 @@
+//! What the page's worker calls.
+
+#![cfg(target_family = "wasm")]
+
+mod contest;
+mod subject;
+
+use gpu_field::__private::Description;
+use gpu_field::Device;
+use gpu_field::fields::{BabyBear, Bls12_381Fr, Bn254Fr, Goldilocks, KoalaBear, Stark252};
+use gpu_field_templates::modulus::{self, Roots};
+use gpu_field_templates::spec::FieldSpec;
+use wasm_bindgen::prelude::*;
+
+use crate::subject::Subject;
+
+/// A field that the visitor chose.
+#[wasm_bindgen]
+pub struct Field(Subject);
+
+#[wasm_bindgen]
+impl Field {
+    /// A ready-made field.
+    pub fn named(name: &str) -> Result<Self, JsError> {
+        Ok(Self(match name {
+            "BabyBear" => Subject::typed::<BabyBear>(),
+            "KoalaBear" => Subject::typed::<KoalaBear>(),
+            "Goldilocks" => Subject::typed::<Goldilocks>(),
+            "Stark252" => Subject::typed::<Stark252>(),
+            "Bn254Fr" => Subject::typed::<Bn254Fr>(),
+            "Bls12_381Fr" => Subject::typed::<Bls12_381Fr>(),
+            _ => return Err(JsError::new(&format!("there is no field {name}"))),
+        }))
+    }
+
+    /// The field of a modulus as the visitor typed it, or the message that the attribute would give.
+    pub fn modulo(text: &str) -> Result<Self, JsError> {
+        let p = modulus::parse(text)?;
+        let roots = Roots::new(&p);
+        Ok(Self(Subject::untyped(Description::new(FieldSpec::new(p), roots))))
+    }
+
+    /// Its arithmetic.
+    pub fn wgsl(&self) -> String {
+        self.0.field.wgsl()
+    }
+}
+
+/// The browser's adapter, or the CPU back end.
+#[wasm_bindgen]
+pub struct Adapter(Device);
+
+#[wasm_bindgen]
+impl Adapter {
+    /// Opens the best there is.
+    pub async fn open() -> Result<Self, JsError> {
+        Ok(Self(Device::new_async().await?))
+    }
+
+    /// Nothing, where the browser has no WebGPU.
+    pub fn name(&self) -> Option<String> {
+        self.0.info().is_gpu().then(|| self.0.info().to_string())
+    }
+
+    /// Runs both jobs on 2^`bits` elements, and posts its progress and results.
+    pub async fn run(&self, field: &Field, bits: u32) -> Result<(), JsError> {
+        Ok(contest::run(&self.0, &field.0, bits).await?)
+    }
+}
