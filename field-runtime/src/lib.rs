@@ -48,6 +48,7 @@ pub mod __private {
         binomial, divide,
     };
     pub use crate::gpu::{DispatchTime, Injection, Reach, Safeguards};
+    #[cfg(any(feature = "ff", feature = "rand", feature = "serde"))]
     pub use crate::interop::reexports::*;
     pub use crate::ops::chain;
     pub use crate::transform::{Coset, Direction, Domain, Transform};

@@ -1,5 +1,7 @@
 //! The canonical encoding in serde's formats. Stored data depends on it, so it never changes.
 
+use std::fmt::Display;
+
 use gpu_field_templates::modulus::MAX_BITS;
 use serde::de::Error;
 use serde::{Deserializer, Serializer};
@@ -18,12 +20,19 @@ pub fn serialize<F: PrimeField, S: Serializer>(
 pub fn deserialize<'de, F: PrimeField, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<F, D::Error> {
-    let buffer = &mut [0; MAX_BITS as usize / 8][..size_of::<F>()];
-    let bytes = serdect::array::deserialize_hex_or_bin(buffer, deserializer).map_err(|error| {
-        let (bytes, digits) = (size_of::<F>(), 2 * size_of::<F>());
-        Error::custom(format_args!("an element is {bytes} bytes, lowest first, which in text are {digits} hexadecimal digits without `0x`: {error}"))
-    })?;
-    F::from_le_bytes(bytes).map_err(Error::custom)
+    let size = size_of::<F>();
+    let malformed = |cause: &dyn Display| {
+        Error::custom(format_args!(
+            "an element is {size} bytes, lowest first, which in text are {} hexadecimal digits without `0x`: {cause}",
+            2 * size
+        ))
+    };
+    let buffer = &mut [0; MAX_BITS as usize / 8][..size];
+    match serdect::array::deserialize_hex_or_bin(buffer, deserializer) {
+        Ok(bytes) if bytes.len() == size => F::from_le_bytes(bytes).map_err(Error::custom),
+        Ok(_) => Err(malformed(&"it is too short")),
+        Err(error) => Err(malformed(&error)),
+    }
 }
 
 /// Implements `Serialize` and `Deserialize`. An extension is the tuple of its coefficients.

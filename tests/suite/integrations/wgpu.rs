@@ -52,11 +52,11 @@ fn columns_go_through_a_callers_buffer_on_a_callers_device() {
 #[test]
 fn a_device_below_the_default_limits_is_refused() {
     let (raw, queue) =
-        own_device(wgpu::Limits { max_storage_buffers_per_shader_stage: 4, ..Default::default() });
+        own_device(wgpu::Limits { max_compute_workgroup_storage_size: 1024, ..Default::default() });
     let outcome = wgpu_interop::from_wgpu(Device::builder(), &raw, &queue);
     assert!(matches!(
         outcome,
-        Err(Error::AdapterLimit { limit: "max_storage_buffers_per_shader_stage", .. })
+        Err(Error::AdapterLimit { limit: "max_compute_workgroup_storage_size", .. })
     ));
 }
 
