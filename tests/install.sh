@@ -14,3 +14,8 @@ install() {
         "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" ||
         { echo "That failed. As root, run: apt-get install $*" >&2; exit 1; }
 }
+
+# install_target TARGET: adds a target's standard library, unless it is there.
+install_target() {
+    [ -d "$(rustc --print target-libdir --target "$1")" ] || rustup target add "$1"
+}

@@ -54,19 +54,25 @@ fn output() -> Result<String> {
                 return Ok(format!("gpu-field-wgsl {}\n", env!("CARGO_PKG_VERSION")));
             }
             Value(modulus) => moduli.push(modulus.string()?),
-            Short('0'..='9') => return Err("a modulus with a minus needs quotes, and `--` before it if the minus comes first".into()),
+            Short('0'..='9') => return Err(
+                "a modulus with a minus needs quotes, and `--` before it if the minus comes first"
+                    .into(),
+            ),
             other => return Err(format!("{}; --help lists the options", other.unexpected()).into()),
         }
     }
     let spec = match &moduli[..] {
         [text] => FieldSpec::new(modulus::parse(text)?),
         [] => return Err(format!("give a modulus\n\n{HELP}").into()),
-        _ => return Err(format!("give one modulus, in quotes if it has spaces; these came: {moduli:?}").into()),
+        _ => {
+            return Err(format!(
+                "give one modulus, in quotes if it has spaces; these came: {moduli:?}"
+            )
+            .into());
+        }
     };
     let text = match is_batch {
-        true => {
-            elementwise::guide(&spec, &names) + &elementwise::batch_module(&spec, flavour, &names)?.text
-        }
+        true => elementwise::explained_module(&spec, flavour, &names)?,
         false => field::text(&spec, flavour, &names)?,
     };
     validate(&text, flavour)?;

@@ -23,10 +23,11 @@ impl Site {
     /// Each package's wasm and bindings, built in this Cargo profile, and its folder `static`.
     pub fn build(packages: &[&str], profile: &str) -> Result<Self> {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["build", "--target", TARGET, "--profile", profile]);
+        cargo.args(["build", "--lib", "--target", TARGET, "--profile", profile]);
         cargo.args(packages.iter().flat_map(|package| ["--package", package]));
         cargo.arg("--message-format=json-render-diagnostics");
-        let build = cargo.current_dir(env!("CARGO_MANIFEST_DIR")).stderr(Stdio::inherit()).output()?;
+        let build =
+            cargo.current_dir(env!("CARGO_MANIFEST_DIR")).stderr(Stdio::inherit()).output()?;
         if !build.status.success() {
             return Err(format!("the build failed; it needs `rustup target add {TARGET}`").into());
         }
@@ -37,7 +38,11 @@ impl Site {
                 .map(|path| Path::new(path.as_str().unwrap_or_default()));
             if message["target"]["kind"][0] == "cdylib" {
                 let bindings = file.with_extension("bindings");
-                Bindgen::new().input_path(file).web(true)?.remove_name_section(profile != "dev").generate(&bindings)?;
+                Bindgen::new()
+                    .input_path(file)
+                    .web(true)?
+                    .remove_name_section(profile != "dev")
+                    .generate(&bindings)?;
                 site.add_folder(&bindings)?;
                 site.add_folder(&manifest.with_file_name("static"))?;
             }

@@ -20,7 +20,8 @@ fn main() -> ExitCode {
 
 fn serve() -> Result<()> {
     let port = std::env::args().nth(1).map_or(Ok(DEFAULT_PORT), |port| port.parse());
-    let port = port.map_err(|_| format!("the argument is a port; the default is {DEFAULT_PORT}"))?;
+    let port =
+        port.map_err(|_| format!("the argument is a port; the default is {DEFAULT_PORT}"))?;
     // Browsers offer WebGPU only over HTTPS, or to a page from their own machine.
     let server = Server::http((Ipv4Addr::LOCALHOST, port))
         .map_err(|error| format!("port {port}: {error}; give another as the argument"))?;

@@ -2,7 +2,7 @@
 
 use super::field::Library;
 use super::stored::stored_slot;
-use super::{MAIN, skeleton};
+use super::{MAIN, ROW_WORKGROUPS, skeleton};
 use crate::arith::{self, Arithmetic, Value};
 use crate::limb::{self, Builder, Shape, Signature, Slot};
 use crate::program::{Program, Step};
@@ -158,6 +158,21 @@ pub fn batch_module(
         [arithmetic, wgsl::print(&module, library.len..), bindings(spec, names), entries, power]
             .concat();
     Ok(BatchModule { text, arithmetic_len })
+}
+
+/// The batch module, under a comment that tells another host how to run it.
+pub fn explained_module(
+    spec: &FieldSpec,
+    flavour: Flavour,
+    names: &Names,
+) -> Result<String, limb::Error> {
+    let operand = vec![0; uniform_slot(spec).ranges.len()];
+    let guide = skeleton(include_str!("../../wgsl/batch_guide.wgsl"), names)
+        .with("ELEMENT_BYTES", 4 * spec.words())
+        .with("PARAMETER_BYTES", 4 * parameters(0, Stretch::default(), &operand).len())
+        .with("PACKET_LEN", Packet::of(spec).elements)
+        .with("ROW_LEN", ROW_WORKGROUPS);
+    Ok(guide.render() + &batch_module(spec, flavour, names)?.text)
 }
 
 /// A module whose entry point [`MAIN`] runs a program of two inputs and one output.

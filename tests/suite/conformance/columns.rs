@@ -4,8 +4,8 @@ use fastrand::Rng;
 use gpu_field::Result;
 use gpu_field::prelude::*;
 
-use super::operands;
-use crate::support::{SMALL_BINDING, all_devices, assert_same, element, elements, random_bits};
+use super::operands::operands;
+use crate::support::{SMALL_BINDING, assert_same, element, elements, random_bits};
 
 /// Half are extremes. Full-size powers are slow on a software adapter, so there are few.
 const BASES: usize = 40;
@@ -24,31 +24,36 @@ fn assigning<'a, F: PrimeField>(
     Box::new(move |a, b| a.try_clone().and_then(|mut a| assign(&mut a, b).map(|()| a)))
 }
 
-fn run_everywhere<F: PrimeField>(xs: &[BigUint], ys: &[BigUint], cases: &[Case<F>]) {
+async fn run_on<F: PrimeField>(
+    devices: &[&Device],
+    xs: &[BigUint],
+    ys: &[BigUint],
+    cases: &[Case<'_, F>],
+) {
     let (xs, ys) = (elements::<F>(xs), elements::<F>(ys));
-    for device in all_devices() {
+    for device in devices {
         let (a, b) = (device.upload(&xs).unwrap(), device.upload(&ys).unwrap());
         for Case { name, expected, run } in cases {
             assert_same(
-                &run(&a, &b).unwrap().to_vec().unwrap(),
+                &run(&a, &b).unwrap().to_vec_async().await.unwrap(),
                 expected,
                 format_args!("{name} on {device:?}"),
             );
         }
         assert_same(
-            &[a.to_vec().unwrap(), b.to_vec().unwrap()].concat(),
+            &[a.to_vec_async().await.unwrap(), b.to_vec_async().await.unwrap()].concat(),
             &[&xs[..], &ys].concat(),
             "the operands",
         );
     }
 }
 
-pub fn check<F: PrimeField>() {
-    arithmetic::<F>();
-    powers::<F>();
+pub async fn check<F: PrimeField>(devices: &[&Device]) {
+    arithmetic::<F>(devices).await;
+    powers::<F>(devices).await;
 }
 
-fn arithmetic<F: PrimeField>() {
+async fn arithmetic<F: PrimeField>(devices: &[&Device]) {
     // Over two small bindings, and no whole number of packets.
     let (p, [xs, ys]) = (&F::modulus(), operands::<F>(2 * SMALL_BINDING / size_of::<F>() + 403));
     let each = |oracle: &dyn Fn(&BigUint, &BigUint) -> BigUint| {
@@ -82,10 +87,10 @@ fn arithmetic<F: PrimeField>() {
         },
         Case { name: "pow 5", expected: each(&|x, _| x.pow(5)), run: Box::new(|a, _| a.pow(&[5])) },
     ];
-    run_everywhere(&xs, &ys, &cases);
+    run_on(devices, &xs, &ys, &cases).await;
 }
 
-fn powers<F: PrimeField>() {
+async fn powers<F: PrimeField>(devices: &[&Device]) {
     let (p, [xs, _]) = (&F::modulus(), operands::<F>(380 + BASES));
     let (xs, ys): (Vec<BigUint>, Vec<BigUint>) =
         (xs[380..].to_vec(), xs[380..].iter().rev().cloned().collect());
@@ -117,5 +122,5 @@ fn powers<F: PrimeField>() {
             random_bits(&mut Rng::with_seed(1), 69_999) + (BigUint::ONE << 69_999u32),
         ),
     ];
-    run_everywhere(&xs, &ys, &cases);
+    run_on(devices, &xs, &ys, &cases).await;
 }

@@ -6,7 +6,7 @@ use bytemuck::{CheckedBitPattern, NoUninit, Zeroable};
 use gpu_field::Error;
 use gpu_field::prelude::*;
 
-use super::operands;
+use super::operands::operands;
 use crate::support::{element, elements};
 
 pub fn check<F: PrimeField + NoUninit + Zeroable + CheckedBitPattern>() {
@@ -84,7 +84,7 @@ fn constants<F: PrimeField>() {
     );
     let generator = F::GENERATOR.to_biguint();
     assert_eq!(generator.modpow(&(&p >> 1u32), &p), minus_one);
-    for log in 0..=F::TWO_ADICITY.min(40) {
+    for log in 0..=F::TWO_ADICITY.min(usize::BITS - 1) {
         assert_eq!(
             F::root_of_unity(1 << log).unwrap().to_biguint(),
             generator.modpow(&(&minus_one >> log), &p)

@@ -1,6 +1,8 @@
 //! The generator, without a GPU.
 
 mod builder;
+mod families;
 mod interpreted;
 mod moduli;
 mod snapshots;
+mod translations;

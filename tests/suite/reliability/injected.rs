@@ -71,7 +71,10 @@ fn a_wrong_self_test() {
         // Moving elements takes no arithmetic, so the last step may need no further self-test.
         use Error::SelfTest;
         assert!(
-            matches!(errors[..], [Some(SelfTest { .. }), Some(SelfTest { .. }), None | Some(SelfTest { .. })]),
+            matches!(
+                errors[..],
+                [Some(SelfTest { .. }), Some(SelfTest { .. }), None | Some(SelfTest { .. })]
+            ),
             "{errors:?}"
         );
     });

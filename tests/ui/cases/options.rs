@@ -30,4 +30,10 @@ struct Körper;
 #[gpu_field(modulus = 17, crate = 5)]
 struct NotAPath;
 
+#[gpu_field(modulus = 17, ff)]
+struct WithoutTheFeature;
+
+#[gpu_field(modulus = 17, ff = 5)]
+struct NotAFlag;
+
 fn main() {}

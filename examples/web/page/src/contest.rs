@@ -40,7 +40,9 @@ pub async fn run(adapter: &Device, subject: &Subject, bits: u32) -> Result<()> {
         };
         let len = 1 << job_bits;
         let note = (job_bits < bits).then(|| {
-            format!("This field has no longer NTT: 2^{adicity} is the greatest power of two in p - 1.")
+            format!(
+                "This field has no longer NTT: 2^{adicity} is the greatest power of two in p - 1."
+            )
         });
         heading(&format!("{name} of 2^{job_bits} elements"), note);
         step(0, "preparing kernels");
@@ -59,7 +61,8 @@ pub async fn run(adapter: &Device, subject: &Subject, bits: u32) -> Result<()> {
         let expected = timed(|| on(&cpu)).await?;
         bar(rival, expected.milliseconds);
         if let Some(found) = found {
-            let elements = |words| bytemuck::cast_slice::<u64, u32>(words).chunks(field.spec().words());
+            let elements =
+                |words| bytemuck::cast_slice::<u64, u32>(words).chunks(field.spec().words());
             let pairs = elements(&found).zip(elements(&expected.results));
             verdict(pairs.filter(|(x, y)| x != y).count(), len);
         }
@@ -80,9 +83,11 @@ async fn timed<R: Future<Output = Result<Words>>>(run: impl Fn() -> R) -> Result
 
 /// An even count of uniform elements.
 fn random(field: &Description, len: usize, seed: u64) -> Words {
-    let (mut rng, mut words) = (fastrand::Rng::with_seed(seed), vec![0; len * field.spec().words() / 2]);
+    let (mut rng, mut words) =
+        (fastrand::Rng::with_seed(seed), vec![0; len * field.spec().words() / 2]);
     let p = field.spec().modulus().to_u32_digits();
-    for element in bytemuck::cast_slice_mut::<u64, u32>(&mut words).chunks_mut(field.spec().words()) {
+    for element in bytemuck::cast_slice_mut::<u64, u32>(&mut words).chunks_mut(field.spec().words())
+    {
         let (element, top) = (&mut element[..p.len()], p.len() - 1);
         loop {
             element.fill_with(|| rng.u32(..));

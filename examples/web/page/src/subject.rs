@@ -4,8 +4,8 @@ use std::pin::Pin;
 
 use bytemuck::{CheckedBitPattern, NoUninit};
 use gpu_field::__private::{Description, Direction, Transform, UntypedColumn};
-use gpu_field::prelude::*;
 use gpu_field::Result;
+use gpu_field::prelude::*;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Job {
@@ -35,7 +35,8 @@ impl Subject {
 
     /// The CPU back end computes with big integers where there is no type.
     pub fn untyped(field: Description) -> Self {
-        let run: Run = |device, field, job, operands| Box::pin(untyped(device, field, job, operands));
+        let run: Run =
+            |device, field, job, operands| Box::pin(untyped(device, field, job, operands));
         Self { field, rival: "num-bigint", run }
     }
 }

@@ -60,6 +60,8 @@ pub(super) struct Queue {
     /// Counts the compute passes that ran to their end.
     token: wgpu::Buffer,
     token_pipeline: Pipeline,
+    /// What the token's kernel binds in a pass that has no result.
+    no_result: wgpu::Buffer,
     counts_passes: bool,
     /// The compute passes that were recorded, modulo 2^32.
     passes: u32,
@@ -117,7 +119,7 @@ impl Gpu {
 
     pub fn clear(&self, buffer: &Buffer) -> Result<()> {
         let mut queue = lock(&self.queue);
-        queue.batch.commands.push(Command::Clear(buffer.raw.clone()));
+        queue.record(Command::Clear(buffer.raw.clone()));
         queue.count(&self.driver, buffer.raw.size())
     }
 
@@ -145,6 +147,7 @@ impl Queue {
             in_flight: VecDeque::new(),
             unread: 0,
             token: driver.buffer(TOKEN_BYTES, BufferUsages::STORAGE | BufferUsages::COPY_SRC),
+            no_result: driver.buffer(TOKEN_BYTES, BufferUsages::STORAGE),
             token_pipeline: pipelines.compile(driver, &module, MAIN, "Token", bindings)?,
             counts_passes,
             passes: 0,
@@ -169,10 +172,7 @@ impl Queue {
             dispatches.push(dispatch);
             *last_written = written;
         } else {
-            self.batch
-                .commands
-                .push(Command::Pass { dispatches: vec![dispatch], last_written: written });
-            self.passes = self.passes.wrapping_add(self.counts_passes.into());
+            self.record(Command::Pass { dispatches: vec![dispatch], last_written: written });
         }
         self.count(driver, work)
     }
@@ -183,13 +183,7 @@ impl Queue {
             let mut source_offset = source.offset;
             for Span { buffer, offset: target_offset, len } in targets.take(source.len) {
                 let (source, target) = (source.buffer.raw.clone(), buffer.raw.clone());
-                self.batch.commands.push(Command::Copy {
-                    source,
-                    source_offset,
-                    target,
-                    target_offset,
-                    len,
-                });
+                self.record(Command::Copy { source, source_offset, target, target_offset, len });
                 source_offset += len;
                 self.count(driver, len)?;
             }
@@ -200,7 +194,7 @@ impl Queue {
     /// Copies the token to an offset in `target`, and returns the value that it must have there.
     pub fn copy_token(&mut self, target: &Buffer, target_offset: u64) -> u32 {
         let (source, target) = (self.token.clone(), target.raw.clone());
-        self.batch.commands.push(Command::Copy {
+        self.record(Command::Copy {
             source,
             source_offset: 0,
             target,
@@ -246,6 +240,20 @@ impl Queue {
             driver.wait(self.in_flight.pop_front().unwrap_or_default())?;
         }
         Ok(self.in_flight.back().copied().unwrap_or_default())
+    }
+
+    fn record(&mut self, command: Command) {
+        if matches!(command, Command::Pass { .. }) {
+            self.passes = self.passes.wrapping_add(self.counts_passes.into());
+        } else if !CAN_BLOCK && self.batch.commands.is_empty() {
+            // A browser drops a whole submission over one bad buffer, and may say so only after the
+            // next read. With a pass in each, that read finds the count short.
+            self.record(Command::Pass {
+                dispatches: Vec::new(),
+                last_written: self.no_result.clone(),
+            });
+        }
+        self.batch.commands.push(command);
     }
 
     fn count(&mut self, driver: &Driver, work: u64) -> Result<()> {

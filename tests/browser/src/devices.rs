@@ -1,0 +1,113 @@
+//! Opening, waiting and failing, where nothing can block.
+
+use gpu_field::__private::{Injection, Reach, inject, lose};
+use gpu_field::fields::BabyBear;
+use gpu_field::prelude::*;
+use gpu_field::{Error, Result};
+use wasm_bindgen::prelude::*;
+
+use crate::gpu;
+use crate::support::{assert_refused, assert_same, random};
+
+#[wasm_bindgen(raw_module = "./mocks.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = refuseNextBufferSilently)]
+    fn refuse_next_buffer_silently();
+    #[wasm_bindgen(js_name = removeWebGpu)]
+    fn remove_webgpu();
+}
+
+async fn squares(device: &Device) -> Result<Vec<BabyBear>> {
+    device.upload(&random(999, 1))?.square()?.to_vec_async().await
+}
+
+fn expected_squares() -> Vec<BabyBear> {
+    random::<BabyBear>(999, 1).iter().map(|x| x * x).collect()
+}
+
+#[track_caller]
+fn assert_lost<T: std::fmt::Debug>(outcome: Result<T>) {
+    assert!(matches!(outcome, Err(Error::DeviceLost { .. })), "{outcome:?}");
+}
+
+#[wasm_bindgen]
+async fn with_blocking_calls_that_name_their_twins() -> Result<(), JsError> {
+    let device = Device::new_async().await?;
+    assert!(device.info().is_portable() && Device::adapters_async().await?.len() == 1);
+    let column = device.zeros::<BabyBear>(4)?;
+    let integers = device.upload_residues(&RnsBasis::new(&[7])?, &[3])?;
+    assert_refused(Device::new(), "`Device::new_async`");
+    assert_refused(Device::gpu(), "`Device::gpu_async`");
+    assert_refused(Device::adapters(), "`Device::adapters_async`");
+    assert_refused(device.wait(), "`wait_async`");
+    assert_refused(device.eval::<BabyBear>("baby_bear_one()"), "`eval_async`");
+    assert_refused(column.to_vec(), "`to_vec_async`");
+    assert_refused(column.read_into(&mut [BabyBear::ONE; 4]), "`read_into_async`");
+    assert_refused(column.value(0)?.read(), "`read_async`");
+    assert_refused(integers.to_residues(), "`to_residues_async`");
+    assert_refused(integers.to_bigints(), "`to_bigints_async`");
+    let executor = Executor::new(device.clone()).threshold(0).allow_software(true);
+    assert_refused(executor.run(1, |_| Ok(())), "`run_async`");
+    assert_refused(Device::builder().verify(true).gpu_async().await, "`verify`");
+    assert_eq!(column.value(3)?.read_async().await?, BabyBear::ZERO);
+    Ok(())
+}
+
+#[wasm_bindgen]
+async fn with_a_column_over_the_default_binding() -> Result<(), JsError> {
+    let (device, xs) = (Device::gpu_async().await?, random::<BabyBear>(1000, 1));
+    let (len, padding) = ((1 << 25) + 4, device.upload(&xs)?);
+    let zeros = device.zeros::<BabyBear>(len)?;
+    assert_same(&zeros.slice(len - 1000..)?.add(&padding)?.to_vec_async().await?, &xs, "the tail");
+    Ok(())
+}
+
+#[wasm_bindgen]
+async fn with_a_lost_device() -> Result<(), JsError> {
+    let device = gpu().await;
+    let executor = Executor::new(device.clone()).threshold(0).allow_software(true);
+    assert_same(&executor.run_async(1, squares).await?, &expected_squares(), "before");
+    let column = device.upload(&random::<BabyBear>(9, 1))?.square()?;
+    lose(&device);
+    assert_lost(column.to_vec_async().await);
+    assert_lost(column.neg());
+    assert_lost(device.wait_async().await);
+    assert_same(&executor.run_async(1, squares).await?, &expected_squares(), "after");
+    assert_eq!((executor.counts().gpu_runs, executor.counts().fallbacks), (1, 1));
+    assert_same(&squares(&gpu().await).await?, &expected_squares(), "on a new device");
+    Ok(())
+}
+
+#[wasm_bindgen]
+async fn with_a_refusal_that_comes_late() -> Result<(), JsError> {
+    let device = gpu().await;
+    // This leaves its data in the staging buffer that the next read takes.
+    assert_eq!(device.upload(&[1u32; 8])?.to_vec_async().await?, [1; 8]);
+    refuse_next_buffer_silently();
+    assert_lost(device.upload(&[2u32; 4])?.to_vec_async().await);
+    Ok(())
+}
+
+#[wasm_bindgen]
+async fn with_wrong_kernels_and_a_pass_cut_short() {
+    let device = gpu().await;
+    inject(&device, Injection::WrongResults(Reach::BothFlavours), 0);
+    for _ in 0..2 {
+        assert!(matches!(squares(&device).await, Err(Error::SelfTest { .. })));
+    }
+    let device = gpu().await;
+    inject(&device, Injection::PassCutShort, 0);
+    assert_lost(squares(&device).await);
+}
+
+#[wasm_bindgen]
+async fn without_an_adapter() -> Result<(), JsError> {
+    for step in [|| (), remove_webgpu] {
+        step();
+        assert!(matches!(Device::gpu_async().await, Err(Error::NoAdapter { .. })));
+        let device = Device::new_async().await?;
+        assert!(!device.info().is_gpu());
+        assert_same(&squares(&device).await?, &expected_squares(), "the CPU back end");
+    }
+    Ok(())
+}

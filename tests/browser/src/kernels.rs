@@ -1,0 +1,110 @@
+//! Each kind of kernel once, against the CPU back end.
+
+use std::fmt::Debug;
+
+use gpu_field::fields::{BabyBear, BabyBear4, Goldilocks, Mersenne31};
+use gpu_field::prelude::*;
+use gpu_field::{Error, Result};
+use wasm_bindgen::prelude::*;
+
+use crate::gpu;
+use crate::support::{assert_same, random};
+
+type F = BabyBear;
+
+/// Two small bindings of a one-word field.
+const LEN: usize = 1 << 15;
+
+async fn compare<T: Element + PartialEq + Debug>(
+    device: &Device,
+    name: &str,
+    run: impl Fn(&Device) -> Result<Column<T>>,
+) {
+    let found = async { run(device)?.to_vec_async().await }.await;
+    let found = found.unwrap_or_else(|error| panic!("{name}: {error}"));
+    assert_same(&found, &run(&Device::cpu()).unwrap().to_vec().unwrap(), name);
+}
+
+fn column<F: PrimeField>(device: &Device, len: usize) -> Result<Column<F>> {
+    device.upload(&random(len, len as u64))
+}
+
+#[wasm_bindgen]
+async fn with_transforms() {
+    let device = &gpu().await;
+    compare(device, "an NTT across buffers", |device| {
+        let mut xs = column::<F>(device, LEN)?;
+        Ntt::new(LEN)?.coset(F::GENERATOR).forward(&mut xs).map(|()| xs)
+    })
+    .await;
+    compare(device, "an extension of a matrix", |device| {
+        let matrix = column::<F>(device, 5 * 64)?.take_matrix(5, Layout::RowMajor)?;
+        Ntt::<F>::new(64)?.extend(&matrix, 2)?.to_layout(Layout::ColumnMajor)?.column(3)
+    })
+    .await;
+    compare(device, "a circle FFT", |device| {
+        let mut xs = column::<Mersenne31>(device, 256)?;
+        CircleFft::new(256)?.inverse(&mut xs).map(|()| xs)
+    })
+    .await;
+}
+
+#[wasm_bindgen]
+async fn with_helpers() {
+    let device = &gpu().await;
+    compare(device, "a scan and a fold", |device| {
+        let xs = column::<F>(device, LEN)?.running_product()?;
+        xs.scale(xs.sum()?)
+    })
+    .await;
+    compare(device, "an expression", |device| {
+        let xs = column::<F>(device, LEN)?;
+        device
+            .fuse(LEN)
+            .run(|row| row.get(&xs) * row.get(xs.input().next()) - row.powers::<F>(F::GENERATOR))
+    })
+    .await;
+    compare(device, "movement", |device| {
+        let [even, odd] = column::<F>(device, LEN + 3)?.slice(3..)?.even_odd()?;
+        odd.interleave(&even.add(&device.zeros(LEN / 2)?)?)?.gather(&[LEN - 1, 0, 7])
+    })
+    .await;
+    compare(device, "an extension field", |device| {
+        let matrix = column::<F>(device, 1024)?.take_matrix(4, Layout::RowMajor)?;
+        let weights =
+            device.powers::<BabyBear4>(BabyBear4::from_coefficients(&random(4, 2))?, 4)?;
+        matrix.combine(&weights)?.square()
+    })
+    .await;
+}
+
+#[wasm_bindgen]
+async fn with_exact_integers() -> Result<(), JsError> {
+    let integers: Vec<BigInt> = (0..50).map(|power| BigInt::from(-3).pow(power)).collect();
+    let column = gpu().await.upload_rns(&RnsBasis::for_bits(200)?, &integers)?;
+    let expected: BigInt = integers.iter().map(|x| x * x - x).sum();
+    assert_eq!(column.mul(&column)?.sub(&column)?.sum()?.to_bigints_async().await?, [expected]);
+    Ok(())
+}
+
+#[wasm_bindgen]
+async fn with_a_users_wgsl() -> Result<(), JsError> {
+    let code = wgsl!(
+        Fp = Goldilocks,
+        "
+        fn cube(x: Fp) -> Fp { return fp_mul(fp_square(x), x); }
+        fn forged(x: Fp) -> FpWords { return array(0xffffffffu, 0xffffffffu); }
+    "
+    );
+    let (device, xs) = (gpu().await, random::<Goldilocks>(100, 1));
+    let column = device.upload(&xs)?;
+    let cubes: Column<Goldilocks> = device.call(&code, "cube").input(&column).run()?;
+    let expected: Vec<_> = xs.iter().map(|x| x * x * x).collect();
+    assert_same(&cubes.to_vec_async().await?, &expected, "cubes");
+    let forged: Column<Goldilocks> = device.call(&code, "forged").input(&column).run()?;
+    assert!(matches!(forged.add(&cubes)?.to_vec_async().await, Err(Error::UnreducedWords { .. })));
+    let square: Goldilocks =
+        device.eval_async("goldilocks_square(goldilocks_from_u32(7u))").await?;
+    assert_eq!(square, Goldilocks::from(49));
+    Ok(())
+}

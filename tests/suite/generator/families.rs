@@ -1,0 +1,150 @@
+//! One module of each family of kernels.
+
+use gpu_field::__private::Computable;
+use gpu_field::fields::{Mersenne31, Qm31};
+use gpu_field_templates::kernel::TOKEN;
+use gpu_field_templates::kernel::contraction::Contraction;
+use gpu_field_templates::kernel::fused::{self, Binding, Fused, Place, ViewKind};
+use gpu_field_templates::kernel::helper::{Fold, Helper, Scan};
+use gpu_field_templates::kernel::movement::{Movement, Unit};
+use gpu_field_templates::kernel::rns::{Kernel, Operation, Width};
+use gpu_field_templates::kernel::transform::{
+    Butterfly, Crossing, Digits, Filler, Indexing, Pass, Scaling, Side, Tile,
+};
+use gpu_field_templates::limb::{Builder, Shape, Signature, Slot};
+use gpu_field_templates::program::{Program, Step};
+use gpu_field_templates::spec::{FieldSpec, Flavour};
+use gpu_field_templates::user::{Argument, Call, ElementType, MERGE, NamedField, Source};
+use gpu_field_templates::wgsl::{Names, print};
+
+pub type Modules = Vec<(&'static str, String)>;
+
+/// Those that take any prime field, but for its batch module.
+pub fn of_field(spec: &FieldSpec, flavour: Flavour) -> Modules {
+    let helpers = [
+        ("fold", Helper::Fold(Fold::Dot)),
+        ("scan", Helper::Spread(Scan::Horner)),
+        ("inverse", Helper::Inverse),
+        ("powers", Helper::Powers),
+        ("scale", Helper::Scale),
+    ];
+    let crossing =
+        Crossing { butterfly: Butterfly::CooleyTukey, twiddles: Some(DIGITS), scaling: None };
+    let mut modules = vec![
+        ("pass", pass().module(spec, flavour).unwrap()),
+        ("crossing", crossing.module(spec, flavour).unwrap()),
+        ("table", Filler::Powers.module(spec, flavour).unwrap()),
+        ("fused", expression(spec.words()).module(spec, flavour).unwrap()),
+        ("call", call(spec).module(flavour).unwrap()),
+    ];
+    modules.extend(helpers.map(|(name, helper)| (name, helper.module(spec, flavour).unwrap())));
+    modules
+}
+
+/// The rest. `width` is that of the residue number system's.
+pub fn others(width: Width, flavour: Flavour) -> Modules {
+    let movements = [
+        ("copy", Movement::Copy),
+        ("literal", Movement::Literal),
+        ("gather", Movement::Gather(Unit::Word)),
+        ("rectangle", Movement::Rectangle(Unit::Vector)),
+        ("reverse_direct", Movement::ReverseDirect(Unit::Vector)),
+        ("reverse_tiled", Movement::ReverseTiled { item_words: 7 }),
+        ("swap_runs", Movement::SwapRuns(Unit::Word)),
+    ];
+    let rns = [
+        ("rns_elementwise", Kernel::Assign(Operation::Sub)),
+        ("rns_sum", Kernel::Sum),
+        ("rns_horner", Kernel::Horner),
+        ("rns_digits", Kernel::Digits),
+        ("rns_words", Kernel::Words),
+    ];
+    let (circle, tile) = (Mersenne31::description(), Tile { adjacent_bits: 0, ..pass().tile });
+    let circle_pass =
+        Pass { tile, indexing: Indexing::HeapBottom, is_contiguous: true, scaling: None, ..pass() };
+    let mut modules = vec![
+        ("circle_pass", circle_pass.module(circle.spec(), flavour).unwrap()),
+        ("circle_table", Filler::Circle.module(circle.spec(), flavour).unwrap()),
+        ("contraction", Contraction::Weighted.module(Qm31::description().spec(), flavour).unwrap()),
+        ("loop", loop_of_calls(flavour)),
+        ("merge", MERGE.to_owned()),
+        ("token", TOKEN.to_owned()),
+    ];
+    modules.extend(movements.map(|(name, movement)| (name, movement.module())));
+    modules.extend(rns.map(|(name, kernel)| (name, kernel.module(width, flavour).unwrap())));
+    modules
+}
+
+const DIGITS: Digits = Digits { count: 2, bits: 10 };
+
+/// Two rounds, and few enough registers to read.
+fn pass() -> Pass {
+    let tile = Tile {
+        bits: 8,
+        stage_bits: 4,
+        adjacent_bits: 4,
+        register_bits: 2,
+        packet_bits: 0,
+        run_bits: 4,
+    };
+    Pass {
+        butterfly: Butterfly::CooleyTukey,
+        tile,
+        indexing: Indexing::SharedTop,
+        is_contiguous: false,
+        is_regular: true,
+        unpaired_stages: 4,
+        scaling: Some(Scaling { side: Side::Input, digits: DIGITS }),
+    }
+}
+
+fn loop_of_calls(flavour: Flavour) -> String {
+    let mut b = Builder::new(flavour);
+    let signature = |name: &str, words| Signature {
+        name: name.to_owned(),
+        summary: format!("The {name}."),
+        parameters: vec![Slot::words("x", Shape::Array, words)],
+        result: Shape::Array,
+    };
+    let swap = b.function(signature("exchange", 2), |_, x| vec![x[0][1], x[0][0]]);
+    b.function(signature("exchanges", 6), |b, x| {
+        b.map(swap, &x[0].chunks(2).map(<[_]>::to_vec).collect::<Vec<_>>()).concat()
+    });
+    print(&b.finish().unwrap(), ..)
+}
+
+fn expression(words: usize) -> Fused {
+    let place = |buffer, view| Place { buffer, view, column: 2 };
+    Fused {
+        program: Program::new(|graph, [x, y, k]| Step::Mul(graph.push(Step::Sub(x, y)), k)),
+        inputs: [
+            fused::Source::Place(place(Binding::Read(0), 1)),
+            fused::Source::Place(place(Binding::Read(1), 2)),
+            fused::Source::Constant(0),
+        ]
+        .map(|source| fused::Input { source, words })
+        .into(),
+        outputs: vec![place(Binding::Written(0), 0)],
+        views: vec![ViewKind::Straight, ViewKind::Cyclic, ViewKind::Reversed],
+        writes: 1,
+        reads: vec![words; 2],
+        rows_per_thread: 2,
+    }
+}
+
+fn call(spec: &FieldSpec) -> Call {
+    let element = ElementType::Field(spec.clone());
+    let text = "struct S { a: Fp, b: array<FpWords, 2> }
+fn f(x: Fp, k: vec2u, i: u32) -> S { return S(x, array(fp_store(x), fp_store(fp_from_u32(i + k.y)))); }";
+    Call {
+        source: Source::new(text),
+        fields: vec![NamedField { spec: spec.clone(), names: Names::new("Fp").unwrap() }],
+        function: "f".to_owned(),
+        arguments: vec![
+            Argument::Buffer(element.clone()),
+            Argument::Constant(ElementType::U64),
+            Argument::RowIndex,
+        ],
+        results: vec![element.clone(), ElementType::Array(Box::new(element), 2)],
+    }
+}
