@@ -85,31 +85,3 @@ pub mod prelude {
     // The methods stay in scope where another library's trait shadows one of the names.
     pub use crate::{ExtensionField as _, Field as _, PrimeField as _};
 }
-
-/// Runs the examples in the manual as tests.
-#[cfg(doctest)]
-mod manual {
-    #[doc = include_str!("../README.md")]
-    struct Readme;
-    #[doc = include_str!("../docs/fields.md")]
-    struct Fields;
-    #[doc = include_str!("../docs/extensions.md")]
-    struct Extensions;
-    #[doc = include_str!("../docs/devices.md")]
-    struct Devices;
-    #[doc = include_str!("../docs/transforms.md")]
-    struct Transforms;
-    #[doc = include_str!("../docs/expressions.md")]
-    struct Expressions;
-    #[doc = include_str!("../docs/wgsl.md")]
-    struct Wgsl;
-    #[doc = include_str!("../docs/rns.md")]
-    struct Rns;
-    #[doc = include_str!("../docs/executor.md")]
-    struct Executor;
-    #[doc = include_str!("../docs/reliability.md")]
-    struct Reliability;
-    #[cfg(all(feature = "arkworks", feature = "ff", feature = "plonky3"))]
-    #[doc = include_str!("../docs/integrations.md")]
-    struct Integrations;
-}

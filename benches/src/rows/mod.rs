@@ -1,10 +1,11 @@
 //! The rows of the benchmark, one module for each kind.
 
 mod bandwidth;
+mod builds;
 mod chains;
 mod circle;
 mod executor;
-mod expansion;
+
 mod first_use;
 mod fused;
 mod helpers;
@@ -80,7 +81,7 @@ pub fn all() -> Vec<Row> {
         safeguards::rows(),
         scaling::rows(),
         first_use::rows(),
-        expansion::rows(),
+        builds::rows(),
     ]
     .into_iter()
     .flatten()

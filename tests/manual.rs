@@ -1,0 +1,28 @@
+//! Runs the Rust in the README and the manual as tests.
+
+#![cfg(doctest)]
+
+#[doc = include_str!("../README.md")]
+struct Readme;
+#[doc = include_str!("../docs/fields.md")]
+struct Fields;
+#[doc = include_str!("../docs/extensions.md")]
+struct Extensions;
+#[doc = include_str!("../docs/devices.md")]
+struct Devices;
+#[doc = include_str!("../docs/transforms.md")]
+struct Transforms;
+#[doc = include_str!("../docs/expressions.md")]
+struct Expressions;
+#[doc = include_str!("../docs/wgsl.md")]
+struct Wgsl;
+#[doc = include_str!("../docs/rns.md")]
+struct Rns;
+#[doc = include_str!("../docs/executor.md")]
+struct Executor;
+#[doc = include_str!("../docs/integrations.md")]
+struct Integrations;
+#[doc = include_str!("../docs/reliability.md")]
+struct Reliability;
+#[doc = include_str!("../docs/platforms.md")]
+struct Platforms;
