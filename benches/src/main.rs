@@ -1,5 +1,6 @@
 //! Times gpu-field beside its peers. Every result is checked before it is timed.
 
+mod chart;
 mod data;
 mod peers;
 mod report;
@@ -21,6 +22,7 @@ Runs the rows whose names contain any FILTER, or all of them.
 
   --passes        before a row of several passes, print the GPU's time for each
   --list          print the rows' names
+  --chart         read an earlier run's output from the standard input, and print its headline rows as SVG
   --build-peers   only build the peers that are programs of their own
 
 GPU_FIELD_ADAPTER   a part of the name of the adapter to use
@@ -48,6 +50,7 @@ fn run() -> Result<ExitCode> {
     match options.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [] | ["--passes"] => return measure(&rows, !options.is_empty()),
         ["--list"] => rows.iter().for_each(|row| println!("{}", row.name)),
+        ["--chart"] => print!("{}", chart::draw(&std::io::read_to_string(std::io::stdin())?)?),
         ["--build-peers"] => peers::build_all()?,
         ["--help" | "-h"] => println!("{USAGE}"),
         _ => return Err(USAGE.into()),

@@ -97,9 +97,9 @@ pub enum Error {
     )]
     #[non_exhaustive]
     BadFieldRoot { root: crate::BigUint, two_adicity: u32 },
-    #[error("{what} is not possible with {plan}")]
+    #[error("{what} is not possible with {context}")]
     #[non_exhaustive]
-    Unsupported { what: &'static str, plan: &'static str },
+    Unsupported { what: &'static str, context: &'static str },
     #[error(
         "the generator {generator} to the power {size} is 1, so the quotient's divisor is zero on its coset"
     )]
@@ -240,12 +240,14 @@ impl Error {
     }
 }
 
+#[doc(hidden)]
 impl From<gpu_field_templates::limb::Error> for Error {
     fn from(error: gpu_field_templates::limb::Error) -> Self {
         Self::Kernel { reason: error.to_string() }
     }
 }
 
+#[doc(hidden)]
 impl From<gpu_field_templates::user::WgslError> for Error {
     fn from(error: gpu_field_templates::user::WgslError) -> Self {
         Self::Wgsl { report: error.to_string() }

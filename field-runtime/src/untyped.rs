@@ -76,15 +76,8 @@ impl Polynomial for UntypedColumn {
         reverse::bit_reverse(Shape::column(self.storage.len()), &mut self.storage)
     }
 
-    fn scaled(&self, factor: &BigUint) -> Result<Self> {
-        let (field, mut storage) = (self.field.clone(), self.storage.like()?);
-        untyped_arithmetic(
-            &field,
-            Operation::Scale,
-            &field.words(factor),
-            &mut storage,
-            &[&self.storage],
-        )?;
-        Ok(Self { field, storage })
+    fn scale_assign(&mut self, factor: &BigUint) -> Result<()> {
+        let factor = self.field.words(factor);
+        untyped_arithmetic(&self.field, Operation::ScaleAssign, &factor, &mut self.storage, &[])
     }
 }

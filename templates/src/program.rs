@@ -27,8 +27,8 @@ pub enum Step {
     Square(Term),
     /// The first times the second, which was multiplied by [`Arithmetic::prescale`] beforehand.
     MulPrescaled(Term, Term),
-    /// The same, with the second's companion as the third: see [`Arithmetic::mul_paired`].
-    MulPaired(Term, Term, Term),
+    /// The same, where the second comes from [`Arithmetic::prepare`].
+    MulPrepared(Term, Term),
     /// Runs `body` `times` times, from 1 up. Its input 0 is `start` at first and then its own
     /// output; its input 1 is always `operand`.
     Repeat {
@@ -109,9 +109,7 @@ impl Program {
                 Step::Mul(x, y) if x != y => field.mul(b, of(x), of(y)),
                 Step::Mul(x, _) | Step::Square(x) => field.square(b, of(x)),
                 Step::MulPrescaled(x, y) => field.mul_prescaled(b, of(x), of(y)),
-                Step::MulPaired(x, y, companion) => {
-                    field.mul_paired(b, of(x), of(y), of(companion))
-                }
+                Step::MulPrepared(x, y) => field.mul_prepared(b, of(x), of(y)),
                 Step::Repeat { body, times, start, operand } => {
                     body.lower_loop(b, field, *times, of(start), of(operand))
                 }

@@ -15,9 +15,10 @@
 // add_assign, sub_assign, mul_assign    results + x, and so on   2
 // neg, square                           -x, x * x                2
 // scale                                 x * operand              2
+// neg_assign, scale_assign              the same of the results  none
 // power                                 x ^ operand              2
 //
-// For `scale` the operand is a stored element. For `power` it is a plain integer, lowest word first, and
+// For a scaling the operand is a stored element. For `power` it is a plain integer, lowest word first, and
 // `top` is its length in bits.
 //
 // For n elements, `threads` is ceil(n / PACKET_LEN), or n for `power`. Dispatch ceil(threads / WORKGROUP_SIZE)

@@ -28,8 +28,8 @@ DISPATCH
 // Two views of one table: the twiddle of each block.
 @group(0) @binding(2) var<storage, read> twiddles: array<ELEMENT_TYPE>;
 @group(0) @binding(3) var<storage, read> twiddle_vectors: array<vec4<u32>>;
-// The companions of the first twiddles, with which a product needs half of a reduction.
-@group(0) @binding(4) var<storage, read> companions: array<ELEMENT_TYPE>;
+// The first twiddles in a larger form, with which a product needs a third of a reduction.
+@group(0) @binding(4) var<storage, read> prepared_twiddles: array<PREPARED_TYPE>;
 @group(0) @binding(5) var<storage, read> factors: array<ELEMENT_TYPE>;
 
 var<workgroup> slots: array<u32, SLOT_COUNT>;
@@ -76,8 +76,8 @@ fn twiddle_vector(index: u32) -> array<vec4<u32>, 1> {
     return array<vec4<u32>, 1>(twiddle_vectors[index]);
 }
 
-fn companion(block: u32) -> ELEMENT_TYPE {
-    return companions[block];
+fn prepared_twiddle(block: u32) -> PREPARED_TYPE {
+    return prepared_twiddles[block];
 }
 
 fn factor(index: u32) -> ELEMENT_TYPE {

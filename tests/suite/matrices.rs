@@ -108,7 +108,9 @@ fn elementwise_operations_match_the_host() {
             x.add_assign(&y)?;
             x.mul_assign(&y)?;
             x.sub_assign(&original)?;
-            x = x.square()?.scale(-k)?;
+            x = x.square()?;
+            x.neg_assign()?;
+            x.scale_assign(k)?;
             x.div_assign(&y)?;
             Ok::<_, Error>([plain.to_vec()?, x.to_vec()?, x.pow(&[3])?.inverse()?.to_vec()?])
         };

@@ -27,11 +27,12 @@ enum Variant {
 pub fn rows() -> Vec<Row> {
     use Variant::*;
     let mut rows = Vec::new();
-    rows.extend(singles::<BabyBear>(
-        "babybear",
-        Program::SpparkBabyBear,
-        &[(20, Plain), (24, Plain), (27, Plain), (24, Natural), (24, Portable)],
-    ));
+    let mut cases: Vec<_> = [Plain, Natural]
+        .into_iter()
+        .flat_map(|variant| (16..=27).map(move |bits| (bits, variant)))
+        .collect();
+    cases.push((24, Portable));
+    rows.extend(singles::<BabyBear>("babybear", Program::SpparkBabyBear, &cases));
     rows.extend(singles::<Goldilocks>(
         "goldilocks",
         Program::SpparkGoldilocks,

@@ -86,7 +86,7 @@ impl DeviceBuilder {
         if verify && cfg!(target_family = "wasm") {
             return Err(Error::Unsupported {
                 what: "`verify`",
-                plan: "a browser, where no operation can wait",
+                context: "a browser, where no operation can wait",
             });
         }
         Ok(())

@@ -44,6 +44,12 @@ pub fn with_weak_adapter(mut builder: DeviceBuilder) -> DeviceBuilder {
     builder
 }
 
+/// Gives every transform the tiles and the computed twiddles of a measured card's large ones.
+pub fn with_large_tiles(mut builder: DeviceBuilder) -> DeviceBuilder {
+    builder.0.has_large_tiles = true;
+    builder
+}
+
 /// The GPU's time for each dispatch that `queue_work` queues, where the device has timestamps.
 pub fn profile(
     device: &Device,

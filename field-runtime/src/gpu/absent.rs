@@ -120,6 +120,16 @@ impl Gpu {
         match self.0 {}
     }
 
+    #[cfg(any(feature = "arkworks", feature = "plonky3"))]
+    pub fn can_read_whole(&self, _: usize) -> bool {
+        match self.0 {}
+    }
+
+    #[cfg(any(feature = "arkworks", feature = "plonky3"))]
+    pub async fn read_whole(&self, _: &[Span<'_>], _: &mut [u8]) -> Result<()> {
+        match self.0 {}
+    }
+
     pub async fn read(&self, _: &[Span<'_>], _: &mut [u8], _: Waiting) -> Result<()> {
         match self.0 {}
     }

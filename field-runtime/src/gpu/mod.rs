@@ -3,6 +3,7 @@
 #[cfg_attr(not(feature = "gpu"), path = "absent.rs")]
 mod backend;
 mod cache;
+mod card;
 mod info;
 mod injection;
 mod request;

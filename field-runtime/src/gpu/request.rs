@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use gpu_field_templates::kernel::MAIN;
 use gpu_field_templates::spec::{FieldSpec, Flavour};
 
+use super::card::Card;
 use super::{Buffer, Key};
 use crate::Result;
 
@@ -30,6 +31,8 @@ pub(crate) struct Options {
     pub safeguards: Safeguards,
     /// For tests: the best adapter is listed twice, first with too little workgroup memory.
     pub has_weak_adapter: bool,
+    /// For tests: every transform takes the tiles of a measured card's large ones.
+    pub has_large_tiles: bool,
 }
 
 /// What a device checks. Only tests and benchmarks turn any of it off.
@@ -53,8 +56,7 @@ pub(crate) struct Limits {
     pub workgroup_bytes: u32,
     /// The storage buffers that one kernel can bind.
     pub buffers: usize,
-    /// The most of [`Launch::work`] that runs without a break.
-    pub slice_work: u64,
+    pub card: Card,
 }
 
 /// How a call waits for the GPU.

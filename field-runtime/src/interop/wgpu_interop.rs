@@ -97,7 +97,8 @@ async fn copy_out(
 }
 
 fn gpu_of(device: &Device) -> Result<&Gpu> {
-    device
-        .as_gpu()
-        .ok_or(Error::Unsupported { what: "a copy with a wgpu buffer", plan: "the CPU back end" })
+    device.as_gpu().ok_or(Error::Unsupported {
+        what: "a copy with a wgpu buffer",
+        context: "the CPU back end",
+    })
 }

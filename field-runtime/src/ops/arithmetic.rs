@@ -64,6 +64,33 @@ impl<F: FieldElement> Column<F> {
         self.apply(Operation::Scale, &plain::words(&factor), |x| F::host_mul(x, factor))
     }
 
+    /// [`Column::neg`] in place.
+    pub fn neg_assign(&mut self) -> Result<()> {
+        self.change(Operation::NegAssign, &[], |x| F::host_sub(plain::zero(), x))
+    }
+
+    /// [`Column::scale`] in place. With a [`Value`](crate::Value), it needs room for a second column.
+    pub fn scale_assign(&mut self, factor: impl Scalar<F>) -> Result<()> {
+        let factor = match factor.into_operand() {
+            Operand::Host(factor) => factor,
+            Operand::Device(value) => return self.scale(value).map(|scaled| *self = scaled),
+        };
+        self.change(Operation::ScaleAssign, &plain::words(&factor), |x| F::host_mul(x, factor))
+    }
+
+    fn change(
+        &mut self,
+        operation: Operation,
+        operand: &[u32],
+        host: impl Fn(F) -> F + Sync,
+    ) -> Result<()> {
+        run(&F::description(), operation, operand, &mut self.storage, &[], &|_, results| {
+            for_each_run(results.host_mut(), MIN_TASK_LEN, |_, run| {
+                run.iter_mut().for_each(|x| *x = host(*x))
+            })
+        })
+    }
+
     fn scale_by(&self, factor: &Storage) -> Result<Self> {
         self.device().check_same(factor.device())?;
         let (field, mut results) = (F::description(), self.storage.like()?);
@@ -161,7 +188,7 @@ pub(crate) fn untyped(
     }
     run(field, operation, operand, results, inputs, &|inputs, results| {
         use Operation::*;
-        let own = matches!(operation, AddAssign | SubAssign | MulAssign).then_some(&*results);
+        let own = operation.is_in_place().then_some(&*results);
         let operands: Vec<_> = own
             .iter()
             .chain(inputs)
@@ -172,9 +199,9 @@ pub(crate) fn untyped(
             Add | AddAssign => reference.add(x, &operands[1][i]),
             Sub | SubAssign => reference.sub(x, &operands[1][i]),
             Mul | MulAssign => reference.mul(x, &operands[1][i]),
-            Neg => reference.sub(&zero, x),
+            Neg | NegAssign => reference.sub(&zero, x),
             Square => reference.mul(x, x),
-            Scale => reference.mul(x, &factor[0]),
+            Scale | ScaleAssign => reference.mul(x, &factor[0]),
         };
         let elements: Vec<_> = operands[0].iter().enumerate().map(result).collect();
         results.host_bytes_mut().copy_from_slice(&reference.encode(&elements));

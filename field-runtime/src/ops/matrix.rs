@@ -37,6 +37,16 @@ impl<F: FieldElement> Matrix<F> {
         self.shaped(self.elements.scale(factor))
     }
 
+    /// See [`Column::neg_assign`].
+    pub fn neg_assign(&mut self) -> Result<()> {
+        self.elements.neg_assign()
+    }
+
+    /// See [`Column::scale_assign`].
+    pub fn scale_assign(&mut self, factor: impl Scalar<F>) -> Result<()> {
+        self.elements.scale_assign(factor)
+    }
+
     /// See [`Column::pow`].
     pub fn pow(&self, exponent: &[u64]) -> Result<Self> {
         self.shaped(self.elements.pow(exponent))

@@ -123,7 +123,9 @@ impl<'a> Answers<'a> {
         use Operation::*;
         let (count, len) = (self.samples.len(), PAIRS / self.field.spec().dimension());
         let xs = self.operands(0, len.max(count));
-        let partner = |i: usize| if operation == Scale { 0 } else { (i + i / count) % count };
+        let partner = |i: usize| {
+            if matches!(operation, Scale | ScaleAssign) { 0 } else { (i + i / count) % count }
+        };
         let ys: Vec<Integers> = (0..xs.len()).map(|i| self.samples[partner(i)].clone()).collect();
         let factor = bytemuck::pod_collect_to_vec(&self.reference.encode(&ys[..1]));
         let run = |device: &Device| {
@@ -133,6 +135,7 @@ impl<'a> Answers<'a> {
                 Add | Sub | Mul => &[&x, &y],
                 AddAssign | SubAssign | MulAssign => &[&y],
                 Neg | Square | Scale => &[&x],
+                NegAssign | ScaleAssign => &[],
             };
             arithmetic::untyped(self.field, operation, &factor, &mut results, inputs)
                 .map(|()| results)

@@ -33,6 +33,11 @@ impl RnsColumn {
         self.apply(Operation::Mul, Some(other), &[])
     }
 
+    /// x * x for each item.
+    pub fn square(&self) -> Result<Self> {
+        self.mul(self)
+    }
+
     /// -x for each item.
     pub fn neg(&self) -> Result<Self> {
         self.apply(Operation::Neg, None, &[])

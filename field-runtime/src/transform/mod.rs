@@ -12,6 +12,7 @@ mod quotient;
 mod reference;
 mod self_test;
 mod tables;
+mod twiddles;
 
 pub use circle::CircleFft;
 pub use description::{Coset, Direction, Domain, Transform};

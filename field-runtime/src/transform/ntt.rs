@@ -68,7 +68,7 @@ impl<F: FieldElement<PrimeSubfield = F>> Ntt<F> {
     pub fn coset(mut self, shift: F) -> Self {
         self.coset.shift = self.integer(shift);
         self.shift_error = match self.is_negacyclic {
-            true => Some(Error::Unsupported { what: "a coset", plan: "a negacyclic plan" }),
+            true => Some(Error::Unsupported { what: "a coset", context: "a negacyclic plan" }),
             false => (self.coset.shift == BigUint::ZERO).then_some(Error::ZeroShift),
         };
         self
@@ -135,12 +135,12 @@ impl<F: FieldElement<PrimeSubfield = F>> Ntt<F> {
     ) -> Result<D> {
         let _span = tracing::debug_span!("extend", bits = self.bits, blowup).entered();
         if self.is_negacyclic || self.has_own_root {
-            let plan = if self.is_negacyclic {
+            let context = if self.is_negacyclic {
                 "a negacyclic plan"
             } else {
                 "a plan with the caller's root"
             };
-            return Err(Error::Unsupported { what: "an extension", plan });
+            return Err(Error::Unsupported { what: "an extension", context });
         }
         self.check(evaluations)?;
         let bits =

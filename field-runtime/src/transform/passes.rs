@@ -31,6 +31,18 @@ impl Strips {
     pub fn width(self) -> usize {
         self.count * self.row_len
     }
+
+    /// Whether each starts at a multiple of this many coordinates.
+    fn start_on(self, len: usize) -> bool {
+        self.count == 1 || (self.height * self.row_len).is_multiple_of(len)
+    }
+}
+
+/// How a thread holds and moves its elements: see [`Tile`].
+#[derive(Clone, Copy)]
+struct Grip {
+    register_bits: u32,
+    packet_bits: u32,
 }
 
 /// The tiles that suit a field on a device. All sizes are logs of counts of elements.
@@ -38,44 +50,90 @@ impl Strips {
 pub(super) struct Tuning {
     /// A pass of few stages takes the smaller tile, whose threads wait less for one another.
     min_tile_bits: u32,
-    max_tile_bits: u32,
-    register_bits: u32,
+    /// What is in workgroup memory at once. A strided pass's tile may have that for each lane of a packet.
+    max_shared_bits: u32,
+    contiguous: Grip,
+    strided: Grip,
     /// The shortest run of memory that a strided pass should touch.
     run_bits: u32,
-    /// For a pass over contiguous elements.
-    packet_bits: u32,
+    /// The run that it takes where the tile has room.
+    wanted_run_bits: u32,
     max_stages: u32,
-    pub companion_halvings: Option<u32>,
+    pub derived_stages: u32,
 }
 
+const fn grip(register_bits: u32, packet_bits: u32) -> Grip {
+    Grip { register_bits, packet_bits }
+}
+
+const ONE_WORD: Tuning = Tuning {
+    min_tile_bits: 11,
+    max_shared_bits: 12,
+    contiguous: grip(4, 2),
+    strided: grip(4, 0),
+    run_bits: 4,
+    wanted_run_bits: 4,
+    max_stages: u32::MAX,
+    derived_stages: 3,
+};
+const ONE_WORD_LARGE: Tuning = Tuning {
+    min_tile_bits: 10,
+    contiguous: grip(5, 2),
+    strided: grip(5, 2),
+    wanted_run_bits: 6,
+    ..ONE_WORD
+};
+const MANY_WORDS: Tuning = Tuning {
+    min_tile_bits: 7,
+    max_shared_bits: 8,
+    contiguous: grip(1, 0),
+    strided: grip(1, 0),
+    run_bits: 1,
+    wanted_run_bits: 1,
+    max_stages: u32::MAX,
+    derived_stages: 0,
+};
+const FOUR_WORDS: Tuning = Tuning {
+    min_tile_bits: 9,
+    max_shared_bits: 9,
+    contiguous: grip(2, 0),
+    strided: grip(2, 0),
+    ..MANY_WORDS
+};
+const TWO_WORDS: Tuning =
+    Tuning { max_shared_bits: 10, run_bits: 2, wanted_run_bits: 2, ..FOUR_WORDS };
+
 impl Tuning {
-    /// The sizes were chosen on an H100.
-    pub fn new(spec: &FieldSpec, limits: Limits) -> Self {
-        let [min_tile_bits, max_tile_bits, register_bits, run_bits, packet_bits] =
-            match spec.words() {
-                1 => [11, 12, 4, 4, 2],
-                2 => [9, 10, 2, 2, 0],
-                4 => [9, 9, 2, 1, 0],
-                _ => [8, 8, 1, 0, 0],
-            };
-        let field = arith::for_field(spec, limits.flavour, "");
-        let limbs = field.resting().limbs.len();
-        let fits = |&bits: &u32| 4 * limbs as u32 * Tile::slots(bits) <= limits.workgroup_bytes;
-        Self {
-            min_tile_bits,
-            max_tile_bits: (1..=max_tile_bits).rev().find(fits).unwrap_or(1),
-            register_bits,
-            run_bits,
-            packet_bits,
-            max_stages: (MAX_LIMB_PRODUCTS / ((limbs * limbs) << register_bits)).max(1) as u32,
-            companion_halvings: field.companion_halvings(),
+    /// For the first 2^`bits` rows of some strips. The sizes were chosen on an H100.
+    pub fn new(spec: &FieldSpec, limits: Limits, bits: u32, strips: Strips) -> Self {
+        let is_large = strips.width() << bits >= limits.card.large_transform_len;
+        let has_vectors = strips.row_len == 1 || strips.row_len.is_multiple_of(4);
+        let mut tuning = match spec.words() {
+            1 if is_large && has_vectors && strips.start_on(4) => ONE_WORD_LARGE,
+            1 => ONE_WORD,
+            2 => TWO_WORDS,
+            4 => FOUR_WORDS,
+            _ => MANY_WORDS,
+        };
+        let limbs = arith::limbs(spec, limits.flavour);
+        while 4 * limbs as u32 * Tile::slots(tuning.max_shared_bits) > limits.workgroup_bytes {
+            tuning.max_shared_bits -= 1;
         }
+        let products_per_stage = (limbs * limbs) << tuning.strided.register_bits;
+        tuning.max_stages = (MAX_LIMB_PRODUCTS / products_per_stage).max(1) as u32;
+        if (2 * spec.words() as u64) << bits <= limits.card.cached_table_bytes || strips.row_len > 1
+        {
+            tuning.derived_stages = 0;
+        }
+        tuning
     }
 
     /// The bits of a row's index that each pass works on, from the lowest up.
     pub fn split(self, bits: u32, row_len: usize) -> Vec<Range<u32>> {
-        let room =
-            |run_bits: u32| self.max_tile_bits.saturating_sub(run_bits).clamp(1, self.max_stages);
+        let room = |run_bits: u32| {
+            let tile_bits = self.max_shared_bits + self.strided.packet_bits.min(run_bits);
+            tile_bits.saturating_sub(run_bits).clamp(1, self.max_stages)
+        };
         // The lowest pass has whole rows side by side, and needs no more lanes to make a run.
         let (lowest, others) =
             (room(self.run_bits.min(row_len.next_power_of_two().ilog2())), room(self.run_bits));
@@ -100,22 +158,28 @@ impl Tuning {
         let stage_bits = stages.end - stages.start;
         let stride = strips.row_len << stages.start;
         let stride_bits = stride.next_power_of_two().ilog2();
+        let Grip { register_bits, packet_bits } =
+            if stride == 1 { self.contiguous } else { self.strided };
+        let has_packets = strips.start_on(1 << packet_bits)
+            && if stride == 1 {
+                stage_bits > packet_bits
+            } else {
+                stride.is_multiple_of(1 << packet_bits)
+            };
+        let packet_bits = if has_packets { packet_bits } else { 0 };
+
         // The highest pass has the longest stride, and gains from a longer run.
-        let wanted_run_bits = (self.run_bits + u32::from(stages.end == bits)).min(stride_bits);
-        let tile_bits = (stage_bits + wanted_run_bits)
+        let wanted_run_bits =
+            self.wanted_run_bits.max(self.run_bits + u32::from(stages.end == bits));
+        let tile_bits = (stage_bits + wanted_run_bits.min(stride_bits))
             .max(self.min_tile_bits)
-            .min(self.max_tile_bits)
+            .min(self.max_shared_bits + packet_bits.min(stride_bits))
             .min(bits + strips.width().next_power_of_two().ilog2());
         let register_bits =
-            self.register_bits.min(tile_bits).max(tile_bits.saturating_sub(WORKGROUP_SIZE.ilog2()));
+            register_bits.min(tile_bits).max(tile_bits.saturating_sub(WORKGROUP_SIZE.ilog2()));
         let adjacent_bits = stride_bits.min(tile_bits - stage_bits);
-
-        let has_packets = stride == 1
-            && stage_bits >= self.packet_bits
-            && register_bits > self.packet_bits
-            && (strips.count == 1 || strips.height.is_multiple_of(1 << self.packet_bits));
-        let packet_bits = if has_packets { self.packet_bits } else { 0 };
-        let run_bits = if stride == 1 { self.run_bits } else { self.run_bits.min(adjacent_bits) };
+        let is_one_run = stride == 1 || (packet_bits > 0 && adjacent_bits == stride_bits);
+        let run_bits = if is_one_run { self.run_bits } else { self.run_bits.min(adjacent_bits) };
         Tile { bits: tile_bits, stage_bits, adjacent_bits, register_bits, packet_bits, run_bits }
     }
 }

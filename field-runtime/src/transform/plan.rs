@@ -13,27 +13,22 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::Arc;
 
 use gpu_field_templates::kernel::transform::{
-    Butterfly, Crossing, Digits, Indexing, Pass, PassParameters, Scaling, Side,
+    Butterfly, Crossing, Indexing, Pass, PassParameters, Scaling, Side,
 };
 use gpu_field_templates::kernel::{WORKGROUP_SIZE, divisor};
 use gpu_field_templates::spec::Flavour;
-use num_bigint::BigUint;
 
 use super::circle_twiddles::Node;
 use super::passes::{Strips, Tuning};
-use super::tables::{Powers, digits};
-use super::{Coset, Direction, Domain, Transform};
+use super::twiddles::{Table, Tables, UNPREPARED_STAGES};
+use super::{Direction, Domain, Transform};
 use crate::data::{Block, Division, Region, Shape, Storage};
 use crate::field::Description;
 use crate::gpu::{Buffer, Gpu, Launch, Script, Shader, Step};
 use crate::ops::reverse;
 use crate::{Error, Order, Result};
-
-/// The lowest stages do without companions, which then add only an eighth to the twiddles' table.
-const UNPAIRED_STAGES: u32 = 3;
 
 /// A transform's kernel for one field.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -66,11 +61,6 @@ enum Phase {
     Pass(Range<u32>),
 }
 
-struct Table {
-    buffer: Arc<Buffer>,
-    digits: Digits,
-}
-
 /// A kernel still binds something in the place of a table that it does not read.
 fn bound<'a>(table: &'a Option<Table>, stand_in: &'a Buffer) -> &'a Buffer {
     table.as_ref().map_or(stand_in, |table| &table.buffer)
@@ -88,11 +78,7 @@ struct Plan<'a> {
     /// Whether the butterflies go from natural to bit-reversed order.
     is_descending: bool,
     tuning: Tuning,
-    /// For the blocks in turn, from the top of a column.
-    twiddles: Vec<Arc<Buffer>>,
-    companions: Option<Table>,
-    crossing_twiddles: Option<Table>,
-    factors: Option<Table>,
+    tables: Tables,
 }
 
 /// Queues a transform of the first 2^`transform.bits` rows of storage that has this shape.
@@ -119,7 +105,13 @@ pub(super) fn plan(
         Direction::Inverse => (transform.evaluations, transform.coefficients),
     };
     let local_bits = bits.min(division.rows.ilog2());
-    let mut plan = Plan {
+    let is_descending = (input, output) != (Order::BitReversed, Order::Natural);
+    // As the butterflies see them, apart from any reversal.
+    let coefficient_order = match is_descending == (direction == Direction::Forward) {
+        true => Order::Natural,
+        false => Order::BitReversed,
+    };
+    let plan = Plan {
         transform,
         direction,
         dimension,
@@ -127,14 +119,15 @@ pub(super) fn plan(
             .blocks(storage, &Region { rows: 0..1 << bits, columns: 0..shape.width })
             .collect(),
         local_bits,
-        is_descending: (input, output) != (Order::BitReversed, Order::Natural),
-        tuning: Tuning::new(transform.field.spec(), gpu.limits()),
-        twiddles: Vec::new(),
-        companions: None,
-        crossing_twiddles: None,
-        factors: None,
+        is_descending,
+        tuning: Tuning::new(
+            transform.field.spec(),
+            gpu.limits(),
+            local_bits,
+            Strips::of(shape, dimension),
+        ),
+        tables: Tables::find(gpu, transform, direction, local_bits, coefficient_order)?,
     };
-    plan.find_tables(gpu)?;
 
     let passes = plan
         .tuning
@@ -159,6 +152,7 @@ pub(super) fn plan(
     }
     for (index, phase) in phases.iter().enumerate() {
         let scaling = plan
+            .tables
             .factors
             .as_ref()
             .filter(|_| index == scaled_phase)
@@ -176,77 +170,6 @@ pub(super) fn plan(
 }
 
 impl Plan<'_> {
-    fn find_tables(&mut self, gpu: &Gpu) -> Result<()> {
-        let (Transform { field, bits, domain, .. }, direction) = (self.transform, self.direction);
-        let powers = |base: &BigUint, index_bits, order, digits| Powers {
-            field: field.clone(),
-            base: base.clone(),
-            direction,
-            squarings: 0,
-            halvings: 0,
-            index_bits,
-            order,
-            digits,
-        };
-        let table = |powers: Powers| {
-            powers.table(gpu).map(|buffer| Some(Table { buffer, digits: powers.digits }))
-        };
-
-        let shift = match domain {
-            Domain::Coset(Coset { root, shift }) => {
-                let first = |block_bits| Powers {
-                    squarings: bits - 1 - block_bits,
-                    ..powers(
-                        root,
-                        block_bits,
-                        Order::BitReversed,
-                        Digits { count: 1, bits: block_bits },
-                    )
-                };
-                if let Some(block_bits) = self.local_bits.checked_sub(1) {
-                    self.twiddles.push(first(block_bits).table(gpu)?);
-                }
-                if let Some(halvings) = self.tuning.companion_halvings
-                    && let Some(block_bits) = self.local_bits.checked_sub(1 + UNPAIRED_STAGES)
-                {
-                    self.companions = table(Powers { halvings, ..first(block_bits) })?;
-                }
-                if self.local_bits < *bits {
-                    self.crossing_twiddles = table(powers(
-                        root,
-                        bits - 1,
-                        Order::Natural,
-                        digits(gpu, field, bits - 1)?,
-                    ))?;
-                }
-                shift
-            }
-            Domain::Circle => {
-                let level = bits - self.local_bits;
-                for index in (0..1 << level).filter(|_| self.local_bits > 0) {
-                    self.twiddles
-                        .push(Node { bits: *bits, level, index }.table(gpu, field, direction)?);
-                }
-                &BigUint::ONE
-            }
-        };
-        let index_bits = if *shift == BigUint::ONE { 0 } else { *bits };
-        let halvings = if direction == Direction::Inverse { *bits } else { 0 };
-        // With no pass there may be no other table for a crossing to bind.
-        if index_bits > 0 || halvings > 0 || self.twiddles.is_empty() {
-            let order = if self.is_descending == (direction == Direction::Forward) {
-                Order::Natural
-            } else {
-                Order::BitReversed
-            };
-            self.factors = table(Powers {
-                halvings,
-                ..powers(shift, index_bits, order, digits(gpu, field, index_bits)?)
-            })?;
-        }
-        Ok(())
-    }
-
     fn push_crossing<'a>(
         &'a self,
         script: &mut Script<'a>,
@@ -260,10 +183,13 @@ impl Plan<'_> {
         } else {
             Butterfly::GentlemanSande
         };
-        let digits = self.crossing_twiddles.as_ref().map(|table| table.digits);
+        let digits = self.tables.crossing_twiddles.as_ref().map(|table| table.digits);
         let kernel = Kernel(field.clone(), Crossing { butterfly, twiddles: digits, scaling });
-        let stand_in =
-            self.factors.as_ref().map_or_else(|| &self.twiddles[0], |table| &table.buffer);
+        let stand_in = self
+            .tables
+            .factors
+            .as_ref()
+            .map_or_else(|| &self.tables.twiddles[0], |table| &table.buffer);
         let (distance, level) = (1 << (bit - self.local_bits), bits - 1 - bit);
         for index in (0..self.blocks.len()).filter(|index| index & distance == 0) {
             let (low, high) = (&self.blocks[index], &self.blocks[index + distance]);
@@ -282,7 +208,7 @@ impl Plan<'_> {
             let step = Step {
                 parameters: [&divisor(width)[..], &[len], &keys, &[low_row, high_row]].concat(),
                 writes: vec![low.buffer, high.buffer],
-                reads: vec![bound(&self.crossing_twiddles, stand_in), stand_in],
+                reads: vec![bound(&self.tables.crossing_twiddles, stand_in), stand_in],
                 workgroups: len.div_ceil(WORKGROUP_SIZE),
                 work: Launch::work(
                     field.spec(),
@@ -310,7 +236,7 @@ impl Plan<'_> {
             Domain::Circle => Indexing::Heap,
         };
         for (Block { buffer, region, shape }, twiddles) in
-            self.blocks.iter().zip(self.twiddles.iter().cycle())
+            self.blocks.iter().zip(self.tables.twiddles.iter().cycle())
         {
             let strips = Strips::of(*shape, self.dimension);
             let tile = self.tuning.tile(stages, self.local_bits, strips);
@@ -326,9 +252,13 @@ impl Plan<'_> {
                 tile,
                 indexing,
                 is_contiguous: width << stages.start == 1,
-                unpaired_stages: match self.companions {
-                    Some(_) => UNPAIRED_STAGES.saturating_sub(stages.start),
+                unprepared_stages: match self.tables.prepared {
+                    Some(_) => UNPREPARED_STAGES.saturating_sub(stages.start),
                     None => tile.stage_bits,
+                },
+                derived_stages: match indexing {
+                    Indexing::Shared if stages.start == 0 => self.tuning.derived_stages,
+                    _ => 0,
                 },
                 is_regular: width.is_power_of_two() && lanes.is_multiple_of(lanes_per_tile),
                 scaling,
@@ -349,8 +279,8 @@ impl Plan<'_> {
                 reads: vec![
                     twiddles,
                     twiddles,
-                    bound(&self.companions, twiddles),
-                    bound(&self.factors, twiddles),
+                    self.tables.prepared.as_ref().unwrap_or(twiddles),
+                    bound(&self.tables.factors, twiddles),
                 ],
                 workgroups: parameters.tiles,
                 work: Launch::work(field.spec(), len, tile.stage_bits.div_ceil(2).into()),

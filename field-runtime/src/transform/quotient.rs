@@ -12,7 +12,7 @@ pub(crate) trait Polynomial: Sized {
     fn mul_assign(&mut self, other: &Self) -> Result<()>;
     fn sub_assign(&mut self, other: &Self) -> Result<()>;
     fn bit_reverse(&mut self) -> Result<()>;
-    fn scaled(&self, factor: &BigUint) -> Result<Self>;
+    fn scale_assign(&mut self, factor: &BigUint) -> Result<()>;
 }
 
 impl<F: FieldElement<PrimeSubfield = F>> Polynomial for Column<F> {
@@ -32,8 +32,8 @@ impl<F: FieldElement<PrimeSubfield = F>> Polynomial for Column<F> {
         Self::bit_reverse(self)
     }
 
-    fn scaled(&self, factor: &BigUint) -> Result<Self> {
-        self.scale(plain::from_words::<F>(&F::description().words(factor)))
+    fn scale_assign(&mut self, factor: &BigUint) -> Result<()> {
+        Self::scale_assign(self, plain::from_words::<F>(&F::description().words(factor)))
     }
 }
 
@@ -94,6 +94,6 @@ impl Quotient {
         // Interpolation is linear and Z is constant on the coset, so C need not go there and back.
         h.sub_assign(&interpolated(Operand::C)?)?;
         h.bit_reverse()?;
-        h.scaled(&self.inverse_of_vanishing)
+        h.scale_assign(&self.inverse_of_vanishing).map(|()| h)
     }
 }

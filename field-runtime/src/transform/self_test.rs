@@ -23,8 +23,8 @@ impl TransformTest {
     }
 
     fn transform(&self) -> Transform {
-        // A thread takes fewer elements of a wide field, so fewer stages already pass them between threads.
-        let wanted = if self.field.spec().words() == 1 { 6 } else { 3 };
+        // Enough stages to pass elements between threads, and for a wide field to use a prepared twiddle.
+        let wanted = if self.field.spec().words() == 1 { 6 } else { 5 };
         let bits = if self.is_circle { wanted } else { self.field.roots().two_adicity.min(wanted) };
         let domain = match self.is_circle {
             true => Domain::Circle,

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use gpu_field_templates::arith;
 use gpu_field_templates::kernel::WORKGROUP_SIZE;
-use gpu_field_templates::kernel::transform::{Digits, Filler};
-use gpu_field_templates::spec::Flavour;
+use gpu_field_templates::kernel::transform::{Digits, Filler, prepared_words};
+use gpu_field_templates::spec::{Flavour, StoredForm};
 use num_bigint::BigUint;
 
 use super::Direction;
@@ -73,7 +73,14 @@ pub(super) fn fill(
     seeds: Option<&Buffer>,
 ) -> Result<Buffer> {
     let _span = tracing::debug_span!("table", ?filler, len).entered();
-    let table = gpu.allocate(&[4 * field.spec().words() as u64 * u64::from(len)])?.remove(0);
+    let words = match filler {
+        Filler::Prepared => {
+            prepared_words(&*arith::for_field(field.spec(), gpu.limits().flavour, ""))
+                .unwrap_or_default()
+        }
+        _ => field.spec().words(),
+    };
+    let table = gpu.allocate(&[4 * words as u64 * u64::from(len)])?.remove(0);
     let step = Step {
         parameters,
         writes: vec![&table],
@@ -89,6 +96,14 @@ pub(super) fn fill(
 impl Powers {
     pub fn table(&self, gpu: &Gpu) -> Result<Arc<Buffer>> {
         gpu.table(self, || self.build(gpu))
+    }
+
+    /// The table's first `len` entries in their prepared form, if the field has one.
+    pub fn prepared(&self, gpu: &Gpu, len: u32) -> Result<Option<Arc<Buffer>>> {
+        let build =
+            || fill(gpu, &self.field, Filler::Prepared, len, vec![len], Some(&*self.table(gpu)?));
+        let has_limbs = matches!(self.field.spec().form(), StoredForm::Montgomery64 { .. });
+        has_limbs.then(|| gpu.table(&(self.clone(), len), build)).transpose()
     }
 
     fn build(&self, gpu: &Gpu) -> Result<Buffer> {

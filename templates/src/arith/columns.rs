@@ -1,6 +1,8 @@
 //! Product scanning: limb products are summed column by column in one accumulator.
 
+use super::karatsuba;
 use super::radix::Radix;
+use super::terms::{Product, Terms, limb_product};
 use crate::limb::{Binary, Builder, Width, Word};
 use crate::spec::{Flavour, negated_inverse};
 
@@ -30,11 +32,6 @@ pub(super) fn best_limb_bits(radix_bits: u32, flavour: Flavour) -> u32 {
         2 * limbs * limbs * product_cost + (2 * limbs + splits) * carry_cost
     };
     candidates.clone().min_by_key(cost).unwrap_or(*candidates.start())
-}
-
-/// x * y in the accumulator's width.
-pub(super) fn limb_product(b: &mut Builder, x: Word, y: Word) -> Word {
-    if b.flavour() == Flavour::Wide { b.mul_wide(x, y) } else { b.mul(x, y) }
 }
 
 /// The sum of the current column, with what was carried into it.
@@ -77,41 +74,45 @@ impl Columns {
     }
 }
 
-/// A double-length integer, made a column at a time so that few values are live at once.
-pub(super) trait Terms {
-    /// The digits that it can have.
-    fn columns(&self) -> usize;
-
-    /// What a column sums, in the accumulator's width. Columns are asked for in order.
-    fn addends(&mut self, b: &mut Builder, column: usize) -> Vec<Word>;
-}
-
 /// Montgomery's reduction: the digits of (t + m * p) / radix^`rounds`, where `terms` are the
 /// columns of t, and m < radix^`rounds` makes the division exact.
 pub(super) fn reduce(
     b: &mut Builder,
     radix: Radix,
-    mut terms: impl Terms,
+    mut terms: Terms,
     p: &[u32],
     rounds: usize,
 ) -> Vec<Word> {
     let n0 = negated_inverse(p[0].into()) & radix.mask();
     let p: Vec<Word> = p.iter().map(|&digit| b.u32(digit)).collect();
+    let mut multiple = Product::new(&[], &p);
+    // A limb of m is known only at the end of the column in which it meets p's lowest.
+    let mut paired_max = karatsuba::pair(b, &mut multiple, 1..rounds.min(p.len()), radix.mask());
+    if let Some(product) = terms.single() {
+        let (len, x_max) = (product.x.len().min(product.y.len()), karatsuba::largest(&product.x));
+        paired_max += karatsuba::pair(b, product, 0..len, x_max);
+    }
+
     let mut columns = Columns::new(b, radix);
-    let mut m = Vec::new();
     let mut digits = Vec::new();
     for column in 0..=terms.columns().max(rounds + p.len()) {
-        for addend in terms.addends(b, column) {
-            columns.add(b, addend);
+        if paired_max > 0 {
+            let products = terms.single().map(|product| &*product).into_iter().chain([&multiple]);
+            // Where they fit one sum, the two share their diagonals' additions.
+            let group_len = if paired_max < karatsuba::MAX_COLUMN { 2 } else { 1 };
+            for group in products.collect::<Vec<_>>().chunks(group_len) {
+                let paired = karatsuba::column(b, group, column);
+                columns.add(b, paired);
+            }
         }
-        for (i, &m) in m.iter().enumerate().filter(|(i, _)| column - i < p.len()) {
-            columns.add_product(b, m, p[column - i]);
+        for addend in [terms.addends(b, column), multiple.addends(b, column)].concat() {
+            columns.add(b, addend);
         }
         if column < rounds {
             let low = b.low(columns.sum);
             let quotient = b.wrapping_with(Binary::Mul, low, n0);
-            m.push(b.low_bits(quotient, radix.bits));
-            columns.add_product(b, m[column], p[0]);
+            multiple.x.push(b.low_bits(quotient, radix.bits));
+            columns.add_product(b, multiple.x[column], p[0]);
             let cancelled = columns.next(b);
             b.at_most(cancelled, 0);
         } else {

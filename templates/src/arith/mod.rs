@@ -6,6 +6,8 @@
 pub mod barrett;
 mod columns;
 mod extension;
+mod goldilocks;
+mod karatsuba;
 mod montgomery;
 mod radix;
 mod rolled;
@@ -166,13 +168,18 @@ pub trait Arithmetic {
         self.mul(b, x, y)
     }
 
-    /// The h for which a table entry's *companion* is the entry / 2^h, where having both is cheaper.
-    fn companion_halvings(&self) -> Option<u32> {
+    /// The bound on what [`Self::prepare`] gives, if products with that are cheaper still.
+    fn prepared(&self) -> Option<Bound> {
         None
     }
 
-    /// [`Self::mul_prescaled`], given the companion of y too.
-    fn mul_paired(&self, b: &mut Builder, x: &Value, y: &Value, _companion: &Value) -> Value {
+    /// A prescaled y in a larger form, which [`Self::mul_prepared`] takes.
+    fn prepare(&self, _: &mut Builder, y: &Value) -> Value {
+        y.clone()
+    }
+
+    /// [`Self::mul_prescaled`], for a prepared y.
+    fn mul_prepared(&self, b: &mut Builder, x: &Value, y: &Value) -> Value {
         self.mul_prescaled(b, x, y)
     }
 
@@ -203,6 +210,17 @@ pub fn for_field(spec: &FieldSpec, flavour: Flavour, prefix: &str) -> Box<dyn Ar
         StoredForm::Montgomery64 { .. } => {
             let limb_bits = columns::best_limb_bits(spec.radix_bits(), flavour);
             Box::new(montgomery::Montgomery::new(spec, limb_bits, prefix))
+        }
+    }
+}
+
+/// The limbs of a prime field's [`Arithmetic::resting`] value, found without building its arithmetic.
+pub fn limbs(spec: &FieldSpec, flavour: Flavour) -> usize {
+    match spec.form() {
+        StoredForm::Canonical | StoredForm::Montgomery32 => spec.words(),
+        StoredForm::Montgomery64 { .. } => {
+            let limb_bits = columns::best_limb_bits(spec.radix_bits(), flavour);
+            (spec.modulus().bits() + 1).div_ceil(limb_bits.into()) as usize
         }
     }
 }

@@ -5,9 +5,9 @@
 
 use num_bigint::BigUint;
 
-use super::columns::{self, Columns, Terms};
+use super::columns::{self, Columns};
 use super::radix::{Radix, padded};
-use super::terms::{Product, Square};
+use super::terms::{Product, Terms};
 use super::{Arithmetic, Bound, Costs, Value};
 use crate::limb::{Builder, Range, Shape, Signature, Slot, Word};
 use crate::spec::FieldSpec;
@@ -16,6 +16,9 @@ use crate::spec::FieldSpec;
 const MAX_ADDEND: u32 = 128;
 /// An operand of a product is reduced when the result would pass this multiple of p.
 const MAX_PRODUCT: u32 = 16;
+/// A prepared factor has a multiple of itself for each of this many groups of the other's limbs. Their
+/// products all fall in the lowest group's place, so a reduction needs only as many rounds as that has limbs.
+const PREPARED_GROUPS: usize = 3;
 
 pub(super) struct Montgomery {
     spec: FieldSpec,
@@ -109,14 +112,14 @@ impl Montgomery {
     }
 
     /// Calls a function that reduces, by `rounds` limbs, what `terms` makes of its operands.
-    fn call_reduction<T: Terms>(
+    fn call_reduction(
         &self,
         b: &mut Builder,
         name: &str,
         summary: &str,
         rounds: usize,
         operands: &[Operand],
-        terms: impl FnOnce(&mut Builder, &[Vec<Word>]) -> T,
+        terms: impl FnOnce(&[Vec<Word>]) -> Terms,
     ) -> Vec<Word> {
         let bits = self.radix.bits;
         let lens: Vec<String> = operands.iter().map(|x| x.limbs.len().to_string()).collect();
@@ -130,7 +133,7 @@ impl Montgomery {
             result: Shape::Array,
         };
         let function = b.function(signature, |b, operands| {
-            let terms = terms(b, &operands);
+            let terms = terms(&operands);
             let p = self.radix.digits(self.p(), self.radix.len(self.p()));
             let mut digits = columns::reduce(b, self.radix, terms, &p, rounds);
             digits.truncate(
@@ -162,22 +165,19 @@ impl Montgomery {
         let limbs = padded(b, &y.limbs, self.radix.len(&(self.resting().max << self.shift)));
         let operands =
             [self.loose(b, x), Operand { name: "y", limbs, limb_max: self.radix.mask() }];
-        let terms = |b: &mut Builder, limbs: &[Vec<Word>]| Product::new(b, &limbs[0], &limbs[1]);
+        let terms = |limbs: &[Vec<Word>]| Terms::Products(vec![Product::new(&limbs[0], &limbs[1])]);
         let digits = self.call_reduction(b, "product", "x * y", self.rounds, &operands, terms);
         self.radix.value(b, &digits, self.reduced_max(&x.max * &y.max))
     }
 
-    /// x, small enough to be multiplied by a table's entry y.
-    fn multiplicand(&self, b: &mut Builder, x: &Value, y: &Value) -> Value {
-        let is_too_large = self.reduced_max(&x.max * &y.max) > self.p() * MAX_PRODUCT;
-        if is_too_large { self.settle(b, x) } else { self.compact(b, x) }
+    /// The limbs in each of the [`PREPARED_GROUPS`].
+    fn group_len(&self) -> usize {
+        self.resting().limbs.len().div_ceil(PREPARED_GROUPS)
     }
 
-    /// The low limbs of x that meet y's companion in place of y. The companion is already divided
-    /// by their radix, which saves as many rounds of the reduction. They are under half of the
-    /// limbs, so that the remaining rounds leave almost nothing of their product's size.
-    fn companion_limbs(&self) -> usize {
-        ((self.rounds - 1) / 2).min(self.radix.len(self.p()) - 1)
+    /// The last group may be short, and a small field has fewer.
+    fn groups(&self) -> usize {
+        self.resting().limbs.len().div_ceil(self.group_len())
     }
 }
 
@@ -220,10 +220,7 @@ impl Arithmetic for Montgomery {
 
     fn resting(&self) -> Bound {
         let max = self.p() * 2u32 - 1u32;
-        let len = self.radix.len(&max);
-        let mut limbs = vec![Range::up_to(self.radix.mask()); len];
-        limbs[len - 1].max = self.radix.digits(&max, len)[len - 1].into();
-        Bound::new(limbs, max)
+        Bound::new(self.radix.ranges(&max), max)
     }
 
     fn settle(&self, b: &mut Builder, x: &Value) -> Value {
@@ -268,28 +265,49 @@ impl Arithmetic for Montgomery {
     }
 
     fn mul_prescaled(&self, b: &mut Builder, x: &Value, y: &Value) -> Value {
-        let (x, y) = (self.multiplicand(b, x, y), self.shifted(b, y, 0));
+        let is_too_large = self.reduced_max(&x.max * &y.max) > self.p() * MAX_PRODUCT;
+        let x = if is_too_large { self.settle(b, x) } else { self.compact(b, x) };
+        let y = self.shifted(b, y, 0);
         self.product(b, &x, &y)
     }
 
-    fn companion_halvings(&self) -> Option<u32> {
-        Some(self.companion_limbs() as u32 * self.radix.bits)
+    fn prepared(&self) -> Option<Bound> {
+        let (coordinates, max) = (self.groups(), self.p() - 1u32);
+        Some(Bound { limbs: self.radix.ranges(&max).repeat(coordinates), max, coordinates })
     }
 
-    fn mul_paired(&self, b: &mut Builder, x: &Value, y: &Value, companion: &Value) -> Value {
-        let (x, low) = (self.multiplicand(b, x, y), self.companion_limbs());
-        let [y, z] = [y, companion].map(|entry| self.shifted(b, entry, 0));
-        let operands = [self.loose(b, &x), self.tight(b, "y", &y), self.tight(b, "z", &z)];
-        let terms = |b: &mut Builder, limbs: &[Vec<Word>]| {
-            let (lower, upper) = limbs[0].split_at(low);
-            [Product::new(b, upper, &limbs[1]), Product::new(b, lower, &limbs[2])]
+    fn prepare(&self, b: &mut Builder, y: &Value) -> Value {
+        let multiples = (1..=self.groups()).map(|group| {
+            // The group's place, times what the reduction divides by.
+            let bits = group * self.group_len() * self.radix.bits as usize;
+            let weight = (BigUint::ONE << bits) % self.p();
+            let words = Radix::WORDS.literals(b, &weight, self.spec.words());
+            let weight = self.unpack(b, &words, weight);
+            let multiple = self.mul_prescaled(b, y, &weight);
+            let settled = self.settle(b, &multiple);
+            self.radix.subtract_if_reached(b, &settled, self.p())
+        });
+        Value::joined(multiples.collect())
+    }
+
+    fn mul_prepared(&self, b: &mut Builder, x: &Value, y: &Value) -> Value {
+        let (len, mut x) = (self.group_len(), self.compact(b, x));
+        if x.limbs.iter().any(|limb| limb.max() > self.loose_limb_max(b)) {
+            let carried = self.radix.carried(b, &x);
+            x = self.compact(b, &carried);
+        }
+        let multiples = y.coordinates(b, self.groups());
+        let limbs = multiples.iter().flat_map(|y| self.tight(b, "y", y).limbs).collect();
+        let operands =
+            [self.loose(b, &x), Operand { name: "y", limbs, limb_max: self.radix.mask() }];
+        let terms = |limbs: &[Vec<Word>]| {
+            let pairs = limbs[0].chunks(len).zip(limbs[1].chunks(self.radix.len(self.p())));
+            Terms::Products(pairs.map(|(group, multiple)| Product::new(group, multiple)).collect())
         };
-        let summary = "(x's high limbs * y + x's low limbs * z)";
-        let digits = self.call_reduction(b, "paired", summary, self.rounds - low, &operands, terms);
-        // The low limbs hold less than twice their top one's bound, in that limb's place.
-        let shift = low as u32 * self.radix.bits;
-        let lower_max = (BigUint::from(2 * operands[0].limb_max) << shift) >> self.radix.bits;
-        let max = self.reduced_max(&x.max * &y.max + ((lower_max * &z.max) << shift));
+        let summary = "(each group of x's limbs * its own part of y)";
+        let digits = self.call_reduction(b, "prepared", summary, len, &operands, terms);
+        let groups_max: BigUint = x.limbs.chunks(len).map(|group| self.radix.span(group)).sum();
+        let max = ((groups_max * self.p()) >> (len * self.radix.bits as usize)) + self.p();
         self.radix.value(b, &digits, max)
     }
 
@@ -300,8 +318,7 @@ impl Arithmetic for Montgomery {
         let root = self.shifted(b, &x, half);
         let operands = [Operand { name: "x", limbs: root.limbs, limb_max: self.radix.mask() }];
         let summary = if odd == 1 { "2 * x * x" } else { "x * x" };
-        let terms =
-            |_: &mut Builder, operands: &[Vec<Word>]| Square { x: operands[0].clone(), shift: odd };
+        let terms = |limbs: &[Vec<Word>]| Terms::Square { x: limbs[0].clone(), shift: odd };
         let digits = self.call_reduction(b, "squaring", summary, self.rounds, &operands, terms);
         self.radix.value(b, &digits, self.reduced_max(x.max.pow(2) << self.shift))
     }

@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 
 use super::Value;
-use crate::limb::{Binary, Builder, Word};
+use crate::limb::{Binary, Builder, Range, Word};
 
 /// `limbs`, with zeros appended up to `len`.
 pub(super) fn padded(b: &mut Builder, limbs: &[Word], len: usize) -> Vec<Word> {
@@ -34,6 +34,12 @@ impl Radix {
     /// x >> (index * bits), saturated.
     fn above(self, x: &BigUint, index: usize) -> u64 {
         u64::try_from(x >> (index * self.bits as usize)).unwrap_or(u64::MAX)
+    }
+
+    /// Those of the digits of an integer of at most `max`.
+    pub fn ranges(self, max: &BigUint) -> Vec<Range> {
+        let range = |index| Range::up_to(self.above(max, index).min(self.mask()));
+        (0..self.len(max)).map(range).collect()
     }
 
     /// The lowest `len` digits of x.

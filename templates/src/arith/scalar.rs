@@ -4,7 +4,7 @@
 
 use num_bigint::BigUint;
 
-use super::{Arithmetic, Bound, Costs, Value};
+use super::{Arithmetic, Bound, Costs, Value, goldilocks};
 use crate::limb::{Binary, Builder, Range, Width, Word};
 use crate::spec::{FieldSpec, Flavour, StoredForm, negated_inverse};
 
@@ -133,29 +133,6 @@ impl Scalar {
         let low = b.shift_right(low, 1);
         b.add(low, high)
     }
-
-    /// x * y for any two `u64`, by 2^64 = 2^32 - 1 and 2^96 = -1.
-    fn goldilocks(&self, b: &mut Builder, x: &[Word], y: &[Word]) -> Word {
-        let lowest = b.mul_wide(x[0], y[0]);
-        let carry = b.high(lowest);
-        let left = mul_add(b, x[0], y[1], &[carry]);
-        // For a square the builder finds that the two middle products are one.
-        let middle = b.low(left);
-        let right = mul_add(b, y[0], x[1], &[middle]);
-        let carries = [b.high(left), b.high(right)];
-        let upper = mul_add(b, x[1], y[1], &carries);
-        let [word0, word1, word2] = [lowest, right, upper].map(|part| b.low(part));
-        let word3 = b.high(upper);
-
-        let (lower, word3) = (b.join(word0, word1), b.widen(word3));
-        let partial = b.subtract_modulo(lower, word3, self.p);
-        // p - word2 * (2^32 - 1) = (2^32 - 1 - word2) * (2^32 - 1) + 2^32
-        let ones = b.u32(u32::MAX);
-        let flipped = b.sub(ones, word2);
-        let (scaled, offset) = (b.mul_wide(flipped, ones), b.constant(Width::U64, 1 << 32));
-        let negated = b.add(scaled, offset);
-        b.subtract_modulo(partial, negated, self.p)
-    }
 }
 
 pub(super) fn mul_add(b: &mut Builder, x: Word, y: Word, addends: &[Word]) -> Word {
@@ -208,6 +185,9 @@ impl Arithmetic for Scalar {
         let sum = if self.has_spare_bit() {
             let (x, y) = (self.reduced(b, x), self.reduced(b, y));
             b.add(x, y)
+        } else if self.width == Width::U64 {
+            let (x, y) = (self.word(b, larger), self.reduced(b, smaller));
+            goldilocks::add(b, x, y)
         } else {
             let (x, negated) = (self.word(b, larger), self.complement(b, smaller));
             b.subtract_modulo(x, negated, self.p)
@@ -221,7 +201,11 @@ impl Arithmetic for Scalar {
             b.add(x, negated)
         } else {
             let (x, y) = (self.word(b, x), self.reduced(b, y));
-            b.subtract_modulo(x, y, self.p)
+            if self.width == Width::U64 {
+                goldilocks::sub(b, x, y)
+            } else {
+                b.subtract_modulo(x, y, self.p)
+            }
         };
         self.value(b, difference)
     }
@@ -247,7 +231,10 @@ impl Arithmetic for Scalar {
                 let (x, y) = (self.reduced(b, x), self.reduced(b, y));
                 self.mersenne31(b, x, y)
             }
-            Reduction::Goldilocks => self.goldilocks(b, &x.limbs, &y.limbs),
+            Reduction::Goldilocks => {
+                let (x, y) = (self.word(b, x), self.word(b, y));
+                goldilocks::mul(b, x, y)
+            }
         };
         self.value(b, product)
     }

@@ -69,12 +69,14 @@ pub enum Operation {
     Square,
     /// The product with the element in the parameters.
     Scale,
+    NegAssign,
+    ScaleAssign,
 }
 
 impl Operation {
-    const ALL: [Self; 9] = {
+    const ALL: [Self; 11] = {
         use Operation::*;
-        [Add, Sub, Mul, AddAssign, SubAssign, MulAssign, Neg, Square, Scale]
+        [Add, Sub, Mul, AddAssign, SubAssign, MulAssign, Neg, Square, Scale, NegAssign, ScaleAssign]
     };
 
     /// Its name in the module.
@@ -89,15 +91,24 @@ impl Operation {
             Self::Neg => "neg",
             Self::Square => "square",
             Self::Scale => "scale",
+            Self::NegAssign => "neg_assign",
+            Self::ScaleAssign => "scale_assign",
         }
+    }
+
+    /// Whether its first operand is the results.
+    pub fn is_in_place(self) -> bool {
+        self.sources()[0] == Source::Results
     }
 
     fn program(self) -> Program {
         match self {
             Self::Add | Self::AddAssign => Program::new(|_, [x, y]| Step::Add(x, y)),
             Self::Sub | Self::SubAssign => Program::new(|_, [x, y]| Step::Sub(x, y)),
-            Self::Mul | Self::MulAssign | Self::Scale => Program::new(|_, [x, y]| Step::Mul(x, y)),
-            Self::Neg => Program::new(|_, [x]| Step::Neg(x)),
+            Self::Mul | Self::MulAssign | Self::Scale | Self::ScaleAssign => {
+                Program::new(|_, [x, y]| Step::Mul(x, y))
+            }
+            Self::Neg | Self::NegAssign => Program::new(|_, [x]| Step::Neg(x)),
             Self::Square => Program::new(|_, [x]| Step::Square(x)),
         }
     }
@@ -110,6 +121,8 @@ impl Operation {
             }
             Self::Neg | Self::Square => &[Source::First],
             Self::Scale => &[Source::First, Source::Uniform],
+            Self::NegAssign => &[Source::Results],
+            Self::ScaleAssign => &[Source::Results, Source::Uniform],
         }
     }
 }

@@ -84,6 +84,8 @@ impl Word {
 pub enum Unary {
     /// A `u32` as a `u64`.
     Widen,
+    /// An `i32` as an `i64`, both in two's complement.
+    SignExtend,
     /// The low half of a `u64`.
     Low,
     /// The high half of a `u64`.
@@ -98,6 +100,7 @@ impl Unary {
     pub(super) fn apply(self, x: u64, result: Width) -> u64 {
         let exact = match self {
             Self::Widen | Self::Low => x,
+            Self::SignExtend => x as i32 as u64,
             Self::High => x >> 32,
             Self::ShiftLeft(distance) => x << distance,
             Self::ShiftRight(distance) => x >> distance,

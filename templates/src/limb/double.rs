@@ -64,6 +64,27 @@ impl Builder {
         self.at_most(product, x.max() * y.max())
     }
 
+    /// x - y as a `u64` in two's complement, which GPUs multiply as cheaply as a `u32`.
+    /// Refused unless the difference fits an `i32`.
+    pub fn signed_difference(&mut self, x: Word, y: Word) -> Word {
+        if x.max().max(y.max()) > i32::MAX as u64 {
+            let (operation, width) = ("signed difference", x.width);
+            self.refuse(Error::Overflow { operation, left: x.range, right: y.range, width });
+        }
+        let difference = self.wrapping(Binary::Sub, x, y);
+        self.sign_extend(difference)
+    }
+
+    /// An `i32` as an `i64`, both in two's complement.
+    pub fn sign_extend(&mut self, x: Word) -> Word {
+        if self.flavour() == Flavour::Wide {
+            return self.unary(Unary::SignExtend, x, Width::U64, Range::up_to(u64::MAX));
+        }
+        let (zero, sign) = (self.u32(0), self.shift_right(x, 31));
+        let high = self.wrapping(Binary::Sub, zero, sign);
+        self.join(x, high)
+    }
+
     pub(super) fn is_emulated(&self, x: Word) -> bool {
         x.width == Width::U64 && self.flavour() == Flavour::Portable
     }

@@ -130,6 +130,9 @@ impl<'a> Printer<'a> {
                 word
             }
             Op::Unary(Unary::Widen, x) => atom(format!("u64({})", text(x))),
+            Op::Unary(Unary::SignExtend, x) => {
+                atom(format!("bitcast<u64>(i64(bitcast<i32>({})))", text(x)))
+            }
             Op::Unary(Unary::Low, x) => atom(format!("u32({})", text(x))),
             Op::Unary(Unary::High, x) => atom(format!("u32({} >> 32u)", self.operand(x))),
             Op::Unary(Unary::ShiftLeft(distance), x) => {

@@ -19,7 +19,7 @@ struct Case<'a, F> {
 }
 
 fn assigning<'a, F: PrimeField>(
-    assign: fn(&mut Column<F>, &Column<F>) -> Result<()>,
+    assign: impl Fn(&mut Column<F>, &Column<F>) -> Result<()> + 'a,
 ) -> Operation<'a, F> {
     Box::new(move |a, b| a.try_clone().and_then(|mut a| assign(&mut a, b).map(|()| a)))
 }
@@ -84,6 +84,13 @@ async fn arithmetic<F: PrimeField>(devices: &[&Device]) {
             name: "scale",
             expected: each(&|x, _| x * factor),
             run: Box::new(|a, _| a.scale(element::<F>(factor))),
+        },
+        Case {
+            name: "neg_assign, then scale_assign",
+            expected: each(&|x, _| (p - x) * factor),
+            run: assigning(|a, _| {
+                a.neg_assign().and_then(|()| a.scale_assign(element::<F>(factor)))
+            }),
         },
         Case { name: "pow 5", expected: each(&|x, _| x.pow(5)), run: Box::new(|a, _| a.pow(&[5])) },
     ];

@@ -37,6 +37,9 @@ pub fn of_field(spec: &FieldSpec, flavour: Flavour) -> Modules {
         ("fused", expression(spec.words()).module(spec, flavour).unwrap()),
         ("call", call(spec).module(flavour).unwrap()),
     ];
+    if spec.words() > 2 {
+        modules.push(("prepare", Filler::Prepared.module(spec, flavour).unwrap()));
+    }
     modules.extend(helpers.map(|(name, helper)| (name, helper.module(spec, flavour).unwrap())));
     modules
 }
@@ -93,7 +96,8 @@ fn pass() -> Pass {
         indexing: Indexing::SharedTop,
         is_contiguous: false,
         is_regular: true,
-        unpaired_stages: 4,
+        unprepared_stages: 2,
+        derived_stages: 0,
         scaling: Some(Scaling { side: Side::Input, digits: DIGITS }),
     }
 }

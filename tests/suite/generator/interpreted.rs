@@ -154,19 +154,38 @@ fn awkward_primes_on_every_pair_of_extremes() {
     });
 }
 
+/// Its carries hang on single words, and an unreduced operand may be any `u64`.
+#[test]
+fn goldilocks_on_every_pair_of_extreme_words() {
+    let spec = FieldSpec::new(modulus::parse("2^64 - 2^32 + 1").unwrap());
+    let words = [0, 1, 2, 1 << 16, (1 << 31) - 1, 1 << 31, u32::MAX - 1, u32::MAX];
+    let values = words.map(|low| words.map(|high| [low, high])).concat();
+    for flavour in FLAVOURS {
+        let (module, p) = (functions(&spec, flavour, &Names::default()).unwrap(), spec.modulus());
+        for (a, b) in values.iter().flat_map(|a| values.iter().map(move |b| (a, b))) {
+            let [x, y] = [a, b].map(|words| BigUint::from_slice(words));
+            for (name, expected) in
+                [("add", &x + &y), ("sub", &x + p * 2u32 - &y), ("mul", &x * &y)]
+            {
+                let found = BigUint::new(run(&module, &format!("felt_{name}"), &[a, b], &spec));
+                assert_eq!(found % p, expected % p, "{name} of {x} and {y}, {flavour:?}");
+            }
+        }
+    }
+}
+
 /// A program that builds on its latest values, so that unreduced ones grow until a bound steps in.
 fn check_random_program(spec: &FieldSpec, flavour: Flavour, seed: u64) {
     let (p, oracle, mut rng) = (spec.modulus(), Oracle::new(spec), Rng::with_seed(seed));
     let field = arith::for_field(spec, flavour, "felt");
     let entry = if rng.bool() { p - 1u32 } else { random_below(&mut rng, p) };
-    let halving = (BigUint::ONE << field.companion_halvings().unwrap_or(0)).modinv(p).unwrap();
     let unscaled = &entry * field.prescale().modinv(p).unwrap();
-    let companion = &entry * halving % p;
-    let inputs =
-        [entry, companion, p - 1u32, random_below(&mut rng, p), rng.choice(extremes(p)).unwrap()];
+
+    let inputs = [entry, p - 1u32, random_below(&mut rng, p), rng.choice(extremes(p)).unwrap()];
     let mut graph = Graph::default();
     let mut terms: Vec<_> =
         (0..inputs.len()).map(|position| graph.push(Step::Input(position))).collect();
+    let prepared = graph.push(Step::Input(inputs.len()));
     let mut values = inputs.to_vec();
     let kinds = if seed.is_multiple_of(2) { 14 } else { 60 };
     for _ in 0..120 {
@@ -184,7 +203,7 @@ fn check_random_program(spec: &FieldSpec, flavour: Flavour, seed: u64) {
                 )
             }
             5 => (Step::MulPrescaled(terms[i], terms[0]), oracle.product(x, &unscaled)),
-            6 => (Step::MulPaired(terms[i], terms[0], terms[1]), oracle.product(x, &unscaled)),
+            6 => (Step::MulPrepared(terms[i], prepared), oracle.product(x, &unscaled)),
             kind if kind % 3 == 0 && i != j => (Step::Sub(terms[i], terms[j]), x + p - y),
             _ => (Step::Add(terms[i], terms[j]), x + y),
         };
@@ -202,7 +221,8 @@ fn check_random_program(spec: &FieldSpec, flavour: Flavour, seed: u64) {
     };
     let mut b = Builder::new(flavour);
     b.function(signature, |b, words| {
-        let inputs: Vec<_> = words.iter().map(|words| field.load(b, words)).collect();
+        let mut inputs: Vec<_> = words.iter().map(|words| field.load(b, words)).collect();
+        inputs.push(field.prepare(b, &inputs[0]));
         program
             .lower(b, &*field, &inputs)
             .iter()

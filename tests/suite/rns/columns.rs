@@ -66,10 +66,11 @@ fn arithmetic(devices: &[&Device], basis: &RnsBasis, len: usize) {
         &'a dyn Fn(&RnsColumn, &RnsColumn) -> Result<RnsColumn>,
         &'a dyn Fn(&mut RnsColumn, &RnsColumn) -> Result<()>,
     );
-    let cases: [Case; 5] = [
+    let cases: [Case; 6] = [
         (&|x, y| x + y, &RnsColumn::add, &RnsColumn::add_assign),
         (&|x, y| x - y, &RnsColumn::sub, &RnsColumn::sub_assign),
         (&|x, y| x * y, &RnsColumn::mul, &RnsColumn::mul_assign),
+        (&|x, _| x * x, &|a, _| a.square(), &|a, _| a.mul_assign(&a.try_clone()?)),
         (&|x, _| -x, &|a, _| a.neg(), &|a, _| a.neg_assign()),
         (&|x, _| x * k, &|a, _| a.scale(k), &|a, _| a.scale_assign(k)),
     ];

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use gpu_field::__private::{Safeguards, with_safeguards};
+use gpu_field::__private::{Safeguards, with_large_tiles, with_safeguards};
 use gpu_field::prelude::*;
 
 use super::SMALL_BINDING;
@@ -18,6 +18,8 @@ pub static WIDE: LazyLock<Device> = LazyLock::new(|| open(Device::builder()));
 pub static PORTABLE: LazyLock<Device> = LazyLock::new(|| open(Device::builder().portable(true)));
 pub static WIDE_SPLIT: LazyLock<Device> =
     LazyLock::new(|| open(Device::builder().max_binding_size(SMALL_BINDING)));
+pub static LARGE_TILES: LazyLock<Device> =
+    LazyLock::new(|| open(with_large_tiles(Device::builder())));
 /// This one runs the self-tests, which must pass for every field.
 pub static PORTABLE_SPLIT: LazyLock<Device> = LazyLock::new(|| {
     Device::builder().portable(true).max_binding_size(SMALL_BINDING).gpu().unwrap()

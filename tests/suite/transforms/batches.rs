@@ -9,8 +9,8 @@ use p3_matrix::dense::RowMajorMatrix;
 use super::ORDERS;
 use super::oracles::{Oracle, arkworks, from_plonky3, naive, plonky3, to_plonky3};
 use crate::support::{
-    CPU, LAYOUTS, PORTABLE_SPLIT, WIDE, WIDE_SPLIT, all_devices, assert_same, laid_out, ordered,
-    random,
+    CPU, LARGE_TILES, LAYOUTS, PORTABLE_SPLIT, WIDE, WIDE_SPLIT, all_devices, assert_same,
+    laid_out, ordered, random,
 };
 
 type P3BabyBear = p3_baby_bear::BabyBear;
@@ -83,6 +83,14 @@ fn matrices_with_and_without_padding() {
     check(plonky3::<Goldilocks, p3_goldilocks::Goldilocks>, &[&WIDE_SPLIT], batch, ORDERS[2]);
     let batch = Batch { n: 1 << 10, height: 1 << 11, width: 3 };
     check(arkworks::<Bn254Fr, ark_bn254::Fr>, &[&CPU, &WIDE_SPLIT], batch, ORDERS[3]);
+}
+
+#[test]
+fn matrices_on_large_tiles() {
+    let shapes = [(2, 2, 4), (1 << 7, 130, 12), (1 << 11, 2052, 20)];
+    for ((n, height, width), orders) in shapes.into_iter().zip(ORDERS.into_iter().rev()) {
+        check(plonky3::<BabyBear, P3BabyBear>, &[&LARGE_TILES], Batch { n, height, width }, orders);
+    }
 }
 
 #[test]

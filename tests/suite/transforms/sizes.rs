@@ -5,7 +5,7 @@ use gpu_field::prelude::*;
 
 use super::oracles::{Oracle, arkworks, naive, plonky3};
 use super::{ORDERS, Pair};
-use crate::support::{CPU, PORTABLE, PORTABLE_SPLIT, WIDE, WIDE_SPLIT, random};
+use crate::support::{CPU, LARGE_TILES, PORTABLE, PORTABLE_SPLIT, WIDE, WIDE_SPLIT, random};
 
 const BABY_BEAR: Oracle<BabyBear> = plonky3::<_, p3_baby_bear::BabyBear>;
 const GOLDILOCKS: Oracle<Goldilocks> = plonky3::<_, p3_goldilocks::Goldilocks>;
@@ -73,6 +73,11 @@ fn baby_bear_portable() {
 fn baby_bear_in_many_buffers() {
     check(BABY_BEAR, &[&WIDE_SPLIT], 15..=17, Coverage::Full);
     check(BABY_BEAR, &[&PORTABLE_SPLIT], 14..=17, Coverage::Rotating);
+}
+
+#[test]
+fn baby_bear_on_large_tiles() {
+    check(BABY_BEAR, &[&LARGE_TILES], [1, 3, 9, 12, 13, 17, 20], Coverage::Rotating);
 }
 
 #[test]

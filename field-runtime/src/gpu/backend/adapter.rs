@@ -4,6 +4,7 @@ use gpu_field_templates::spec::Flavour;
 use wgpu::{Adapter, DeviceType, Features};
 
 use super::fault::Fault;
+use crate::gpu::card::{Card, Kind};
 use crate::gpu::info::AdapterInfo;
 use crate::gpu::{AdapterChoice, DeviceInfo, Limits, Options, Safeguards};
 use crate::{Error, Result};
@@ -32,14 +33,17 @@ fn compute_limits(limits: &wgpu::Limits) -> Vec<(&'static str, u64)> {
     )
 }
 
-/// Systems reset a GPU that does not yield for about two seconds. An H100 does 2^42.4 of this work in
-/// a second, and the slowest cards of a kind are taken to be 100 and 1,000 times slower.
-fn slice_work(info: &wgpu::AdapterInfo) -> u64 {
-    match info.device_type {
-        _ if ["H100", "H200"].iter().any(|card| info.name.contains(card)) => 1 << 38,
-        DeviceType::DiscreteGpu => 1 << 34,
-        _ => 1 << 31,
+fn card(info: &wgpu::AdapterInfo, options: &Options) -> Card {
+    let kind =
+        if info.device_type == DeviceType::DiscreteGpu { Kind::Discrete } else { Kind::Other };
+    let mut card = Card::named(&info.name, kind);
+    if options.safeguards == Safeguards::None {
+        card.slice_work = u64::MAX;
     }
+    if options.has_large_tiles {
+        (card.large_transform_len, card.cached_table_bytes) = (0, 0);
+    }
+    card
 }
 
 pub(super) struct Opened {
@@ -215,10 +219,6 @@ fn plan_limits(
         binding_bytes: binding_bytes & !15,
         workgroup_bytes: limits.max_compute_workgroup_storage_size,
         buffers: MAX_BUFFERS.min(limits.max_storage_buffers_per_shader_stage as usize),
-        slice_work: if options.safeguards == Safeguards::None {
-            u64::MAX
-        } else {
-            slice_work(info)
-        },
+        card: card(info, options),
     }
 }

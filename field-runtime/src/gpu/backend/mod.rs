@@ -17,6 +17,7 @@ mod pipeline;
 mod platform;
 mod profile;
 mod queue;
+mod staging;
 mod tables;
 mod transfer;
 mod verdict;

@@ -83,8 +83,8 @@ impl Gpu {
         self.inherit_verdicts(&buffers[..pipeline.bindings.writes], buffers);
         let group_work = (work / u64::from(workgroups.max(1))).max(1);
         // Only a dispatch's last slice may be rounded up to whole rows.
-        let each = 1 << (self.limits.slice_work / group_work).clamp(1, 1 << 30).ilog2();
-        let each = if work <= self.limits.slice_work { workgroups.max(1) } else { each };
+        let each = 1 << (self.limits.card.slice_work / group_work).clamp(1, 1 << 30).ilog2();
+        let each = if work <= self.limits.card.slice_work { workgroups.max(1) } else { each };
         for first in (0..workgroups).step_by(each as usize) {
             let slice = first..workgroups.min(first + each);
             let (work, raw) =
@@ -142,7 +142,7 @@ impl Queue {
             (pipeline::parse(driver, TOKEN.into())?, Bindings { writes: 2, reads: 0 });
         let queue = Self {
             batch: Batch::default(),
-            max_work: MAX_WORK.min(limits.slice_work),
+            max_work: MAX_WORK.min(limits.card.slice_work),
             binder: Binder::new(driver),
             in_flight: VecDeque::new(),
             unread: 0,

@@ -4,64 +4,26 @@
 
 use std::collections::VecDeque;
 
-use futures_channel::oneshot;
 use rayon::prelude::*;
 use wgpu::MapMode;
 
 use super::memory::Kind;
 use super::platform::CAN_BLOCK;
 use super::queue::TOKEN_BYTES;
+use super::staging::{Mapping, Staging};
 use super::{Buffer, Gpu, lock};
 use crate::Result;
 use crate::gpu::request::Cursor;
 use crate::gpu::{Span, Waiting};
 
-const MAX_PIECE_BYTES: u64 = 16 << 20;
-/// Short transfers share one size of buffer.
-const SMALL_PIECE_BYTES: u64 = 64 << 10;
-const MIN_PIECE_BYTES: u64 = 16;
 const PIECES_IN_FLIGHT: u64 = 3;
+/// The most that a read stages all at once. The host cannot page such memory out.
+#[cfg(any(feature = "arkworks", feature = "plonky3"))]
+const MAX_WHOLE_BYTES: u64 = 1 << 30;
 /// What one thread copies at a time.
 const STRIPE_BYTES: usize = 512 << 10;
 /// A readback buffer starts with the completion token, and its data a cache line later.
 const HEADER_BYTES: u64 = 64;
-
-/// A request to map a staging buffer. Dropping it unmaps the buffer, so a read that is abandoned
-/// half way returns its buffers to the pool in a usable state.
-struct Mapping {
-    raw: wgpu::Buffer,
-    outcome: Option<oneshot::Receiver<Result<(), wgpu::BufferAsyncError>>>,
-}
-
-impl Mapping {
-    fn request(buffer: &Buffer, mode: MapMode) -> Self {
-        let (sender, outcome) = oneshot::channel();
-        buffer.raw.map_async(mode, .., move |outcome| drop(sender.send(outcome)));
-        Self { raw: buffer.raw.clone(), outcome: Some(outcome) }
-    }
-
-    async fn ready(&mut self, gpu: &Gpu, buffer: &Buffer, waiting: Waiting) -> Result<()> {
-        let driver = &gpu.driver;
-        if let Some(outcome) = self.outcome.take() {
-            driver
-                .receive(buffer.last_use, outcome, waiting)
-                .await?
-                .map_err(|error| driver.fault.record(error))?;
-        }
-        driver.check()
-    }
-}
-
-impl Drop for Mapping {
-    fn drop(&mut self) {
-        self.raw.unmap();
-    }
-}
-
-struct Staging {
-    buffers: VecDeque<Buffer>,
-    piece_bytes: usize,
-}
 
 /// A piece on its way to the host. The mapping is dropped before its buffer returns to the pool.
 struct Arrival<'a> {
@@ -72,28 +34,13 @@ struct Arrival<'a> {
 }
 
 impl Gpu {
-    /// A transfer takes a small share of the room that is left, so none ever waits for another's buffers.
-    fn staging(&self, kind: Kind, total: usize, header: u64) -> Result<Staging> {
-        let wanted = (total as u64).next_power_of_two().clamp(SMALL_PIECE_BYTES, MAX_PIECE_BYTES);
-        let mut piece = wanted;
-        let buffers = self.evicting(|| {
-            self.allocate_kind(kind, |ledger| {
-                piece = wanted.min(1 << (ledger.staging_room() / 8).max(MIN_PIECE_BYTES).ilog2());
-                vec![
-                    header + piece;
-                    (total as u64).div_ceil(piece).clamp(1, PIECES_IN_FLIGHT) as usize
-                ]
-            })
-        })?;
-        Ok(Staging { buffers: buffers.into(), piece_bytes: piece as usize })
-    }
-
     /// Queues a copy of `bytes` to `targets`, which are as long in all.
     pub fn write(&self, bytes: &[u8], targets: &[Span]) -> Result<()> {
         if !CAN_BLOCK || bytes.is_empty() {
             return self.write_unstaged(bytes, targets);
         }
-        let Staging { mut buffers, piece_bytes } = self.staging(Kind::Upload, bytes.len(), 0)?;
+        let Staging { mut buffers, piece_bytes } =
+            self.staging(Kind::Upload, bytes.len(), 0, PIECES_IN_FLIGHT)?;
         let mut targets = Cursor::new(targets);
         for piece in bytes.chunks(piece_bytes) {
             let (buffer, len) = (&mut buffers[0], piece.len() as u64);
@@ -144,7 +91,7 @@ impl Gpu {
         waiting: Waiting,
     ) -> Result<()> {
         let Staging { mut buffers, piece_bytes } =
-            self.staging(Kind::Readback, bytes.len(), HEADER_BYTES)?;
+            self.staging(Kind::Readback, bytes.len(), HEADER_BYTES, PIECES_IN_FLIGHT)?;
         let mut sources = Cursor::new(sources);
         let nothing = bytes.is_empty().then_some(&mut [][..]);
         let mut pieces = bytes.chunks_mut(piece_bytes).chain(nothing);
@@ -160,10 +107,44 @@ impl Gpu {
             }
             let Some(mut arrival) = arrivals.pop_front() else { return Ok(()) };
             arrival.mapping.ready(self, &arrival.buffer, waiting).await?;
-            self.deliver(&mut arrival)?;
+            deliver(&self.checked_view(&arrival)?, arrival.target);
             drop(arrival.mapping);
             buffers.push_back(arrival.buffer);
         }
+    }
+
+    /// Whether there is room for [`Gpu::read_whole`].
+    #[cfg(any(feature = "arkworks", feature = "plonky3"))]
+    pub fn can_read_whole(&self, bytes: usize) -> bool {
+        bytes as u64 <= MAX_WHOLE_BYTES.min(lock(&self.memory).staging_room() / 8)
+    }
+
+    /// A blocking [`Gpu::read`] that stages every piece first, and so leaves `bytes` alone after an error.
+    #[cfg(any(feature = "arkworks", feature = "plonky3"))]
+    pub async fn read_whole(&self, sources: &[Span<'_>], bytes: &mut [u8]) -> Result<()> {
+        self.check_verdicts(sources, Waiting::Blocking).await?;
+        let Staging { buffers, piece_bytes } =
+            self.staging(Kind::Readback, bytes.len(), HEADER_BYTES, u64::MAX)?;
+        let (mut sources, mut arrivals) = (Cursor::new(sources), Vec::new());
+        for (buffer, target) in buffers.into_iter().zip(bytes.chunks_mut(piece_bytes)) {
+            arrivals.push(self.request_piece(
+                &sources.take(target.len() as u64),
+                buffer,
+                target,
+            )?);
+        }
+        let mut views = Vec::new();
+        for arrival in &mut arrivals {
+            arrival.mapping.ready(self, &arrival.buffer, Waiting::Blocking).await?;
+            views.push(self.checked_view(arrival)?);
+        }
+        let pieces: Vec<_> = views
+            .iter()
+            .zip(&mut arrivals)
+            .map(|(view, arrival)| (&view[..], &mut *arrival.target))
+            .collect();
+        pieces.into_par_iter().for_each(|(view, target)| deliver(view, target));
+        Ok(())
     }
 
     fn request_piece<'a>(
@@ -188,7 +169,8 @@ impl Gpu {
         })
     }
 
-    fn deliver(&self, arrival: &mut Arrival) -> Result<()> {
+    /// The mapped bytes, if every pass before them ran to its end.
+    fn checked_view(&self, arrival: &Arrival) -> Result<wgpu::BufferView> {
         let fault = &self.driver.fault;
         let end = HEADER_BYTES + arrival.target.len() as u64;
         let view =
@@ -202,13 +184,14 @@ impl Gpu {
                 "the driver ran only {token} of {expected} compute passes to their end"
             )));
         }
-        let stripes = arrival
-            .target
-            .par_chunks_mut(STRIPE_BYTES)
-            .zip(view[HEADER_BYTES as usize..].par_chunks(STRIPE_BYTES));
-        stripes.for_each(|(target, source)| target.copy_from_slice(source));
-        Ok(())
+        Ok(view)
     }
+}
+
+fn deliver(view: &[u8], target: &mut [u8]) {
+    let sources = view[HEADER_BYTES as usize..].par_chunks(STRIPE_BYTES);
+    let stripes = target.par_chunks_mut(STRIPE_BYTES).zip(sources);
+    stripes.for_each(|(target, source)| target.copy_from_slice(source));
 }
 
 fn fill(mut target: wgpu::WriteOnly<'_, [u8]>, source: &[u8]) {

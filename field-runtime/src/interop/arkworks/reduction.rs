@@ -95,7 +95,7 @@ impl<F: PrimeField> Witness<'_, F> {
         if integer(domain.group_gen().into_bigint()) != field.root_of_unity(domain.size().ilog2()) {
             return Err(Error::Unsupported {
                 what: "a quotient",
-                plan: "a domain that has a root of its own",
+                context: "a domain that has a root of its own",
             });
         }
         let mut words = plain::zeros::<u64>(limbs * domain.size())?;
@@ -104,12 +104,11 @@ impl<F: PrimeField> Witness<'_, F> {
             rows.for_each(|(row, words)| {
                 words.copy_from_slice(self.evaluation(operand, row).into_bigint().as_ref())
             });
-            let column = UntypedColumn::upload(device, &field, plain::bytes(&words))?;
+            let mut column = UntypedColumn::upload(device, &field, plain::bytes(&words))?;
             if operand == Operand::A {
-                column.scaled(&field.spec().to_stored(&BigUint::ONE))
-            } else {
-                Ok(column)
+                column.scale_assign(&field.spec().to_stored(&BigUint::ONE))?;
             }
+            Ok(column)
         })?;
         h.read_into(plain::bytes_mut(&mut words))?;
         let element = |words: &[u64]| {

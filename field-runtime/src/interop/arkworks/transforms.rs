@@ -3,6 +3,7 @@
 use ark_ff::FftField;
 use ark_poly::{EvaluationDomain, Radix2EvaluationDomain};
 
+use crate::interop::overwrite::overwrite;
 use crate::ops::padded;
 use crate::transform::Quotient;
 use crate::{Column, Device, Error, Executor, FieldElement, Ntt, Result};
@@ -46,8 +47,7 @@ fn offload<F: FftField + FieldElement<PrimeSubfield = F>>(
     executor.offload(domain.size(), |device| {
         let mut column = upload_resized(device, values, domain.size())?;
         transform(&ntt(domain)?, &mut column)?;
-        *values = column.to_vec()?;
-        Ok(())
+        overwrite(values, &column)
     })
 }
 

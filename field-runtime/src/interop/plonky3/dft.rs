@@ -6,6 +6,7 @@ use p3_matrix::Matrix as _;
 use p3_matrix::bitrev::{BitReversedMatrixView, BitReversibleMatrix};
 use p3_matrix::dense::RowMajorMatrix;
 
+use crate::interop::overwrite::overwrite;
 use crate::{Executor, FieldElement, Layout, Matrix, Ntt, Order, Result};
 
 /// Takes the place of `Radix2DitParallel` in a STARK's configuration, and gives the same results.
@@ -29,21 +30,20 @@ impl<F: TwoAdicField + FieldElement<PrimeSubfield = F>> GpuDft<F> {
         &self.executor
     }
 
-    /// `transform` gets a plan for the matrix's height on the coset of `shift`.
+    /// `transform` gets a plan for the matrix's height on the coset of `shift`. An error is the
+    /// matrix as it was, for the CPU.
     fn offload(
         &self,
-        input: &RowMajorMatrix<F>,
+        mut matrix: RowMajorMatrix<F>,
         shift: F,
         transform: impl FnOnce(Ntt<F>, Matrix<F>) -> Result<Matrix<F>>,
-    ) -> Option<RowMajorMatrix<F>> {
-        self.executor.offload(input.values.len(), |device| {
-            let ntt = Ntt::new(input.height())?.coset(shift);
-            let output = transform(
-                ntt,
-                device.upload_matrix(&input.values, input.width, Layout::RowMajor)?,
-            )?;
-            Ok(RowMajorMatrix::new(output.to_vec()?, input.width))
-        })
+    ) -> Result<RowMajorMatrix<F>, RowMajorMatrix<F>> {
+        let outcome = self.executor.offload(matrix.values.len(), |device| {
+            let ntt = Ntt::new(matrix.height())?.coset(shift);
+            let input = device.upload_matrix(&matrix.values, matrix.width, Layout::RowMajor)?;
+            overwrite(&mut matrix.values, &transform(ntt, input)?.elements)
+        });
+        if outcome.is_some() { Ok(matrix) } else { Err(matrix) }
     }
 }
 
@@ -51,27 +51,27 @@ impl<F: TwoAdicField + Ord + FieldElement<PrimeSubfield = F>> TwoAdicSubgroupDft
     type Evaluations = BitReversedMatrixView<RowMajorMatrix<F>>;
 
     fn dft_batch(&self, coefficients: RowMajorMatrix<F>) -> Self::Evaluations {
-        self.offload(&coefficients, F::ONE, forward).map_or_else(
-            || self.on_cpu.dft_batch(coefficients),
+        self.offload(coefficients, F::ONE, forward).map_or_else(
+            |input| self.on_cpu.dft_batch(input),
             BitReversibleMatrix::bit_reverse_rows,
         )
     }
 
     fn coset_dft_batch(&self, coefficients: RowMajorMatrix<F>, shift: F) -> Self::Evaluations {
-        self.offload(&coefficients, shift, forward).map_or_else(
-            || self.on_cpu.coset_dft_batch(coefficients, shift),
+        self.offload(coefficients, shift, forward).map_or_else(
+            |input| self.on_cpu.coset_dft_batch(input, shift),
             BitReversibleMatrix::bit_reverse_rows,
         )
     }
 
     fn idft_batch(&self, evaluations: RowMajorMatrix<F>) -> RowMajorMatrix<F> {
-        self.offload(&evaluations, F::ONE, inverse)
-            .unwrap_or_else(|| self.on_cpu.idft_batch(evaluations))
+        self.offload(evaluations, F::ONE, inverse)
+            .unwrap_or_else(|input| self.on_cpu.idft_batch(input))
     }
 
     fn coset_idft_batch(&self, evaluations: RowMajorMatrix<F>, shift: F) -> RowMajorMatrix<F> {
-        self.offload(&evaluations, shift, inverse)
-            .unwrap_or_else(|| self.on_cpu.coset_idft_batch(evaluations, shift))
+        self.offload(evaluations, shift, inverse)
+            .unwrap_or_else(|input| self.on_cpu.coset_idft_batch(input, shift))
     }
 
     fn coset_lde_batch(
@@ -81,11 +81,11 @@ impl<F: TwoAdicField + Ord + FieldElement<PrimeSubfield = F>> TwoAdicSubgroupDft
         shift: F,
     ) -> Self::Evaluations {
         let blowup = 1usize.unbounded_shl(added_bits.try_into().unwrap_or(u32::MAX));
-        self.offload(&evaluations, shift, |ntt, matrix| {
+        self.offload(evaluations, shift, |ntt, matrix| {
             ntt.evaluations(Order::BitReversed).extend(&matrix, blowup)
         })
         .map_or_else(
-            || self.on_cpu.coset_lde_batch(evaluations, added_bits, shift),
+            |input| self.on_cpu.coset_lde_batch(input, added_bits, shift),
             BitReversibleMatrix::bit_reverse_rows,
         )
     }

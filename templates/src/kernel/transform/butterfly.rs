@@ -47,14 +47,16 @@ pub struct Scaling {
 pub(super) enum Twiddle {
     /// The product of these, and so 1 if there are none.
     Factors(Vec<Value>),
-    /// An entry and its companion.
-    Paired(Vec<Value>),
+    /// One from [`Arithmetic::prepare`].
+    Prepared(Value),
 }
 
 impl Twiddle {
     fn entries(&self) -> &[Value] {
-        let (Self::Factors(entries) | Self::Paired(entries)) = self;
-        entries
+        match self {
+            Self::Factors(entries) => entries,
+            Self::Prepared(entry) => std::slice::from_ref(entry),
+        }
     }
 
     /// x times this. The entries are the program's inputs from position `first` on.
@@ -66,7 +68,7 @@ impl Twiddle {
             Self::Factors(_) => {
                 entries.into_iter().fold(x, |x, y| graph.push(Step::MulPrescaled(x, y)))
             }
-            Self::Paired(_) => graph.push(Step::MulPaired(x, entries[0], entries[1])),
+            Self::Prepared(_) => graph.push(Step::MulPrepared(x, entries[0])),
         }
     }
 }

@@ -2,13 +2,17 @@
 
 mod butterfly;
 mod crossing;
+mod exchange;
 mod pass;
+mod prepared;
 mod rounds;
 mod thread;
+mod twiddle;
 
 pub use butterfly::{Butterfly, Digits, Scaling, Side};
 pub use crossing::Crossing;
 pub use pass::{Indexing, Pass, PassParameters};
+pub use prepared::prepared_words;
 pub use rounds::Tile;
 
 use super::{field, reversal, skeleton};
@@ -23,6 +27,8 @@ pub enum Filler {
     Powers,
     /// `circle_table.wgsl`.
     Circle,
+    /// `prepare.wgsl`.
+    Prepared,
 }
 
 impl Filler {
@@ -30,6 +36,7 @@ impl Filler {
     pub fn module(self, spec: &FieldSpec, flavour: Flavour) -> Result<String, limb::Error> {
         let names = Names::default();
         let kernel = match self {
+            Self::Prepared => return prepared::module(spec, flavour),
             Self::Powers => skeleton(include_str!("../../../wgsl/table.wgsl"), &names).render(),
             Self::Circle => {
                 skeleton(include_str!("../../../wgsl/circle_table.wgsl"), &names).render()

@@ -1,7 +1,7 @@
 //! Several stages on a tile, with no loop and no branch.
 
 use super::thread::{Imports, Thread};
-use super::{Butterfly, Scaling, Tile};
+use super::{Butterfly, Scaling, Tile, prepared_words};
 use crate::arith;
 use crate::kernel::stored::{stored_type, word_slot};
 use crate::kernel::{division, divisor, skeleton};
@@ -36,8 +36,11 @@ pub struct Pass {
     pub is_contiguous: bool,
     /// Whether the stride and the width are powers of two, and the lanes fill every tile.
     pub is_regular: bool,
-    /// Its lowest stages, which have twiddles with no companion in the table.
-    pub unpaired_stages: u32,
+    /// Its lowest stages, whose twiddles are not in the prepared table.
+    pub unprepared_stages: u32,
+    /// Its lowest stages, whose twiddles it makes from the table's start and one entry for each lane.
+    /// Reading them would take as long as reading the data. Only with [`Indexing::Shared`].
+    pub derived_stages: u32,
     /// A scaling that rides in it.
     pub scaling: Option<Scaling>,
 }
@@ -85,6 +88,7 @@ impl Pass {
         let names = Names::default();
         let field = &*arith::for_field(spec, flavour, names.prefix());
         let packet_words = spec.words() << self.tile.packet_bits;
+        let prepared_words = prepared_words(field).unwrap_or(1);
         let mut rounds = self.tile.rounds();
         if self.butterfly == Butterfly::GentlemanSande {
             rounds.reverse();
@@ -92,7 +96,7 @@ impl Pass {
         }
 
         let mut b = Builder::new(flavour);
-        let imports = Imports::new(&mut b, spec, packet_words);
+        let imports = Imports::new(&mut b, spec, packet_words, prepared_words);
         let thread =
             Slot::new("thread", Shape::Word, vec![Range::up_to((self.tile.threads() - 1).into())]);
         let signature = Signature {
@@ -117,7 +121,7 @@ impl Pass {
         });
 
         let slots = if rounds.len() > 1 {
-            Tile::slots(self.tile.bits) * field.resting().limbs.len() as u32
+            self.tile.plane_len() * field.resting().limbs.len() as u32
         } else {
             1
         };
@@ -125,6 +129,7 @@ impl Pass {
             .with("STAGE_COUNT", self.tile.stage_bits)
             .with("PACKET_TYPE", stored_type(packet_words))
             .with("ELEMENT_TYPE", stored_type(spec.words()))
+            .with("PREPARED_TYPE", stored_type(prepared_words))
             .with("SLOT_COUNT", slots)
             .with("IS_REGULAR", self.is_regular)
             .with("IS_HEAP", matches!(self.indexing, Indexing::Heap | Indexing::HeapBottom))

@@ -21,7 +21,8 @@ pub struct Tile {
     pub adjacent_bits: u32,
     /// log2 of a thread's elements, which is more than `packet_bits`.
     pub register_bits: u32,
-    /// log2 of the elements that one access moves. They must be of one lane, contiguous and aligned.
+    /// log2 of the elements that one access moves. They must be contiguous and aligned, and be either
+    /// of one lane or of adjacent ones.
     pub packet_bits: u32,
     /// log2 of the contiguous elements that neighbouring threads should move together.
     pub run_bits: u32,
@@ -37,9 +38,9 @@ pub(super) struct Round {
     pub stages: Vec<u32>,
 }
 
-/// What a bit adds to an element's slot. One spare word in 32 spreads any five neighbouring bits
-/// over all banks, and a sum of weights keeps a thread's offsets constant.
-pub(super) fn slot_weight(bit: u32) -> u32 {
+/// One spare word in 32 spreads any five neighbouring bits over all banks, and a sum of weights keeps a
+/// thread's offsets constant.
+fn padded_weight(bit: u32) -> u32 {
     (0..=bit / BANK_BITS).map(|level| 1 << (bit - level * BANK_BITS)).sum()
 }
 
@@ -51,7 +52,23 @@ impl Tile {
 
     /// The slots that one word of each element takes in a tile of 2^`bits` elements.
     pub fn slots(bits: u32) -> u32 {
-        (0..bits).map(slot_weight).sum::<u32>() + 1
+        (0..bits).map(padded_weight).sum::<u32>() + 1
+    }
+
+    /// log2 of the lanes in a packet. A thread keeps them all through a pass, so they share its twiddles.
+    /// They take turns in workgroup memory, which leaves room for more workgroups.
+    pub(super) fn kept_bits(&self) -> u32 {
+        self.packet_bits.min(self.adjacent_bits)
+    }
+
+    /// The slots that one word of each element takes in a turn.
+    pub(super) fn plane_len(&self) -> u32 {
+        Self::slots(self.bits - self.kept_bits())
+    }
+
+    /// What a bit adds to an element's slot.
+    pub(super) fn slot_weight(&self, bit: u32) -> u32 {
+        bit.checked_sub(self.kept_bits()).map_or(0, padded_weight)
     }
 
     pub(super) fn stages(&self) -> Range<u32> {
@@ -78,8 +95,8 @@ impl Tile {
         let mut pending: Vec<u32> = self.stages().rev().collect();
         let mut rounds: Vec<Round> = Vec::new();
         while !pending.is_empty() {
-            let mut registers: Vec<u32> =
-                if rounds.is_empty() { (0..self.packet_bits).collect() } else { Vec::new() };
+            let held_bits = if rounds.is_empty() { self.packet_bits } else { self.kept_bits() };
+            let mut registers: Vec<u32> = (0..held_bits).collect();
             let mut stages = Vec::new();
             while let Some(&bit) = pending.first().filter(|bit| {
                 registers.contains(bit) || registers.len() < self.register_bits as usize

@@ -1,11 +1,9 @@
 //! One thread's code in a pass: its loads, its rounds of butterflies, and its stores.
 
-use num_bigint::BigUint;
-
-use super::butterfly::{Table, Twiddle};
-use super::rounds::{Round, slot_weight};
-use super::{Indexing, Pass, Side, Tile};
-use crate::arith::{Arithmetic, Bound, Value};
+use super::butterfly::Table;
+use super::rounds::Round;
+use super::{Pass, Side, Tile};
+use crate::arith::{Arithmetic, Value};
 use crate::kernel::stored::{stored_slot, word_slot};
 use crate::limb::{Binary, Builder, FunctionId, Import, Shape, Slot, Word};
 use crate::spec::FieldSpec;
@@ -15,17 +13,22 @@ pub(super) struct Imports {
     locate: FunctionId,
     load: FunctionId,
     store: FunctionId,
-    twiddles: Table,
-    twiddle_vector: FunctionId,
-    companions: Table,
+    pub twiddles: Table,
+    pub twiddle_vector: FunctionId,
+    pub prepared_twiddle: FunctionId,
     factors: Table,
-    put: FunctionId,
-    take: FunctionId,
-    barrier: FunctionId,
+    pub put: FunctionId,
+    pub take: FunctionId,
+    pub barrier: FunctionId,
 }
 
 impl Imports {
-    pub fn new(b: &mut Builder, spec: &FieldSpec, packet_words: usize) -> Self {
+    pub fn new(
+        b: &mut Builder,
+        spec: &FieldSpec,
+        packet_words: usize,
+        prepared_words: usize,
+    ) -> Self {
         let packet = stored_slot("words", packet_words);
         Self {
             locate: b.import(
@@ -48,7 +51,12 @@ impl Imports {
                 vec![word_slot("index")],
                 stored_slot("words", 4),
             ),
-            companions: Table::import(b, "companion", spec),
+            prepared_twiddle: b.import(
+                "prepared_twiddle",
+                Import::Pure,
+                vec![word_slot("index")],
+                stored_slot("words", prepared_words),
+            ),
             factors: Table::import(b, "factor", spec),
             put: b.import(
                 "put",
@@ -63,9 +71,9 @@ impl Imports {
 }
 
 /// Where the element in one register belongs.
-struct Location {
+pub(super) struct Location {
     lane: Word,
-    block: Word,
+    pub block: Word,
     row: Word,
     /// The index of its packet in the buffer.
     packet: Word,
@@ -84,7 +92,7 @@ pub(super) struct Thread<'a> {
 }
 
 /// The sum of the weights of the register bits that are set in a register's number.
-fn register_share(round: &Round, register: usize, weight: impl Fn(u32) -> u32) -> u64 {
+pub(super) fn register_share(round: &Round, register: usize, weight: impl Fn(u32) -> u32) -> u64 {
     round
         .registers
         .iter()
@@ -99,7 +107,7 @@ impl Thread<'_> {
         let mut values = self.load(&rounds[0]);
         for (index, round) in rounds.iter().enumerate() {
             if index > 0 {
-                values = self.exchange(&rounds[index - 1], round, &values);
+                self.exchange(&rounds[index - 1], round, &mut values);
             }
             round.stages.iter().for_each(|&bit| self.stage(round, bit, &mut values));
         }
@@ -107,7 +115,7 @@ impl Thread<'_> {
     }
 
     /// The sum of the weights of the bits that the thread's number sets.
-    fn thread_share(&mut self, round: &Round, weight: impl Fn(u32) -> u32) -> Word {
+    pub fn thread_share(&mut self, round: &Round, weight: impl Fn(u32) -> u32) -> Word {
         let weights: Vec<u32> = round.threads.iter().map(|&bit| weight(bit)).collect();
         let (mut sum, mut start) = (self.b.u32(0), 0);
         // Bits whose weights double move together.
@@ -121,7 +129,7 @@ impl Thread<'_> {
         sum
     }
 
-    fn locate(&mut self, round: &Round, register: usize) -> Location {
+    pub fn locate(&mut self, round: &Round, register: usize) -> Location {
         let tile = self.pass.tile;
         let [lane, place] = [Tile::lane_weight, Tile::place_weight]
             .map(|weight| self.thread_share(round, |bit| weight(&tile, bit)));
@@ -193,102 +201,5 @@ impl Thread<'_> {
             [values[low], values[low + partner]] =
                 self.pass.butterfly.lower(self.b, self.field, pair, &twiddle);
         }
-    }
-
-    /// The twiddle of a register's pair in the stage on `bit`.
-    fn twiddle(&mut self, round: &Round, bit: u32, register: usize) -> Twiddle {
-        let tile = self.pass.tile;
-        let weight = |upper: u32| {
-            if upper > bit { tile.place_weight(upper) >> (bit + 1 - tile.adjacent_bits) } else { 0 }
-        };
-        let (mut base, offset) =
-            (self.thread_share(round, weight), register_share(round, register, weight));
-        if self.pass.indexing != Indexing::SharedTop {
-            let block = self.locate(round, register).block;
-            let first_block = self.b.shift_left(block, tile.stages().end - 1 - bit);
-            base = self.b.wrapping(Binary::Add, first_block, base);
-        }
-        if base.constant() == Some(0) && offset == 0 {
-            return Twiddle::Factors(Vec::new());
-        }
-        if self.pass.indexing == Indexing::HeapBottom && bit == tile.adjacent_bits {
-            return self.borrowed_twiddle(base, offset);
-        }
-        let index = self.b.wrapping_with(Binary::Add, base, offset);
-        if bit >= tile.adjacent_bits + self.pass.unpaired_stages {
-            let tables = [self.imports.twiddles, self.imports.companions];
-            return Twiddle::Paired(
-                tables.map(|table| table.entry(self.b, self.field, index)).into(),
-            );
-        }
-
-        // Where the thread needs all the small twiddles in an aligned vector, it reads them at once.
-        let words = self.field.spec().words();
-        let vector_bits = (4 / words).checked_ilog2().unwrap_or(0);
-        if vector_bits > 0
-            && (bit + 1..=bit + vector_bits)
-                .all(|upper| tile.stages().contains(&upper) && round.registers.contains(&upper))
-        {
-            let base = self.b.shift_right(base, vector_bits);
-            let index = self.b.wrapping_with(Binary::Add, base, offset >> vector_bits);
-            let vector = self.b.call(self.imports.twiddle_vector, &[&[index]]);
-            let entry = &vector[offset as usize * words % 4..][..words];
-            return Twiddle::Factors(vec![self.field.load(self.b, entry)]);
-        }
-        Twiddle::Factors(vec![self.imports.twiddles.entry(self.b, self.field, index)])
-    }
-
-    /// The twiddle that [`Indexing::HeapBottom`] gives the block `base` + `offset`. The two share no bit.
-    fn borrowed_twiddle(&mut self, base: Word, offset: u64) -> Twiddle {
-        let (b, field) = (&mut *self.b, self.field);
-        let parents = b.shift_right(base, 1);
-        let parent = b.wrapping_with(Binary::Add, parents, offset >> 1);
-        let sibling = b.wrapping_with(Binary::Xor, parent, 1);
-        let entry = self.imports.twiddles.entry(b, field, sibling);
-        let zero = field.constant(b, &BigUint::ZERO);
-        let negated = field.sub(b, &zero, &entry);
-        let mut choices = [entry, negated].map(|x| field.store(b, &x));
-        if (offset ^ (offset >> 1)) & 1 == 1 {
-            choices.reverse();
-        }
-        let differences = b.wrapping(Binary::Xor, base, parents);
-        let parity = b.low_bits(differences, 1);
-        let is_even = b.wrapping_with(Binary::Less, parity, 1);
-        let pairs = choices[0].iter().zip(&choices[1]);
-        let words: Vec<Word> = pairs.map(|(&even, &odd)| b.select(is_even, even, odd)).collect();
-        Twiddle::Factors(vec![field.load(b, &words)])
-    }
-
-    /// Passes the values through workgroup memory, limb plane by limb plane. A thread puts into the
-    /// slots that it last took from, so one barrier is enough.
-    fn exchange(&mut self, from: &Round, to: &Round, values: &[Value]) -> Vec<Value> {
-        let values: Vec<Value> = values.iter().map(|x| self.field.compact(self.b, x)).collect();
-        let bound = Bound::covering(&values);
-        let [writer, reader] = [from, to].map(|round| self.thread_share(round, slot_weight));
-        let plane = u64::from(Tile::slots(self.pass.tile.bits));
-        let b = &mut *self.b;
-        let slot = |b: &mut Builder, base, round, register, limb: usize| {
-            b.wrapping_with(
-                Binary::Add,
-                base,
-                register_share(round, register, slot_weight) + limb as u64 * plane,
-            )
-        };
-        for (register, x) in values.iter().enumerate() {
-            for (limb, word) in bound.limbs_of(b, x).into_iter().enumerate() {
-                let slot = slot(b, writer, from, register, limb);
-                b.call(self.imports.put, &[&[slot], &[word]]);
-            }
-        }
-        b.call(self.imports.barrier, &[]);
-        let taken = (0..values.len()).map(|register| {
-            let limbs = bound.limbs.iter().enumerate().map(|(limb, range)| {
-                let slot = slot(b, reader, to, register, limb);
-                let word = b.call(self.imports.take, &[&[slot]])[0];
-                b.at_most(word, range.max)
-            });
-            bound.value(&limbs.collect::<Vec<Word>>())
-        });
-        taken.collect()
     }
 }
