@@ -9,7 +9,7 @@ pub(crate) struct Card {
     pub slice_work: u64,
     /// A transform reads a table of twiddles of up to this size, and computes most of a larger one.
     pub cached_table_bytes: u64,
-    /// From this many elements, a transform of a one-word field takes tiles that need many registers.
+    /// From this many elements, a transform of a field of one or two words takes tiles that need many registers.
     pub large_transform_len: usize,
 }
 

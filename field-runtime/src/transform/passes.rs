@@ -78,7 +78,7 @@ const ONE_WORD: Tuning = Tuning {
 };
 const ONE_WORD_LARGE: Tuning = Tuning {
     min_tile_bits: 10,
-    contiguous: grip(5, 2),
+    contiguous: grip(4, 1),
     strided: grip(5, 2),
     wanted_run_bits: 6,
     ..ONE_WORD
@@ -103,14 +103,18 @@ const FOUR_WORDS: Tuning = Tuning {
 const TWO_WORDS: Tuning =
     Tuning { max_shared_bits: 10, run_bits: 2, wanted_run_bits: 2, ..FOUR_WORDS };
 
+const TWO_WORDS_LARGE: Tuning = Tuning { strided: grip(3, 1), wanted_run_bits: 3, ..TWO_WORDS };
+
 impl Tuning {
     /// For the first 2^`bits` rows of some strips. The sizes were chosen on an H100.
     pub fn new(spec: &FieldSpec, limits: Limits, bits: u32, strips: Strips) -> Self {
-        let is_large = strips.width() << bits >= limits.card.large_transform_len;
-        let has_vectors = strips.row_len == 1 || strips.row_len.is_multiple_of(4);
+        let has_vectors =
+            (strips.row_len == 1 || strips.row_len.is_multiple_of(4)) && strips.start_on(4);
+        let is_large = has_vectors && strips.width() << bits >= limits.card.large_transform_len;
         let mut tuning = match spec.words() {
-            1 if is_large && has_vectors && strips.start_on(4) => ONE_WORD_LARGE,
+            1 if is_large => ONE_WORD_LARGE,
             1 => ONE_WORD,
+            2 if is_large => TWO_WORDS_LARGE,
             2 => TWO_WORDS,
             4 => FOUR_WORDS,
             _ => MANY_WORDS,

@@ -31,7 +31,7 @@ fn assert_lost<T: std::fmt::Debug>(outcome: Result<T>) {
 }
 
 #[wasm_bindgen]
-async fn with_blocking_calls_that_name_their_twins() -> Result<(), JsError> {
+pub async fn with_blocking_calls_that_name_their_twins() -> Result<(), JsError> {
     let device = Device::new_async().await?;
     assert!(device.info().is_portable() && Device::adapters_async().await?.len() == 1);
     let column = device.zeros::<BabyBear>(4)?;
@@ -54,7 +54,7 @@ async fn with_blocking_calls_that_name_their_twins() -> Result<(), JsError> {
 }
 
 #[wasm_bindgen]
-async fn with_a_column_over_the_default_binding() -> Result<(), JsError> {
+pub async fn with_a_column_over_the_default_binding() -> Result<(), JsError> {
     let (device, xs) = (Device::gpu_async().await?, random::<BabyBear>(1000, 1));
     let (len, padding) = ((1 << 25) + 4, device.upload(&xs)?);
     let zeros = device.zeros::<BabyBear>(len)?;
@@ -63,7 +63,7 @@ async fn with_a_column_over_the_default_binding() -> Result<(), JsError> {
 }
 
 #[wasm_bindgen]
-async fn with_a_lost_device() -> Result<(), JsError> {
+pub async fn with_a_lost_device() -> Result<(), JsError> {
     let device = gpu().await;
     let executor = Executor::new(device.clone()).threshold(0).allow_software(true);
     assert_same(&executor.run_async(1, squares).await?, &expected_squares(), "before");
@@ -79,7 +79,7 @@ async fn with_a_lost_device() -> Result<(), JsError> {
 }
 
 #[wasm_bindgen]
-async fn with_a_refusal_that_comes_late() -> Result<(), JsError> {
+pub async fn with_a_refusal_that_comes_late() -> Result<(), JsError> {
     let device = gpu().await;
     // This leaves its data in the staging buffer that the next read takes.
     assert_eq!(device.upload(&[1u32; 8])?.to_vec_async().await?, [1; 8]);
@@ -89,7 +89,7 @@ async fn with_a_refusal_that_comes_late() -> Result<(), JsError> {
 }
 
 #[wasm_bindgen]
-async fn with_wrong_kernels_and_a_pass_cut_short() {
+pub async fn with_wrong_kernels_and_a_pass_cut_short() {
     let device = gpu().await;
     inject(&device, Injection::WrongResults(Reach::BothFlavours), 0);
     for _ in 0..2 {
@@ -101,7 +101,7 @@ async fn with_wrong_kernels_and_a_pass_cut_short() {
 }
 
 #[wasm_bindgen]
-async fn without_an_adapter() -> Result<(), JsError> {
+pub async fn without_an_adapter() -> Result<(), JsError> {
     for step in [|| (), remove_webgpu] {
         step();
         assert!(matches!(Device::gpu_async().await, Err(Error::NoAdapter { .. })));

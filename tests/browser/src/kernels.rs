@@ -30,7 +30,7 @@ fn column<F: PrimeField>(device: &Device, len: usize) -> Result<Column<F>> {
 }
 
 #[wasm_bindgen]
-async fn with_transforms() {
+pub async fn with_transforms() {
     let device = &gpu().await;
     compare(device, "an NTT across buffers", |device| {
         let mut xs = column::<F>(device, LEN)?;
@@ -50,7 +50,7 @@ async fn with_transforms() {
 }
 
 #[wasm_bindgen]
-async fn with_helpers() {
+pub async fn with_helpers() {
     let device = &gpu().await;
     compare(device, "a scan and a fold", |device| {
         let xs = column::<F>(device, LEN)?.running_product()?;
@@ -79,7 +79,7 @@ async fn with_helpers() {
 }
 
 #[wasm_bindgen]
-async fn with_exact_integers() -> Result<(), JsError> {
+pub async fn with_exact_integers() -> Result<(), JsError> {
     let integers: Vec<BigInt> = (0..50).map(|power| BigInt::from(-3).pow(power)).collect();
     let column = gpu().await.upload_rns(&RnsBasis::for_bits(200)?, &integers)?;
     let expected: BigInt = integers.iter().map(|x| x * x - x).sum();
@@ -88,7 +88,7 @@ async fn with_exact_integers() -> Result<(), JsError> {
 }
 
 #[wasm_bindgen]
-async fn with_a_users_wgsl() -> Result<(), JsError> {
+pub async fn with_a_users_wgsl() -> Result<(), JsError> {
     let code = wgsl!(
         Fp = Goldilocks,
         "

@@ -29,7 +29,7 @@ extern "C" {
 }
 
 #[wasm_bindgen(start)]
-fn start() {
+pub fn start() {
     std::panic::set_hook(Box::new(|panic| fail(&panic.to_string())));
 }
 
@@ -50,16 +50,16 @@ async fn conformance<F: PrimeField + NoUninit + Zeroable + CheckedBitPattern>() 
 }
 
 #[wasm_bindgen]
-async fn with_conformance_of_baby_bear() {
+pub async fn with_conformance_of_baby_bear() {
     conformance::<BabyBear>().await;
 }
 
 #[wasm_bindgen]
-async fn with_conformance_of_goldilocks() {
+pub async fn with_conformance_of_goldilocks() {
     conformance::<Goldilocks>().await;
 }
 
 #[wasm_bindgen]
-async fn with_conformance_of_bn254_fr() {
+pub async fn with_conformance_of_bn254_fr() {
     conformance::<Bn254Fr>().await;
 }

@@ -76,7 +76,8 @@ fn baby_bear_in_many_buffers() {
 }
 
 #[test]
-fn baby_bear_on_large_tiles() {
+fn large_tiles() {
+    check(GOLDILOCKS, &[&LARGE_TILES], [12, 18], Coverage::Rotating);
     check(BABY_BEAR, &[&LARGE_TILES], [1, 3, 9, 12, 13, 17, 20], Coverage::Rotating);
 }
 
