@@ -2,6 +2,7 @@
 //! for a browser with or without WebGPU, and runs in a worker of its own.
 
 #![cfg(target_family = "wasm")]
+#![expect(missing_docs, reason = "the exports are tests")]
 
 #[path = "../../suite/conformance/columns.rs"]
 mod columns;
