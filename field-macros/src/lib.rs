@@ -26,6 +26,15 @@ use crate::options::{Options, Syntax};
 /// `^` is a power, and plain digits are always decimal.
 ///
 /// The macro supplies `Clone`, `Copy`, `Debug`, `Default`, `PartialEq`, `Eq` and `Hash`.
+///
+/// ```
+/// use gpu_field::prelude::*;
+///
+/// #[gpu_field(modulus = "2^255 - 19")]
+/// struct Felt;
+///
+/// assert_eq!(Felt::from(2).pow(&[255]), Felt::from(19));
+/// ```
 #[proc_macro_attribute]
 pub fn gpu_field(options: TokenStream, item: TokenStream) -> TokenStream {
     declare::<prime::Prime>(options, item)
@@ -43,6 +52,18 @@ pub fn gpu_field(options: TokenStream, item: TokenStream) -> TokenStream {
 ///
 /// An element can have 32 coordinates in the prime field, and 384 bytes. A reducible binomial is a
 /// compile error, except in a large field: see `ExtensionField::check`.
+///
+/// ```
+/// use gpu_field::fields::Mersenne31;
+/// use gpu_field::prelude::*;
+///
+/// #[gpu_extension(base = Mersenne31, degree = 2, nonresidue = -1)]
+/// struct Complex;
+///
+/// let i = Complex::from_coefficients(&[Mersenne31::ZERO, Mersenne31::ONE])?;
+/// assert_eq!(i * i, -Complex::ONE);
+/// # Ok::<(), gpu_field::Error>(())
+/// ```
 #[proc_macro_attribute]
 pub fn gpu_extension(options: TokenStream, item: TokenStream) -> TokenStream {
     declare::<extension::Extension>(options, item)

@@ -11,6 +11,16 @@ const DEFAULT_THRESHOLD: usize = 1 << 14;
 ///
 /// A clone shares its counts. The default uses [`Device::shared`], and opens it only for a job that
 /// reaches the threshold.
+///
+/// ```
+/// use gpu_field::fields::BabyBear;
+/// use gpu_field::prelude::*;
+///
+/// let (executor, xs) = (Executor::default(), [BabyBear::from(2); 10]);
+/// let product = executor.run(xs.len(), |device| device.upload(&xs)?.product()?.read())?;
+/// assert_eq!(product, BabyBear::from(1024));
+/// # Ok::<(), gpu_field::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Executor {
     /// `None` stands for the shared one.

@@ -11,6 +11,17 @@ use crate::{Device, Element, Error, Result};
 /// Elements that live on a device. A column can be longer than any one of the device's buffers.
 ///
 /// An operation that is refused leaves every column as it was.
+///
+/// ```
+/// use gpu_field::fields::BabyBear;
+/// use gpu_field::prelude::*;
+///
+/// let device = Device::new()?;
+/// let mut xs = device.upload(&[2, 3].map(BabyBear::from))?;
+/// xs.add_assign(&xs.square()?)?;
+/// assert_eq!(xs.to_vec()?, [6, 12].map(BabyBear::from));
+/// # Ok::<(), gpu_field::Error>(())
+/// ```
 pub struct Column<T> {
     pub(crate) storage: Storage,
     element: PhantomData<T>,

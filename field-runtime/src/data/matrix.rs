@@ -11,6 +11,15 @@ use crate::{Device, Element, Result};
 ///
 /// Uploads and reads have the elements in that layout. A row of a row-major matrix must fit one
 /// of the device's bindings.
+///
+/// ```
+/// use gpu_field::prelude::*;
+///
+/// let rows = Device::new()?.upload_matrix(&[1u32, 2, 3, 4, 5, 6], 3, Layout::RowMajor)?;
+/// assert_eq!((rows.height(), rows.width()), (2, 3));
+/// assert_eq!(rows.column(1)?.to_vec()?, [2, 5]);
+/// # Ok::<(), gpu_field::Error>(())
+/// ```
 pub struct Matrix<T> {
     /// Divided among buffers as `shape` says, and not as a column's own elements would be.
     pub(crate) elements: Column<T>,

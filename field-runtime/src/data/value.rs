@@ -14,6 +14,17 @@ use crate::{Device, Element, FieldElement, Result};
 /// One element on a device, such as a column's sum. A clone is the same element.
 ///
 /// Operations take it in place of a constant, so that nothing waits for a read between them.
+///
+/// ```
+/// use gpu_field::fields::BabyBear;
+/// use gpu_field::prelude::*;
+///
+/// let xs = Device::new()?.upload(&[1, 2].map(BabyBear::from))?;
+/// let total = xs.sum()?;
+/// assert_eq!(xs.scale(&total)?.to_vec()?, [3, 6].map(BabyBear::from));
+/// assert_eq!(total.read()?, BabyBear::from(3));
+/// # Ok::<(), gpu_field::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Value<T> {
     pub(crate) storage: Arc<Storage>,

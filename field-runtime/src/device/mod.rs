@@ -29,6 +29,15 @@ enum Backend {
 ///
 /// A clone is the same device, and each opening makes a distinct one. Operations only queue their
 /// work; reads and [`Device::wait`] wait for it.
+///
+/// ```
+/// use gpu_field::prelude::*;
+///
+/// let device = Device::new()?;
+/// println!("running on {}", device.info());
+/// assert_eq!(device.upload(&[7u32, 8])?.to_vec()?, [7, 8]);
+/// # Ok::<(), gpu_field::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Device(Arc<Backend>);
 

@@ -19,6 +19,17 @@ impl Device {
     /// The closure runs once, on [`Expr`]s, and returns one of them or several. Constants reach the
     /// kernel as data, so the same closure with other constants compiles nothing. [`Device::fuse`]
     /// is the general form.
+    ///
+    /// ```
+    /// use gpu_field::fields::BabyBear;
+    /// use gpu_field::prelude::*;
+    ///
+    /// let device = Device::new()?;
+    /// let xs = device.upload(&[2, 3].map(BabyBear::from))?;
+    /// let ys = device.map([&xs], |[x]| x.pow(&[3]) + x + BabyBear::from(5))?;
+    /// assert_eq!(ys.to_vec()?, [15, 35].map(BabyBear::from));
+    /// # Ok::<(), gpu_field::Error>(())
+    /// ```
     pub fn map<F: FieldElement, O: Outputs, const N: usize>(
         &self,
         columns: [&Column<F>; N],
@@ -30,6 +41,17 @@ impl Device {
     }
 
     /// The general form of [`Device::map`], for an expression of so many rows.
+    ///
+    /// ```
+    /// use gpu_field::fields::BabyBear;
+    /// use gpu_field::prelude::*;
+    ///
+    /// let device = Device::new()?;
+    /// let xs = device.upload(&[1, 4, 9].map(BabyBear::from))?;
+    /// let steps = device.fuse(3).run(|row| row.get(xs.input().next()) - row.get(&xs))?;
+    /// assert_eq!(steps.to_vec()?, [3, 5, -8].map(BabyBear::from_i64));
+    /// # Ok::<(), gpu_field::Error>(())
+    /// ```
     pub fn fuse(&self, rows: usize) -> Fuse<'_> {
         Fuse { device: self, rows: Rows { count: rows, order: Order::Natural } }
     }

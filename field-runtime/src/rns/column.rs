@@ -20,6 +20,15 @@ const STAGE_BYTES: usize = 16 << 20;
 /// Integers on a device, each as its residues in an [`RnsBasis`]. Arithmetic wraps modulo M.
 ///
 /// An operation that is refused leaves every column as it was.
+///
+/// ```
+/// use gpu_field::prelude::*;
+///
+/// let x = BigInt::from(-3).pow(41);
+/// let xs = Device::new()?.upload_rns(&RnsBasis::for_bits(256)?, &[x.clone()])?;
+/// assert_eq!(xs.square()?.to_bigints()?, [&x * &x]);
+/// # Ok::<(), gpu_field::Error>(())
+/// ```
 pub struct RnsColumn {
     pub(super) grid: Grid,
     /// A line for each channel. Its places past `len` are zero.

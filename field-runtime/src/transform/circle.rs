@@ -20,6 +20,16 @@ const MAX_BITS: u32 = 30;
 /// - Coefficient j belongs to y^j0 * x^j1 * pi(x)^j2 * pi(pi(x))^j3 ..., where j0 is j's lowest bit
 ///   and pi(x) = 2x^2 - 1.
 /// - Evaluations are always in bit-reversed order.
+///
+/// ```
+/// use gpu_field::fields::Mersenne31;
+/// use gpu_field::prelude::*;
+///
+/// let constant = Device::new()?.upload(&[Mersenne31::from(5); 4])?;
+/// let extension = CircleFft::new(4)?.extend(&constant, 2)?;
+/// assert_eq!(extension.to_vec()?, [Mersenne31::from(5); 8]);
+/// # Ok::<(), gpu_field::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct CircleFft {

@@ -15,8 +15,22 @@ use crate::{Columns, Error, FieldElement, Order, Result};
 /// at the powers of a primitive n-th root of unity, w.
 ///
 /// It takes a [`Column`](crate::Column) or each column of a [`Matrix`](crate::Matrix), on any
-/// device, of `F` or of an extension of it. A plan holds no device memory; the device caches its tables and kernels. No option
-/// fails: the calls that use them check them, before they change anything.
+/// device, of `F` or of an extension of it. A plan holds no device memory; the device caches its
+/// tables and kernels. No option fails: the calls that use them check them, before they change anything.
+///
+/// ```
+/// use gpu_field::fields::BabyBear;
+/// use gpu_field::prelude::*;
+///
+/// // (1 + 2x)^2. A product does not mind the order of the values, and this one is the faster.
+/// let ntt = Ntt::new(4)?.evaluations(Order::BitReversed);
+/// let mut factor = Device::new()?.upload(&[1, 2, 0, 0].map(BabyBear::from))?;
+/// ntt.forward(&mut factor)?;
+/// let mut product = factor.square()?;
+/// ntt.inverse(&mut product)?;
+/// assert_eq!(product.to_vec()?, [1, 4, 4, 0].map(BabyBear::from));
+/// # Ok::<(), gpu_field::Error>(())
+/// ```
 #[derive(Clone)]
 #[must_use]
 pub struct Ntt<F> {

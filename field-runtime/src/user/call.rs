@@ -25,6 +25,18 @@ impl Device {
     /// | `u32` | `u32` |
     /// | `u64` | `vec2<u32>`, low word first |
     /// | `[T; N]` | `array<T, N>` |
+    ///
+    /// ```
+    /// use gpu_field::fields::BabyBear;
+    /// use gpu_field::prelude::*;
+    ///
+    /// let code = wgsl!(Fp = BabyBear, "fn low_bit(x: Fp) -> u32 { return fp_to_canonical(x)[0] & 1u; }");
+    /// let device = Device::gpu()?;
+    /// let xs = device.upload(&[6, 7].map(BabyBear::from))?;
+    /// let bits: Column<u32> = device.call(&code, "low_bit").input(&xs).run()?;
+    /// assert_eq!(bits.to_vec()?, [0, 1]);
+    /// # Ok::<(), gpu_field::Error>(())
+    /// ```
     pub fn call<'a>(&'a self, code: &'a Wgsl, function: &'a str) -> Call<'a> {
         Call { device: self, code, function, given: Vec::new(), rows: None, cost: DEFAULT_COST }
     }
