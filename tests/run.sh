@@ -7,6 +7,8 @@ cd "$(dirname "$0")/.."
 
 # Mesa complains at each start where this is not set.
 export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}
+# Lavapipe spends its time compiling, and less of it with narrow vectors.
+export LP_NATIVE_VECTOR_WIDTH=128
 
 cargo test --locked --workspace --no-run
 if ! cargo test --locked --workspace --test suite -q -- --exact devices::there_is_an_adapter >/dev/null 2>&1; then

@@ -12,6 +12,9 @@ use crate::support::{assert_same, random};
 
 type F = BabyBear;
 
+#[gpu_field(modulus = "2^64 - 2^40 + 1")]
+struct TwoWords;
+
 /// Two small bindings of a one-word field.
 const LEN: usize = 1 << 15;
 
@@ -35,6 +38,11 @@ pub async fn with_transforms() {
     compare(device, "an NTT across buffers", |device| {
         let mut xs = column::<F>(device, LEN)?;
         Ntt::new(LEN)?.coset(F::GENERATOR).forward(&mut xs).map(|()| xs)
+    })
+    .await;
+    compare(device, "an NTT with prepared twiddles", |device| {
+        let mut xs = column::<TwoWords>(device, 64)?;
+        Ntt::new(64)?.inverse(&mut xs).map(|()| xs)
     })
     .await;
     compare(device, "an extension of a matrix", |device| {

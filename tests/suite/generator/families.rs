@@ -13,7 +13,7 @@ use gpu_field_templates::kernel::transform::{
 };
 use gpu_field_templates::limb::{Builder, Shape, Signature, Slot};
 use gpu_field_templates::program::{Program, Step};
-use gpu_field_templates::spec::{FieldSpec, Flavour};
+use gpu_field_templates::spec::{FieldSpec, Flavour, StoredForm};
 use gpu_field_templates::user::{Argument, Call, ElementType, MERGE, NamedField, Source};
 use gpu_field_templates::wgsl::{Names, print};
 
@@ -37,7 +37,7 @@ pub fn of_field(spec: &FieldSpec, flavour: Flavour) -> Modules {
         ("fused", expression(spec.words()).module(spec, flavour).unwrap()),
         ("call", call(spec).module(flavour).unwrap()),
     ];
-    if spec.words() > 2 {
+    if matches!(spec.form(), StoredForm::Montgomery64 { .. }) {
         modules.push(("prepare", Filler::Prepared.module(spec, flavour).unwrap()));
     }
     modules.extend(helpers.map(|(name, helper)| (name, helper.module(spec, flavour).unwrap())));

@@ -6,6 +6,7 @@ use gpu_field::{Field, PrimeField};
 use gpu_field_templates::kernel::elementwise::batch_module;
 use gpu_field_templates::kernel::field;
 use gpu_field_templates::kernel::rns::Width;
+use gpu_field_templates::kernel::transform::Filler;
 use gpu_field_templates::spec::{FieldSpec, Flavour};
 use gpu_field_templates::validate::validate;
 use gpu_field_templates::wgsl::Names;
@@ -55,6 +56,8 @@ fn every_other_family() {
     for (name, text) in [of_field, families::others(Width::Narrow, flavour)].concat() {
         snapshot(name, flavour, &text);
     }
+    let two_words = FieldSpec::new("2^64 - 59".parse().unwrap());
+    snapshot("prepare", flavour, &Filler::Prepared.module(&two_words, flavour).unwrap());
 }
 
 #[test]
