@@ -104,7 +104,7 @@ async fn powers<F: PrimeField>(devices: &[&Device]) {
     let inverse = |x: &BigUint| x.modinv(p).unwrap_or_default();
     let quotients: Vec<F> =
         xs.iter().zip(&ys).map(|(x, y)| element(&(x * inverse(y) % p))).collect();
-    let power = |name, exponent: BigUint| Case {
+    let power = |name, xs: &[BigUint], exponent: BigUint| Case {
         name,
         expected: xs.iter().map(|x| element(&x.modpow(&exponent, p))).collect(),
         run: Box::new(move |a, _| a.pow(&[exponent.to_u64_digits(), vec![0]].concat())),
@@ -121,13 +121,13 @@ async fn powers<F: PrimeField>(devices: &[&Device]) {
             run: assigning(Column::div_assign),
         },
         Case { name: "div", expected: quotients, run: Box::new(Column::div) },
-        power("pow 0", BigUint::ZERO),
-        power("pow 1", BigUint::ONE),
-        power("pow of a multiple of p - 1", (p - 1u32) * 6u32),
-        power(
-            "pow of 70,000 bits",
-            random_bits(&mut Rng::with_seed(1), 69_999) + (BigUint::ONE << 69_999u32),
-        ),
+        power("pow 0", &xs, BigUint::ZERO),
+        power("pow 1", &xs, BigUint::ONE),
+        power("pow of a multiple of p - 1", &xs, (p - 1u32) * 6u32),
     ];
     run_on(devices, &xs, &ys, &cases).await;
+
+    let exponent = random_bits(&mut Rng::with_seed(1), 69_999) + (BigUint::ONE << 69_999u32);
+    let few = &xs[xs.len() - 3..];
+    run_on(devices, few, few, &[power("pow of 70,000 bits", few, exponent)]).await;
 }

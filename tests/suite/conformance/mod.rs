@@ -4,6 +4,12 @@ mod columns;
 mod host;
 mod operands;
 
+use crate::support::{CPU, PORTABLE_SPLIT, WIDE, all_devices, is_thorough};
+
+fn devices() -> Vec<&'static gpu_field::Device> {
+    if is_thorough() { all_devices().to_vec() } else { vec![&CPU, &WIDE, &PORTABLE_SPLIT] }
+}
+
 macro_rules! suite {
     ($($module:ident: $($modulus:literal)? $(= $field:ident)?,)*) => {$(
         mod $module {
@@ -17,7 +23,7 @@ macro_rules! suite {
 
             #[test]
             fn columns() {
-                pollster::block_on(super::columns::check::<F>(&crate::support::all_devices()));
+                pollster::block_on(super::columns::check::<F>(&super::devices()));
             }
         }
     )*};

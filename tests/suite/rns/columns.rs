@@ -135,7 +135,11 @@ fn several_tiles_and_dispatches_of_channels() {
 
 #[test]
 fn a_few_items_in_4096_channels() {
-    check(&[&CPU, &WIDE], &coprime(u64::MAX, 4096), 3);
+    let basis = coprime(u64::MAX, 4096);
+    if crate::support::is_thorough() {
+        arithmetic(&[&CPU, &WIDE], &basis, 3);
+    }
+    [&CPU, &WIDE].into_iter().for_each(|device| conversions(device, &basis, 3));
     conversions(&PORTABLE_SPLIT, &coprime(u32::MAX.into(), 4096), 5);
 }
 

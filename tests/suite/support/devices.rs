@@ -40,3 +40,9 @@ pub fn counts(executor: &Executor) -> [u64; 3] {
     let counts = executor.counts();
     [counts.gpu_runs, counts.cpu_runs, counts.fallbacks]
 }
+
+/// Whether tests take all their sizes and devices, and not a sample. A software adapter compiles so slowly
+/// that it must be asked for that.
+pub fn is_thorough() -> bool {
+    !WIDE.info().is_software() || std::env::var_os("GPU_FIELD_THOROUGH").is_some()
+}

@@ -45,7 +45,10 @@ pub fn elements<F: PrimeField>(integers: &[BigUint]) -> Vec<F> {
 
 pub fn random<F: PrimeField>(len: usize, seed: u64) -> Vec<F> {
     let (mut rng, p) = (Rng::with_seed(seed), F::modulus());
-    (0..len).map(|_| element(&random_below(&mut rng, &p))).collect()
+    match u64::try_from(&p) {
+        Ok(p) => (0..len).map(|_| F::from(rng.u64(..p))).collect(),
+        Err(_) => (0..len).map(|_| element(&random_below(&mut rng, &p))).collect(),
+    }
 }
 
 /// Names the first difference, where `assert_eq` would print both slices whole.
@@ -75,7 +78,7 @@ pub fn laid_out<T: Copy>(columns: &[Vec<T>], layout: Layout) -> Vec<T> {
 
 /// Natural-order values in `order`. Their count is a power of two.
 pub fn ordered<T: Copy>(values: &[T], order: Order) -> Vec<T> {
-    let reversed = |i: usize| (0..values.len().ilog2()).fold(0, |j, bit| 2 * j + ((i >> bit) & 1));
+    let reversed = |i: usize| i.reverse_bits().unbounded_shr(usize::BITS - values.len().ilog2());
     (0..values.len())
         .map(|i| values[if order == Order::Natural { i } else { reversed(i) }])
         .collect()

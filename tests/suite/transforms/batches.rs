@@ -1,16 +1,16 @@
 //! Many columns at once, padding, and extension.
 
-use gpu_field::fields::{BabyBear, Bn254Fr, Goldilocks};
+use gpu_field::fields::BabyBear;
 use gpu_field::prelude::*;
+use gpu_field_oracles::{Oracle, baby_bear, bn254, from_plonky3, goldilocks, naive, to_plonky3};
 use p3_dft::{Radix2Dit, TwoAdicSubgroupDft};
 use p3_matrix::Matrix as _;
 use p3_matrix::dense::RowMajorMatrix;
 
 use super::ORDERS;
-use super::oracles::{Oracle, arkworks, from_plonky3, naive, plonky3, to_plonky3};
 use crate::support::{
     CPU, LARGE_TILES, LAYOUTS, PORTABLE_SPLIT, WIDE, WIDE_SPLIT, all_devices, assert_same,
-    laid_out, ordered, random,
+    is_thorough, laid_out, ordered, random,
 };
 
 type P3BabyBear = p3_baby_bear::BabyBear;
@@ -71,25 +71,23 @@ fn matrices_with_and_without_padding() {
         (1 << 10, 20_000, 2),
         (1 << 15, (1 << 16) + 1, 3),
     ];
-    for ((n, height, width), orders) in shapes.into_iter().zip(ORDERS.into_iter().cycle()) {
-        check(
-            plonky3::<BabyBear, P3BabyBear>,
-            &[&CPU, &WIDE, &PORTABLE_SPLIT],
-            Batch { n, height, width },
-            orders,
-        );
+    let gpus = [&*WIDE, &*PORTABLE_SPLIT];
+    for (turn, (n, height, width)) in shapes.into_iter().enumerate() {
+        let gpus = if is_thorough() { &gpus[..] } else { &gpus[1 - turn % 2..][..1] };
+        let orders = ORDERS[turn % ORDERS.len()];
+        check(baby_bear, &[&[&*CPU], gpus].concat(), Batch { n, height, width }, orders);
     }
     let batch = Batch { n: 1 << 12, height: 4099, width: 6 };
-    check(plonky3::<Goldilocks, p3_goldilocks::Goldilocks>, &[&WIDE_SPLIT], batch, ORDERS[2]);
+    check(goldilocks, &[&WIDE_SPLIT], batch, ORDERS[2]);
     let batch = Batch { n: 1 << 10, height: 1 << 11, width: 3 };
-    check(arkworks::<Bn254Fr, ark_bn254::Fr>, &[&CPU, &WIDE_SPLIT], batch, ORDERS[3]);
+    check(bn254, &[&CPU, &WIDE_SPLIT], batch, ORDERS[3]);
 }
 
 #[test]
 fn matrices_on_large_tiles() {
     let shapes = [(2, 2, 4), (1 << 7, 130, 12), (1 << 11, 2052, 20)];
     for ((n, height, width), orders) in shapes.into_iter().zip(ORDERS.into_iter().rev()) {
-        check(plonky3::<BabyBear, P3BabyBear>, &[&LARGE_TILES], Batch { n, height, width }, orders);
+        check(baby_bear, &[&LARGE_TILES], Batch { n, height, width }, orders);
     }
 }
 
@@ -100,12 +98,8 @@ fn very_many_columns_of_two() {
 
 #[test]
 fn three_very_tall_columns() {
-    check(
-        plonky3::<BabyBear, P3BabyBear>,
-        &[&WIDE],
-        Batch { n: 1 << 22, height: 1 << 22, width: 3 },
-        ORDERS[1],
-    );
+    let n = if is_thorough() { 1 << 22 } else { 1 << 19 };
+    check(baby_bear, &[&WIDE], Batch { n, height: n, width: 3 }, ORDERS[1]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 mod batches;
 mod circle;
-mod oracles;
+
 mod plans;
 mod quotient;
 mod sizes;

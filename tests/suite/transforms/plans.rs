@@ -4,8 +4,8 @@ use gpu_field::__private::profile;
 use gpu_field::Error;
 use gpu_field::fields::{BabyBear, Goldilocks, Mersenne31, Stark252};
 use gpu_field::prelude::*;
+use gpu_field_oracles::{baby_bear, naive, naive_with_root};
 
-use super::oracles::{naive, naive_with_root, plonky3};
 use super::{ORDERS, Pair};
 use crate::support::{CPU, WIDE, all_devices, assert_same, ordered, random};
 
@@ -80,10 +80,7 @@ fn negacyclic_products_equal_schoolbook_ones() {
 fn tables_fit_beside_one_column_and_give_way() {
     let (n, shift) = (1 << 20, BabyBear::GENERATOR);
     let coefficients = random::<BabyBear>(n, 1);
-    let pair = Pair {
-        evaluations: plonky3::<_, p3_baby_bear::BabyBear>(&coefficients, shift),
-        coefficients,
-    };
+    let pair = Pair { evaluations: baby_bear(&coefficients, shift), coefficients };
     let ntt = Ntt::new(n).unwrap().coset(shift);
     let device = |columns: f64| {
         Device::builder().memory_limit((columns * 4.0 * n as f64) as usize).gpu().unwrap()

@@ -1,25 +1,10 @@
 //! The Groth16 quotient, against the same steps in ark-poly.
 
-use ark_bls12_381::Fr;
-use ark_ff::{FftField, Field as _};
-use ark_poly::{EvaluationDomain, Radix2EvaluationDomain};
 use gpu_field::Error;
 use gpu_field::fields::Bls12_381Fr;
 use gpu_field::prelude::*;
 
-use super::oracles::{from_arkworks, to_arkworks};
 use crate::support::{CPU, PORTABLE, WIDE, WIDE_SPLIT, assert_same, random};
-
-fn expected(inputs: &[Vec<Bls12_381Fr>; 3]) -> Vec<Bls12_381Fr> {
-    let domain = Radix2EvaluationDomain::<Fr>::new(inputs[0].len()).unwrap();
-    let coset = domain.get_coset(Fr::GENERATOR).unwrap();
-    let [a, b, c] =
-        inputs.each_ref().map(|input| coset.fft(&domain.ifft(&to_arkworks::<_, Fr>(input))));
-    let scale = domain.evaluate_vanishing_polynomial(Fr::GENERATOR).inverse().unwrap();
-    from_arkworks(
-        &coset.ifft(&(0..domain.size()).map(|i| (a[i] * b[i] - c[i]) * scale).collect::<Vec<Fr>>()),
-    )
-}
 
 #[test]
 fn it_equals_arkworks_and_leaves_its_inputs() {
@@ -36,7 +21,7 @@ fn it_equals_arkworks_and_leaves_its_inputs() {
             for _ in 0..2 {
                 assert_same(
                     &groth16::quotient(&a, &b, &c).unwrap().to_vec().unwrap(),
-                    &expected(&inputs),
+                    &gpu_field_oracles::quotient(&inputs),
                     format_args!("{len} on {device:?}"),
                 );
             }

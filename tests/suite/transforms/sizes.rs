@@ -1,15 +1,13 @@
 //! One column at every size, since faults hide where the plan of passes changes.
 
-use gpu_field::fields::{BabyBear, Bls12_381Fr, Bn254Fr, Goldilocks, Mersenne31};
+use gpu_field::fields::Mersenne31;
 use gpu_field::prelude::*;
+use gpu_field_oracles::{self as oracles, Oracle, baby_bear, bn254, naive};
 
-use super::oracles::{Oracle, arkworks, naive, plonky3};
 use super::{ORDERS, Pair};
-use crate::support::{CPU, LARGE_TILES, PORTABLE, PORTABLE_SPLIT, WIDE, WIDE_SPLIT, random};
-
-const BABY_BEAR: Oracle<BabyBear> = plonky3::<_, p3_baby_bear::BabyBear>;
-const GOLDILOCKS: Oracle<Goldilocks> = plonky3::<_, p3_goldilocks::Goldilocks>;
-const BN254: Oracle<Bn254Fr> = arkworks::<_, ark_bn254::Fr>;
+use crate::support::{
+    CPU, LARGE_TILES, PORTABLE, PORTABLE_SPLIT, WIDE, WIDE_SPLIT, is_thorough, random,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Coverage {
@@ -17,6 +15,11 @@ enum Coverage {
     Full,
     /// One of those eight for each size, in turn. Each is its own shader, and slow to compile.
     Rotating,
+}
+
+/// All of `sizes` in a thorough run, and else `few`.
+fn sizes(sizes: impl IntoIterator<Item = u32>, few: &[u32]) -> Vec<u32> {
+    if is_thorough() { sizes.into_iter().collect() } else { few.to_vec() }
 }
 
 fn check<F: PrimeField>(
@@ -52,61 +55,61 @@ fn check<F: PrimeField>(
 
 #[test]
 fn the_cpu_back_end() {
-    check(BABY_BEAR, &[&CPU], 0..=16, Coverage::Full);
-    check(GOLDILOCKS, &[&CPU], 0..=14, Coverage::Full);
-    check(BN254, &[&CPU], 0..=13, Coverage::Full);
+    check(baby_bear, &[&CPU], 0..=16, Coverage::Full);
+    check(oracles::goldilocks, &[&CPU], 0..=14, Coverage::Full);
+    check(bn254, &[&CPU], 0..=13, Coverage::Full);
 }
 
 #[test]
 fn baby_bear_wide() {
-    check(BABY_BEAR, &[&WIDE], 0..=15, Coverage::Full);
-    check(BABY_BEAR, &[&WIDE], 16..=22, Coverage::Rotating);
+    check(baby_bear, &[&WIDE], sizes(0..=15, &[0, 1, 5]), Coverage::Full);
+    check(baby_bear, &[&WIDE], 2..=if is_thorough() { 22 } else { 20 }, Coverage::Rotating);
 }
 
 #[test]
 fn baby_bear_portable() {
-    check(BABY_BEAR, &[&PORTABLE], 0..=2, Coverage::Full);
-    check(BABY_BEAR, &[&PORTABLE], 3..=20, Coverage::Rotating);
+    check(baby_bear, &[&PORTABLE], 0..=2, Coverage::Full);
+    check(baby_bear, &[&PORTABLE], sizes(3..=20, &[3, 8, 12, 13, 17]), Coverage::Rotating);
 }
 
 #[test]
 fn baby_bear_in_many_buffers() {
-    check(BABY_BEAR, &[&WIDE_SPLIT], 15..=17, Coverage::Full);
-    check(BABY_BEAR, &[&PORTABLE_SPLIT], 14..=17, Coverage::Rotating);
+    check(baby_bear, &[&WIDE_SPLIT], sizes(15..=17, &[16]), Coverage::Full);
+    check(baby_bear, &[&PORTABLE_SPLIT], 14..=17, Coverage::Rotating);
 }
 
 #[test]
 fn large_tiles() {
-    check(GOLDILOCKS, &[&LARGE_TILES], [12, 18], Coverage::Rotating);
-    check(BABY_BEAR, &[&LARGE_TILES], [1, 3, 9, 12, 13, 17, 20], Coverage::Rotating);
+    check(oracles::goldilocks, &[&LARGE_TILES], [12, 18], Coverage::Rotating);
+    check(baby_bear, &[&LARGE_TILES], [1, 3, 9, 12, 13, 17, 20], Coverage::Rotating);
 }
 
 #[test]
 fn goldilocks() {
-    check(GOLDILOCKS, &[&WIDE], 0..=16, Coverage::Rotating);
-    check(GOLDILOCKS, &[&PORTABLE, &WIDE_SPLIT], [1, 5, 11, 15], Coverage::Rotating);
+    check(oracles::goldilocks, &[&WIDE], sizes(0..=16, &[0, 2, 7, 10, 13, 16]), Coverage::Rotating);
+    check(oracles::goldilocks, &[&PORTABLE, &WIDE_SPLIT], [1, 5, 11, 15], Coverage::Rotating);
 }
 
 #[test]
 fn bn254_wide() {
-    check(BN254, &[&WIDE], 0..=17, Coverage::Rotating);
-    check(BN254, &[&WIDE_SPLIT], [13], Coverage::Full);
+    check(bn254, &[&WIDE], sizes(0..=17, &[0, 1, 4, 9, 17]), Coverage::Rotating);
+    check(
+        bn254,
+        &[&WIDE_SPLIT],
+        [13],
+        if is_thorough() { Coverage::Full } else { Coverage::Rotating },
+    );
 }
 
 #[test]
 fn bn254_portable() {
-    check(BN254, &[&PORTABLE], [1, 2, 7], Coverage::Rotating);
-    check(BN254, &[&PORTABLE_SPLIT], [13], Coverage::Rotating);
+    check(bn254, &[&PORTABLE], [1, 2, 5], Coverage::Rotating);
+    check(bn254, &[&PORTABLE_SPLIT], sizes([7, 13], &[]), Coverage::Rotating);
 }
 
 #[test]
 fn bls12_381() {
-    check(
-        arkworks::<Bls12_381Fr, ark_bls12_381::Fr>,
-        &[&CPU, &WIDE],
-        [8, 9, 16],
-        Coverage::Rotating,
-    );
+    check(oracles::bls12_381, &[&CPU, &WIDE], sizes([8, 9, 16], &[8]), Coverage::Rotating);
 }
 
 #[test]
@@ -136,5 +139,5 @@ fn fields_of_every_shape() {
 #[test]
 fn the_smallest_bindings() {
     let device = Device::builder().max_binding_size(4 << 10).gpu().unwrap();
-    check(BN254, &[&device], [15], Coverage::Rotating);
+    check(bn254, &[&device], [15], Coverage::Rotating);
 }
