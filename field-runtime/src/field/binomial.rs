@@ -49,7 +49,7 @@ pub struct Derived<B> {
     odd_root: B,
 }
 
-/// `Base`[x] / (x^`D` - `NONRESIDUE`). The attribute gives the required items.
+/// `Base[x]` / (x^`D` - `NONRESIDUE`). The attribute gives the required items.
 pub trait Binomial<const D: usize>: Declared {
     /// The field of the coefficients.
     type Base: Declared;

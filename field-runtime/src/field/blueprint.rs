@@ -38,7 +38,7 @@ impl Literal {
 pub enum Blueprint {
     /// By its modulus, lowest word first.
     Prime(&'static [u64]),
-    /// As `base`[x] / (x^`degree` - `nonresidue`).
+    /// As `base[x]` / (x^`degree` - `nonresidue`).
     #[expect(missing_docs, reason = "the variant describes its fields")]
     Extension { base: &'static Blueprint, degree: usize, nonresidue: Literal },
 }

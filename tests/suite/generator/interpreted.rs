@@ -129,7 +129,8 @@ fn check_public_functions(spec: &FieldSpec, flavour: Flavour, pairs: &[[BigUint;
 
 #[test]
 fn a_prime_of_every_width_in_every_form() {
-    let is_taken = |bits: &u64| *bits <= 400 || bits % 8 == 0 || crate::support::is_thorough();
+    let is_taken =
+        |bits: &u64| *bits <= 400 || bits.is_multiple_of(8) || crate::support::is_thorough();
     (2..=modulus::MAX_BITS).into_par_iter().filter(is_taken).for_each(|bits| {
         let (p, mut rng) = (seeded_prime(bits), Rng::with_seed(bits));
         let ones = (BigUint::ONE << (bits - 1)) - 1u32;
