@@ -33,12 +33,15 @@ pub use gpu_field_macros::checked_wgsl as __checked_wgsl;
 pub use gpu_field_macros::{gpu_extension, gpu_field};
 #[doc(hidden)]
 pub use gpu_field_runtime::__private;
+/// From num-bigint 0.5.
+#[doc(no_inline)]
+pub use gpu_field_runtime::{BigInt, BigUint};
 #[doc(inline)]
 pub use gpu_field_runtime::{
-    BigInt, BigUint, Call, CircleFft, Column, Columns, Device, DeviceBuilder, DeviceInfo, Element,
-    Error, Executor, Expr, ExtensionField, Field, FieldElement, Fuse, Input, Layout,
-    LinearDivision, Matrix, MemoryUse, Ntt, Order, Outputs, PrimeField, Result, Results, RnsBasis,
-    RnsColumn, Row, RunCounts, Scalar, Value, Wgsl, groth16,
+    Call, CircleFft, Column, Columns, Device, DeviceBuilder, DeviceInfo, Element, Error, Executor,
+    Expr, ExtensionField, Field, FieldElement, Fuse, Input, Layout, LinearDivision, Matrix,
+    MemoryUse, Ntt, Order, Outputs, PrimeField, Result, Results, RnsBasis, RnsColumn, Row,
+    RunCounts, Scalar, Value, Wgsl, groth16,
 };
 
 #[cfg(feature = "arkworks")]
@@ -77,6 +80,7 @@ macro_rules! wgsl {
 
 /// Every common name but [`Result`], [`Error`] and the ready-made [`fields`].
 pub mod prelude {
+    #[doc(no_inline)]
     pub use crate::{
         BigInt, BigUint, CircleFft, Column, Device, Element, Executor, Expr, ExtensionField, Field,
         FieldElement, Layout, Matrix, Ntt, Order, PrimeField, RnsBasis, RnsColumn, Value, Wgsl,

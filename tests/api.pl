@@ -10,10 +10,14 @@ sub plain {
     $html =~ s/<[^>]*>|ⓘ//g;
     $html =~ s/&([#\w]+);/$entities{$1}/g;
     $html =~ s/\s+/ /g;
+    $html =~ s/^(#\[\w+\])(.+)/$2 $1/;
     # Where rustdoc breaks a line is no part of the API.
     $html =~ s/([(<]) |,? (?=[)>](?!=))|^ |,? ?$/$1 \/\/ ''/ge;
     return $html;
 }
+
+# One macro makes every field, so a prime field and an extension stand for the rest, whose names are listed.
+my $other_field = qr/\b(?:Bls12_381F[qr]|Bn254F[qr]|Cm31|Csidh512|Goldilocks2?|KoalaBear4?|Mersenne31|Qm31|Stark252)\b/;
 
 undef $/;
 while (my $page = <>) {
@@ -24,7 +28,7 @@ while (my $page = <>) {
     my %lines;
     $lines{plain($1)} = 1 while $page =~ /<dt[^>]*><code>(pub use .*?)<\/code>/gs;
     $lines{plain($1)} = 1 while $page =~ /<pre class="rust item-decl">([^{]*?)(?:\{|<\/pre>)/gs;
-    $lines{plain($2)} = 1 while $page =~ /id="((?:struct|variant\.\w+\.)field\.\w+)".*?<code>(.*?)<\/code>/gs;
+    $lines{$1 . plain($2)} = 1 while $page =~ /id="(?|struct()|variant\.(\w+\.))field\.\w+".*?<code>(.*?)<\/code>/gs;
     while ($page =~ /<section id="([^"]*)" class="([^"]*)">.*?class="code-header">(.*?)<\/h[34]>/gs) {
         my ($class, $line) = ($2, plain($3));
         # A trait's page has its items. The other automatic traits differ among releases of Rust.
@@ -32,5 +36,5 @@ while (my $page = <>) {
         next if $line =~ /^impl.* !?(Freeze|Unpin|UnsafeUnpin|UnwindSafe|RefUnwindSafe|StructuralPartialEq) for/;
         $lines{$line} = 1;
     }
-    print "    $_\n" for sort keys %lines;
+    print "    $_\n" for grep { $ARGV !~ $other_field and !/$other_field/ } sort keys %lines;
 }

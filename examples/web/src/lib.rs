@@ -41,6 +41,7 @@ impl Site {
                 Bindgen::new()
                     .input_path(file)
                     .web(true)?
+                    .omit_default_module_path(false)
                     .remove_name_section(profile != "dev")
                     .generate(&bindings)?;
                 site.add_folder(&bindings)?;

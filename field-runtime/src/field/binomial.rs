@@ -14,6 +14,7 @@ use crate::Error;
     message = "`{Self}` cannot be an extension's base",
     label = "write a type that `#[gpu_field]` or `#[gpu_extension]` declared"
 )]
+#[doc(hidden)]
 pub trait Declared: Field {
     /// How it was declared.
     const BLUEPRINT: &'static Blueprint;
@@ -50,6 +51,7 @@ pub struct Derived<B> {
 }
 
 /// `Base[x]` / (x^`D` - `NONRESIDUE`). The attribute gives the required items.
+#[doc(hidden)]
 pub trait Binomial<const D: usize>: Declared {
     /// The field of the coefficients.
     type Base: Declared;

@@ -15,6 +15,7 @@ use crate::{Error, Result};
 /// # Safety
 /// It has no padding, its size is a multiple of 4 and its alignment at most 8. No bit pattern is
 /// undefined behaviour, though some may be no element, and all zeros is the element zero.
+#[doc(hidden)]
 pub unsafe trait Plain: Copy + Send + Sync + 'static {
     /// Whether safe code can make one whose words are p or more, as in some other libraries.
     const __MAY_BE_UNREDUCED: bool = false;

@@ -48,6 +48,7 @@ impl<T: Element, const N: usize> Element for [T; N] {
 }
 
 /// What the runtime needs of a field. None of it takes `self`, so no user's method is shadowed.
+#[doc(hidden)]
 pub trait Computable: Plain + Eq {
     /// The field, for the GPU's plans.
     fn description() -> Description;

@@ -9,6 +9,7 @@ use gpu_field_templates::spec::{GOLDILOCKS, MERSENNE31, negated_inverse};
 use super::Embedded;
 
 /// The constants that the macro works out for a prime field. Elements are in their stored form.
+#[doc(hidden)]
 pub trait Parameters: Copy + Send + Sync + 'static {
     /// `u32` or `[u64; N]`.
     type Words: Words;

@@ -3,6 +3,7 @@
 //! This module follows wgpu's major version, which is 31 now: a release that moves to the next one may
 //! break code that uses it. Use wgpu through the re-export here, so that the versions agree.
 
+#[doc(no_inline)]
 pub use wgpu;
 
 use crate::data::Storage;
