@@ -10,4 +10,6 @@ command -v chromium >/dev/null || install Chromium chromium
 # Chromium refuses to sandbox itself as root.
 flags=()
 [ "$(id -u)" != 0 ] || flags=(--no-sandbox)
+# Optimizing the tests' wasm takes longer than it saves.
+export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="-C opt-level=0"
 cargo run --locked --package gpu-field-browser-tests -- "${1:-}" "${flags[@]}"
