@@ -56,7 +56,7 @@ fn every_other_family() {
     for (name, text) in [of_field, families::others(Width::Narrow, flavour)].concat() {
         snapshot(name, flavour, &text);
     }
-    let two_words = FieldSpec::new("2^64 - 59".parse().unwrap());
+    let two_words = FieldSpec::new((u64::MAX - 58).into());
     snapshot("prepare", flavour, &Filler::Prepared.module(&two_words, flavour).unwrap());
 }
 
