@@ -53,9 +53,21 @@ pub use gpu_field_runtime::interop::ff::LongRepr;
 #[cfg(feature = "plonky3")]
 #[doc(inline)]
 pub use gpu_field_runtime::interop::plonky3;
+
+/// Sharing a device and buffers with your own wgpu code.
+///
+/// This module follows wgpu's major version, which is 31 now: a release that moves to the next one may
+/// break code that uses it. Use wgpu through the re-export here, so that the versions agree.
 #[cfg(feature = "wgpu-interop")]
-#[doc(inline)]
-pub use gpu_field_runtime::interop::wgpu_interop;
+pub mod wgpu_interop {
+    #[doc(no_inline)]
+    pub use gpu_field_runtime::interop::wgpu_interop::wgpu;
+    #[doc(inline)]
+    pub use gpu_field_runtime::interop::wgpu_interop::{
+        copy_from_buffer, copy_from_buffer_async, copy_to_buffer, copy_to_buffer_async, device,
+        from_wgpu, queue,
+    };
+}
 
 /// A [`Wgsl`] whose text naga checks at compile time, against stand-ins for the fields.
 ///

@@ -21,7 +21,7 @@ my $other_field = qr/\b(?:Bls12_381F[qr]|Bn254F[qr]|Cm31|Csidh512|Goldilocks2?|K
 
 undef $/;
 while (my $page = <>) {
-    next if $page =~ /http-equiv="refresh"/ or $ARGV =~ /all\.html$/;
+    next if $page =~ /http-equiv="refresh"/ or $ARGV =~ /\/all\.html$/;
     print $ARGV =~ s/^\.\/|\.html$//gr, "\n";
     # What another crate implements for every type is not ours.
     $page =~ s/<h2 id="blanket-implementations".*//s;

@@ -1,9 +1,5 @@
 //! Sharing a device and buffers with your own wgpu code.
-//!
-//! This module follows wgpu's major version, which is 31 now: a release that moves to the next one may
-//! break code that uses it. Use wgpu through the re-export here, so that the versions agree.
 
-#[doc(no_inline)]
 pub use wgpu;
 
 use crate::data::Storage;
