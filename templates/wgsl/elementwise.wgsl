@@ -1,8 +1,4 @@
 
-// A packet is the least run of elements that is a whole number of vectors. One thread takes one
-// packet, so buffers are padded to a multiple of 16 bytes.
-alias FeltPacket = PACKET_TYPE;
-
 struct FeltParameters {
     // The threads that have work.
     threads: u32,
@@ -16,8 +12,11 @@ struct FeltParameters {
 }
 
 @group(0) @binding(0) var<uniform> parameters: FeltParameters;
-@group(0) @binding(1) var<storage, read_write> results: array<FeltPacket>;
-@group(0) @binding(2) var<storage, read> first: array<FeltPacket>;
-@group(0) @binding(3) var<storage, read> second: array<FeltPacket>;
+
+// A packet is the least run of elements that is a whole number of vectors. One thread takes one
+// packet, so buffers are padded to a multiple of 16 bytes.
+@group(0) @binding(1) var<storage, read_write> results: array<PACKET_TYPE>;
+@group(0) @binding(2) var<storage, read> first: array<PACKET_TYPE>;
+@group(0) @binding(3) var<storage, read> second: array<PACKET_TYPE>;
 
 DISPATCH

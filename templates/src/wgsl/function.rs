@@ -2,7 +2,7 @@
 
 use std::slice::SliceIndex;
 
-use super::shape::{component, components, construct, type_name};
+use super::shape::{component, components, construct, returning, type_name};
 use crate::limb::{Binary, Function, Import, Module, NodeId, Op, Range, Shape, Slot, Unary, Width};
 
 /// A value that is used once is written where it is used, until the line gets this long.
@@ -75,8 +75,7 @@ impl<'a> Printer<'a> {
         let mut result_type = String::new();
         if !results.is_empty() {
             result_type = format!(" -> {}", type_name(&signature.result, results.len()));
-            self.statements +=
-                &format!("    return {};\n", construct(&signature.result, &self.texts(results)));
+            self.statements += &returning(&signature.result, &self.texts(results));
         }
         format!(
             "\n// {}\n{}fn {}({}){result_type} {{\n{}}}\n",

@@ -35,7 +35,6 @@ pub fn construct(shape: &Shape, words: &[String]) -> String {
         ..=MAX_LINE_LEN => items.join(", "),
         _ => format!("\n        {},\n    ", items.join(",\n        ")),
     };
-    // Safari has mistranslated a constructor that was called through an alias.
     let array = || format!("{}({})", type_name(&Shape::Array, words.len()), list(words));
     match shape {
         Shape::Bool | Shape::Word => words[0].clone(),
@@ -50,6 +49,18 @@ pub fn construct(shape: &Shape, words: &[String]) -> String {
             format!("{}({})", type_name(shape, words.len()), list(&vectors))
         }
     }
+}
+
+/// The statements that return a value of this shape.
+pub(super) fn returning(shape: &Shape, words: &[String]) -> String {
+    let Shape::Alias(name) = shape else {
+        return format!("    return {};\n", construct(shape, words));
+    };
+    // Other hosts take this text with its alias. Safari has mistranslated a constructor through one,
+    // and naga mistranslates an array that is returned as one.
+    let assign = |(index, word)| format!("    result[{index}] = {word};\n");
+    let assignments: String = words.iter().enumerate().map(assign).collect();
+    format!("    var result: {name};\n{assignments}    return result;\n")
 }
 
 /// The expressions for the `len` words of `whole`.

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use gpu_field_templates::kernel::SLICE_BINDING;
+use gpu_field_templates::wgsl::expand_aliases;
 #[cfg(not(target_family = "wasm"))]
 use rayon::prelude::*;
 
@@ -121,7 +122,8 @@ fn parse_trusted(driver: &Driver, text: Cow<str>) -> Result<wgpu::ShaderModule> 
 }
 
 fn descriptor(text: Cow<str>) -> wgpu::ShaderModuleDescriptor {
-    wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(text) }
+    let source = wgpu::ShaderSource::Wgsl(expand_aliases(&text).into());
+    wgpu::ShaderModuleDescriptor { label: None, source }
 }
 
 impl Pipelines {
