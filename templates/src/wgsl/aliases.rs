@@ -28,7 +28,7 @@ pub fn expand_aliases(text: &str) -> String {
         }
         let is_declared =
             after == ":" || (after == "=" && matches!(before, "let" | "var" | "const" | ">"));
-        if depth > 0 && is_declared && !name.starts_with(|c: char| c.is_ascii_digit()) {
+        if depth > 0 && is_declared && name.starts_with(|c: char| c.is_alphabetic() || c == '_') {
             aliases.inner_names.insert(name);
         }
     }
