@@ -1,10 +1,14 @@
 //! The one error type.
 
+use std::fmt;
+
 /// The result of every fallible call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A caller's mistake or a device's failure: [`Error::is_device_fault`] tells which.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+///
+/// `Debug` writes the message too, since that is what `unwrap` and a failing `main` print.
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each message describes its variant and the fields")]
 pub enum Error {
@@ -25,9 +29,9 @@ pub enum Error {
     #[error("the caller's buffer cannot be used: {reason}")]
     #[non_exhaustive]
     BadBuffer { reason: String },
-    #[error("the lengths differ: expected {expected}, found {found}")]
+    #[error("the lengths differ: expected {expected}, found {found}; {rule}")]
     #[non_exhaustive]
-    LengthMismatch { expected: usize, found: usize },
+    LengthMismatch { expected: usize, found: usize, rule: &'static str },
     #[error(
         "the operands are on two devices, {left} and {right}; each opening makes a new device, so clone one instead"
     )]
@@ -49,6 +53,8 @@ pub enum Error {
     #[error("no adapter matches {wanted}; the adapters are {available:?}")]
     #[non_exhaustive]
     UnknownAdapter { wanted: String, available: Vec<String> },
+    #[error("the matrices' layouts differ; convert one with `to_layout`")]
+    LayoutMismatch,
     #[error("the matrices differ in shape: {left}, and {right}")]
     #[non_exhaustive]
     ShapeMismatch { left: String, right: String },
@@ -70,7 +76,7 @@ pub enum Error {
     #[non_exhaustive]
     NotPowerOfTwo { what: &'static str, value: usize },
     #[error(
-        "a transform of 2^{bits} points is too large; the largest of its kind in this field has 2^{max_bits}"
+        "a transform of 2^{bits} points is too large; the largest of its kind in this field has 2^{max_bits} (an NTT's size must divide p - 1, and Mersenne31 has `CircleFft` instead)"
     )]
     #[non_exhaustive]
     TransformTooLarge { bits: u32, max_bits: u32 },
@@ -83,10 +89,11 @@ pub enum Error {
     #[non_exhaustive]
     NotMersenne31 { modulus: crate::BigUint },
     #[error(
-        "the data has {height} rows, and the transform takes {size}, or more with `ignore_padding`"
+        "the data has {found} rows, and the transform takes {expected}; {}, or use a plan of the data's size (for `extend`, that of its input)",
+        if found < expected { "add zeros with `resized`" } else { "leave the rest alone with `ignore_padding`" }
     )]
     #[non_exhaustive]
-    HeightMismatch { size: usize, height: usize },
+    HeightMismatch { expected: usize, found: usize },
     #[error("a coset's shift is zero; it must be another element")]
     ZeroShift,
     #[error("{root} is not a root of unity of order exactly {order}")]
@@ -105,17 +112,18 @@ pub enum Error {
     )]
     #[non_exhaustive]
     VanishingCoset { generator: crate::BigUint, size: usize },
-    #[error("there is no index {index} among {len}")]
+    #[error("there is no index {index} in data of {len} rows")]
     #[non_exhaustive]
     IndexOutOfRange { index: usize, len: usize },
     #[error("the range {start}..{end} does not lie within 0..{len}")]
     #[non_exhaustive]
     BadRange { start: usize, end: usize, len: usize },
     #[error(
-        "an input has {len} rows, and the expression {rows}; a longer one needs `prefix`, and a shorter one `periodic` and a row to repeat"
+        "an input has {found} rows, and the expression {expected}; {}",
+        if found > expected { "read its first rows with `prefix`" } else { "repeat one that is not empty with `periodic`" }
     )]
     #[non_exhaustive]
-    InputLength { rows: usize, len: usize },
+    InputLength { expected: usize, found: usize },
     #[error(
         "an `Expr` was kept from another call, or made outside one; use each only in the closure that made it"
     )]
@@ -205,6 +213,12 @@ pub enum Error {
     DeviceLost { reason: String },
 }
 
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
 impl Error {
     /// Whether the device failed or lacked memory, so that the same call could succeed on another.
     pub fn is_device_fault(&self) -> bool {
@@ -235,8 +249,12 @@ impl Error {
         if index < len { Ok(()) } else { Err(Self::IndexOutOfRange { index, len }) }
     }
 
-    pub(crate) fn check_len(expected: usize, found: usize) -> Result<()> {
-        if expected == found { Ok(()) } else { Err(Self::LengthMismatch { expected, found }) }
+    pub(crate) fn check_len(expected: usize, found: usize, rule: &'static str) -> Result<()> {
+        if expected == found { Ok(()) } else { Err(Self::LengthMismatch { expected, found, rule }) }
+    }
+
+    pub(crate) fn check_same_len(first: usize, other: usize) -> Result<()> {
+        Self::check_len(first, other, "every operand must be as long as the first")
     }
 }
 

@@ -157,6 +157,11 @@ impl Executor {
     fn starts_on_cpu(&self, device: &Device) -> bool {
         let is_cpu = !device.info().is_gpu();
         if is_cpu {
+            tracing::debug!(
+                threshold = self.threshold,
+                self.allows_software,
+                "the job is below the threshold, or has no adapter to run on, so it runs on the CPU"
+            );
             count(&self.counters.cpu_runs);
         }
         is_cpu
@@ -176,7 +181,7 @@ impl Executor {
     }
 
     fn fall_back(&self, error: &Error, size: usize) {
-        tracing::warn!(%error, size, "running the job again on the CPU");
+        tracing::warn!(%error, size, "the GPU failed, so the job runs on the CPU");
         count(&self.counters.fallbacks);
     }
 

@@ -171,10 +171,11 @@ fn bad_shapes_are_refused_by_name() {
         }
         let xs = random::<BabyBear>(6, 1);
         let mut matrix = device.upload_matrix(&xs, 2, Layout::RowMajor).unwrap();
-        for (width, layout) in [(3, Layout::RowMajor), (2, Layout::ColumnMajor)] {
-            let other = device.upload_matrix(&xs, width, layout).unwrap();
-            assert!(matches!(matrix.add_assign(&other), Err(Error::ShapeMismatch { .. })));
-        }
+        let wider = device.upload_matrix(&xs, 3, Layout::RowMajor).unwrap();
+        assert!(matches!(matrix.add_assign(&wider), Err(Error::ShapeMismatch { .. })));
+        let by_columns = device.upload_matrix(&xs, 2, Layout::ColumnMajor).unwrap();
+        let error = matrix.add_assign(&by_columns).unwrap_err();
+        assert!(format!("{error:?}").contains("`to_layout`"));
         assert!(matches!(matrix.column(2), Err(Error::NoSuchColumn { index: 2, width: 2, .. })));
         assert!(matches!(matrix.bit_reverse(), Err(Error::NotPowerOfTwo { value: 3, .. })));
         assert_eq!(matrix.to_vec().unwrap(), xs);

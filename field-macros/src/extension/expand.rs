@@ -60,7 +60,7 @@ pub(super) fn assertion(
             "degree",
             format!(
                 "x^{degree} - w is reducible over `{base}` for every w; write a degree whose prime factors, \
-                and 4 if it is a factor, divide the base's count of elements less one"
+                and 4 if it is a factor, divide the base's count of elements less one, or make a tower, as `Qm31` is"
             ),
         ),
         (

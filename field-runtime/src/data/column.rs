@@ -95,7 +95,11 @@ impl<T: Element> Column<T> {
     }
 
     async fn read(&self, elements: &mut [T], waiting: Waiting) -> Result<()> {
-        Error::check_len(self.len(), elements.len())?;
+        Error::check_len(
+            self.len(),
+            elements.len(),
+            "the slice must hold exactly the elements that are read",
+        )?;
         self.storage.read(plain::bytes_mut(elements), waiting).await
     }
 }

@@ -39,6 +39,10 @@ pub trait Shaped: Sized {
 }
 
 /// A [`Column`] or a [`Matrix`]: what a transform takes. Sealed.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is neither a `Column` nor a `Matrix`",
+    label = "put it on a device first, with `upload` or `upload_matrix`"
+)]
 pub trait Columns: Shaped {
     /// What it holds.
     type Element: Element;

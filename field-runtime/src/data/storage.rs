@@ -106,7 +106,11 @@ impl Storage {
 
     pub(crate) fn write(&mut self, bytes: &[u8]) -> Result<()> {
         let _span = tracing::debug_span!("upload", bytes = bytes.len()).entered();
-        Error::check_len(self.len * self.element_bytes, bytes.len())?;
+        Error::check_len(
+            self.len * self.element_bytes,
+            bytes.len(),
+            "the slice must hold exactly the bytes that are read",
+        )?;
         match self.device.as_gpu() {
             Some(gpu) => gpu.write(bytes, &self.spans())?,
             None => copy::on_host(bytes, self.host_bytes_mut()),
@@ -124,7 +128,11 @@ impl Storage {
 
     /// Copies every element to the host.
     pub(crate) async fn read(&self, bytes: &mut [u8], waiting: Waiting) -> Result<()> {
-        Error::check_len(self.len * self.element_bytes, bytes.len())?;
+        Error::check_len(
+            self.len * self.element_bytes,
+            bytes.len(),
+            "the slice must hold exactly the bytes that are read",
+        )?;
         let span = tracing::debug_span!("read", bytes = bytes.len());
         match self.device.as_gpu() {
             Some(_) => {
@@ -147,12 +155,16 @@ impl Storage {
     /// An error unless both are on one device and equally long.
     pub(crate) fn check_matches(&self, other: &Self) -> Result<()> {
         self.device.check_same(&other.device)?;
-        Error::check_len(self.len, other.len)
+        Error::check_same_len(self.len, other.len)
     }
 
     /// Kernels run unchecked, so an untyped plan's elements must have its size.
     pub(crate) fn check_element_bytes(&self, bytes: usize) -> Result<()> {
-        Error::check_len(bytes, self.element_bytes)
+        Error::check_len(
+            bytes,
+            self.element_bytes,
+            "an element must have its field's count of bytes",
+        )
     }
 
     /// The elements' words on the CPU back end.

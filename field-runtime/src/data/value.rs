@@ -116,6 +116,10 @@ pub trait IntoOperand<T> {
 }
 
 /// One `T` for a whole operation: the element itself, a [`Value`], or a reference to either. Sealed.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is neither a `{T}` nor a `Value` of one",
+    note = "`scale_prime` and `evaluate_lifted` mix an extension with its prime field"
+)]
 pub trait Scalar<T>: IntoOperand<T> {}
 
 macro_rules! scalar {

@@ -36,7 +36,7 @@ impl Device {
         expression: impl FnOnce([Expr<F>; N]) -> O,
     ) -> Result<O::Columns> {
         let first = columns.first().ok_or(Error::Empty { what: "the list of columns to map" })?;
-        columns.iter().try_for_each(|column| Error::check_len(first.len(), column.len()))?;
+        columns.iter().try_for_each(|column| Error::check_same_len(first.len(), column.len()))?;
         self.fuse(first.len()).run(|row| expression(columns.map(|column| row.get(column))))
     }
 

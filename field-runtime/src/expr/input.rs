@@ -88,7 +88,7 @@ impl<'a, F> Input<'a, F> {
             _ if shape.height == rows.count => rows.count,
             Extent::Prefix if shape.height > rows.count => rows.count,
             Extent::Periodic if (1..rows.count).contains(&shape.height) => shape.height,
-            _ => return Err(Error::InputLength { rows: rows.count, len: shape.height }),
+            _ => return Err(Error::InputLength { expected: rows.count, found: shape.height }),
         };
         if rows.order == Order::BitReversed {
             Error::check_power_of_two("the period of a bit-reversed input", period)?;

@@ -5,7 +5,7 @@ use crate::{Column, Error, Expr, FieldElement, Result, Scalar};
 impl<E: FieldElement> Column<E> {
     /// x * y for each element x, and the element y of the prime field beside it.
     pub fn mul_prime(&self, factors: &Column<E::PrimeSubfield>) -> Result<Self> {
-        Error::check_len(self.len(), factors.len())?;
+        Error::check_same_len(self.len(), factors.len())?;
         self.device().fuse(self.len()).run(|row| row.get(self) * row.get(factors).lift::<E>())
     }
 

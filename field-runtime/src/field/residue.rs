@@ -134,7 +134,11 @@ impl<F: Parameters> Residue<F> {
     }
 
     pub fn from_le_bytes(bytes: &[u8]) -> Result<Self> {
-        Error::check_len(size_of::<Self>(), bytes.len())?;
+        Error::check_len(
+            size_of::<Self>(),
+            bytes.len(),
+            "an encoding has as many bytes as the type",
+        )?;
         let integer: F::Words = bytemuck::pod_read_unaligned(bytes);
         if integer.is_reduced::<F>() {
             Ok(Self(integer.mul::<F>(F::RADIX)))

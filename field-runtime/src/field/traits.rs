@@ -14,6 +14,11 @@ use super::{Description, Plain, plain};
 use crate::{Error, Result};
 
 /// What a column can hold: every field, `u32`, `u64`, and arrays of elements. Sealed.
+#[diagnostic::on_unimplemented(
+    message = "a column cannot hold `{Self}`",
+    label = "use a field, `u32`, `u64`, or an array of those",
+    note = "another library's fields need gpu-field's feature `arkworks` or `plonky3`"
+)]
 pub trait Element: Plain {
     #[doc(hidden)]
     fn __element_type() -> ElementType;
@@ -65,6 +70,11 @@ pub trait Computable: Plain + Eq {
 }
 
 /// What a device can compute with. Sealed.
+#[diagnostic::on_unimplemented(
+    message = "a device cannot compute with `{Self}`",
+    label = "use a field",
+    note = "another library's fields need gpu-field's feature `arkworks` or `plonky3`"
+)]
 pub trait FieldElement: Element + Computable {
     /// The prime field inside this one.
     type PrimeSubfield: FieldElement<PrimeSubfield = Self::PrimeSubfield>;
@@ -195,7 +205,11 @@ pub trait ExtensionField:
     Field<PrimeSubfield: PrimeField>
     + Display
     + From<Self::Base>
+    + Add<Self::Base, Output = Self>
+    + Sub<Self::Base, Output = Self>
     + Mul<Self::Base, Output = Self>
+    + AddAssign<Self::Base>
+    + SubAssign<Self::Base>
     + MulAssign<Self::Base>
 {
     /// The field of the coefficients.
@@ -205,7 +219,7 @@ pub trait ExtensionField:
 
     /// The element with these coefficients, lowest first. An error unless there are `DEGREE`.
     fn from_coefficients(coefficients: &[Self::Base]) -> Result<Self> {
-        Error::check_len(Self::DEGREE, coefficients.len())?;
+        Error::check_len(Self::DEGREE, coefficients.len(), "give `DEGREE` coefficients")?;
         let mut element = [Self::ZERO];
         plain::cast_mut(&mut element).copy_from_slice(coefficients);
         Ok(element[0])

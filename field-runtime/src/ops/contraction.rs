@@ -32,7 +32,7 @@ impl<P: FieldElement<PrimeSubfield = P>> Matrix<P> {
     }
 
     /// The dot product of each column with `weights`, which may be of an extension.
-    pub fn dot_columns<E: FieldElement<PrimeSubfield = P>>(
+    pub fn dot_lifted<E: FieldElement<PrimeSubfield = P>>(
         &self,
         weights: &Column<E>,
     ) -> Result<Column<E>> {
@@ -44,7 +44,7 @@ impl<P: FieldElement<PrimeSubfield = P>> Matrix<P> {
         &self,
         point: impl Scalar<E>,
     ) -> Result<Column<E>> {
-        self.dot_columns(&self.device().powers(point, self.height())?)
+        self.dot_lifted(&self.device().powers(point, self.height())?)
     }
 }
 
@@ -98,7 +98,11 @@ fn contract<E: FieldElement>(
     let _span = tracing::debug_span!("contract", ?terms, %shape).entered();
     let counts = terms.axes(shape.height, shape.width);
     values.device().check_same(weights.device())?;
-    Error::check_len(counts.terms, weights.len())?;
+    let rule = match terms {
+        Terms::Rows => "give a weight for each row",
+        Terms::Columns => "give a weight for each column",
+    };
+    Error::check_len(counts.terms, weights.len(), rule)?;
     if shape.height == 0 {
         return values.device().zeros(counts.outputs);
     }

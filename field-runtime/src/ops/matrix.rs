@@ -65,6 +65,9 @@ impl<F: FieldElement> Matrix<F> {
         if self.shape == other.shape {
             return Ok(());
         }
+        if (self.height(), self.width()) == (other.height(), other.width()) {
+            return Err(Error::LayoutMismatch);
+        }
         Err(Error::ShapeMismatch { left: self.shape.to_string(), right: other.shape.to_string() })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::{Bound, Range, RangeBounds};
 
-use super::rectangle::Rectangle;
+use super::rectangle::{Rectangle, padded};
 use crate::data::{Shape, Storage};
 use crate::{Column, Element, Error, Layout, Matrix, Result, Value};
 
@@ -37,6 +37,11 @@ impl<T: Element> Column<T> {
         Rectangle::of(range, 0..1).copy(self, &mut slice).map(|()| slice)
     }
 
+    /// A copy that is cut to `len` elements, or filled up to them with zeros.
+    pub fn resized(&self, len: usize) -> Result<Self> {
+        padded(self, len.min(self.len()), len)
+    }
+
     /// A copy of one element, still on the device.
     pub fn value(&self, index: usize) -> Result<Value<T>> {
         Error::check_index(index, self.len())?;
@@ -65,7 +70,11 @@ impl<T: Element> Column<T> {
     pub fn interleave(&self, odd: &Self) -> Result<Self> {
         self.device().check_same(odd.device())?;
         if self.len() != odd.len() + 1 {
-            Error::check_len(self.len(), odd.len())?;
+            Error::check_len(
+                self.len(),
+                odd.len(),
+                "the odd half is as long as the even one, or shorter by one",
+            )?;
         }
         let len = self.len() + odd.len();
         let mut whole = self.unspecified(len)?;
@@ -87,6 +96,11 @@ impl<T: Element> Column<T> {
 }
 
 impl<T: Element> Matrix<T> {
+    /// A copy that is cut to `height` rows, or filled up to them with zeros.
+    pub fn resized(&self, height: usize) -> Result<Self> {
+        padded(self, height.min(self.height()), height)
+    }
+
     /// A copy of a range of the rows, in the same layout.
     pub fn slice(&self, rows: impl RangeBounds<usize>) -> Result<Self> {
         let rows = resolve(rows, self.height())?;

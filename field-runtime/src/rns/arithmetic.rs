@@ -81,7 +81,7 @@ impl RnsColumn {
         other.map_or(Ok(()), |other| {
             self.device().check_same(other.device())?;
             self.grid.basis.check_same(&other.grid.basis)?;
-            Error::check_len(self.len(), other.len())
+            Error::check_same_len(self.len(), other.len())
         })
     }
 

@@ -35,7 +35,7 @@ fn check_height(data: &impl Columns, bits: u32, ignores_padding: bool) -> Result
     if height == size || (height > size && ignores_padding) {
         Ok(())
     } else {
-        Err(Error::HeightMismatch { size, height })
+        Err(Error::HeightMismatch { expected: size, found: height })
     }
 }
 
@@ -69,7 +69,11 @@ pub(crate) fn untyped(
     column: &mut Storage,
 ) -> Result<()> {
     column.check_element_bytes(4 * transform.field.spec().words())?;
-    Error::check_len(1 << transform.bits, column.len())?;
+    Error::check_len(
+        1 << transform.bits,
+        column.len(),
+        "the column must have the transform's size",
+    )?;
     run_with(transform, direction, column, Shape::column(column.len()), &|column| {
         reference::run(transform, direction, column.host_bytes_mut())
     })

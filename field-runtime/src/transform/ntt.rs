@@ -136,7 +136,8 @@ impl<F: FieldElement<PrimeSubfield = F>> Ntt<F> {
         run(&self.transform(self.coset.clone()), Direction::Inverse, data)
     }
 
-    /// The low-degree extension of evaluations at w^i, in natural order.
+    /// The low-degree extension of evaluations at w^i, in natural order. The plan's coset and order
+    /// describe only the result, so this does not take what such a plan's `forward` gives.
     ///
     /// It has the same polynomial's values at shift * v^i, where v = `root_of_unity(n * blowup)`,
     /// in this plan's order of evaluations. A matrix keeps its layout, and loses its padding.

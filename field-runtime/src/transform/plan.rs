@@ -94,7 +94,7 @@ pub(super) fn plan(
     // The kernels run unchecked, so the buffers must be the ones that the shape describes.
     let division = Division::new(gpu, shape, storage.element_bytes())?;
     if !storage.chunks().iter().map(|chunk| chunk.len).eq(division.chunk_lens()) {
-        return Err(Error::HeightMismatch { size: 1 << bits, height: shape.height });
+        return Err(Error::HeightMismatch { expected: 1 << bits, found: shape.height });
     }
     if bits == 0 {
         return Ok(());

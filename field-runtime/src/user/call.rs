@@ -131,7 +131,11 @@ impl<'a> Call<'a> {
         for given in &self.given {
             arguments.push(match given {
                 Given::Column(element, storage) => {
-                    Error::check_len(rows, storage.len())?;
+                    Error::check_len(
+                        rows,
+                        storage.len(),
+                        "every input must have the call's count of rows",
+                    )?;
                     reads.push(Read::EachRow(storage));
                     Argument::Buffer(element.clone())
                 }

@@ -44,6 +44,7 @@ fn host<E: Tested>(oracle: &Oracle) {
         let lowest = |count: usize| oracle.padded(y[..count].to_vec());
         assert_eq!(E::from(base).integers(), lowest(E::DIMENSION / E::DEGREE));
         assert_eq!((a * base).integers(), oracle.mul(x, &lowest(E::DIMENSION / E::DEGREE)));
+        assert_eq!([a + base, a - base], [a + E::from(base), a - E::from(base)]);
         assert_eq!(a.mul_prime(prime).integers(), oracle.mul(x, &lowest(1)));
         assert_eq!(E::from_coefficients(a.coefficients()), Ok(a));
         assert_eq!(a.to_string(), format!("{:?}", a.coefficients()));

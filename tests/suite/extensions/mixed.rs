@@ -108,7 +108,7 @@ fn contractions<E: Tested>(device: &Device, height: usize, width: usize) {
     let (across, down) = (device.upload(&across).unwrap(), device.upload(&down).unwrap());
     for layout in LAYOUTS {
         let matrix = device.upload_matrix(&laid_out(&columns, layout), width, layout).unwrap();
-        let found = [matrix.combine(&across), matrix.dot_columns(&down), matrix.evaluate_lifted(z)];
+        let found = [matrix.combine(&across), matrix.dot_lifted(&down), matrix.evaluate_lifted(z)];
         for (found, expected) in found.into_iter().zip([&combined, &dots, &values]) {
             assert_same(&found.unwrap().to_vec().unwrap(), expected, format_args!("{matrix:?}"));
         }
@@ -206,7 +206,7 @@ fn mismatches_are_refused() {
     assert_refused(secure.mul_prime(&short), "expected 4, found 3");
     assert_refused(secure.mul_prime(&foreign), "two devices");
     assert_refused(matrix.combine(&secure), "expected 5, found 4");
-    assert_refused(matrix.dot_columns(&secure), "expected 3, found 4");
+    assert_refused(matrix.dot_lifted(&secure), "expected 3, found 4");
     assert_refused(foreign.dot_lifted(&secure), "two devices");
     assert_refused(
         Column::<Qm31>::from_prime_columns([&base; 2]),

@@ -36,6 +36,11 @@ fn check_column<T: Element + PartialEq + Debug>(make: impl Fn(&mut Rng) -> T) {
             for range in ranges(len) {
                 check("a slice", &column.slice(range.clone()).unwrap(), &xs[range]);
             }
+            for new_len in [0, len / 2, 2 * len + 1] {
+                let mut resized = xs.clone();
+                resized.resize(new_len, CPU.zeros(1).unwrap().to_vec().unwrap()[0]);
+                check("a resized copy", &column.resized(new_len).unwrap(), &resized);
+            }
             let gathered: Vec<T> = indices.iter().map(|&index| xs[index]).collect();
             check("a gather", &column.gather(&indices).unwrap(), &gathered);
             let [even, odd] = column.even_odd().unwrap();
@@ -70,7 +75,7 @@ fn rows_of_matrices() {
             let check = |found: Matrix<u64>, rows: &[usize]| {
                 let picked: Vec<Vec<u64>> = columns
                     .iter()
-                    .map(|column| rows.iter().map(|&row| column[row]).collect())
+                    .map(|column| rows.iter().map(|&row| *column.get(row).unwrap_or(&0)).collect())
                     .collect();
                 assert_eq!(
                     (found.height(), found.width(), found.layout()),
@@ -82,6 +87,9 @@ fn rows_of_matrices() {
                     format_args!("{matrix:?}"),
                 );
             };
+            for height in [height / 2, height + 3] {
+                check(matrix.resized(height).unwrap(), &Vec::from_iter(0..height));
+            }
             for range in ranges(height) {
                 check(matrix.slice(range.clone()).unwrap(), &range.collect::<Vec<_>>());
             }
@@ -101,10 +109,10 @@ fn what_is_past_the_end_is_refused() {
         assert_refused(column.slice(2..5), "2..5 does not lie within 0..4");
         assert_refused(column.slice(three..two), "3..2");
         assert_refused(column.slice(..=usize::MAX), "within 0..4");
-        assert_refused(column.value(4), "no index 4 among 4");
-        assert_refused(column.gather(&[0, 9]), "no index 9 among 4");
+        assert_refused(column.value(4), "no index 4 in data of 4 rows");
+        assert_refused(column.gather(&[0, 9]), "no index 9 in data of 4 rows");
         assert_refused(matrix.slice(3..), "within 0..2");
-        assert_refused(matrix.gather(&[2]), "no index 2 among 2");
+        assert_refused(matrix.gather(&[2]), "no index 2 in data of 2 rows");
         assert_refused(column.interleave(&column.slice(2..).unwrap()), "expected 4, found 2");
         assert_refused(column.slice(1..).unwrap().interleave(&column), "expected 3, found 4");
         assert_refused(column.interleave(&Device::cpu().zeros(4).unwrap()), "two devices");

@@ -4,6 +4,24 @@
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __extension_field {
+    (term $field:ident, $base:ty, $op:ident::$method:ident, $assign:ident::$assign_method:ident) => {
+        impl ::core::ops::$op<$base> for $field {
+            type Output = Self;
+
+            #[inline]
+            fn $method(mut self, __term: $base) -> Self {
+                ::core::ops::$assign::$assign_method(&mut self, __term);
+                self
+            }
+        }
+
+        impl ::core::ops::$assign<$base> for $field {
+            #[inline]
+            fn $assign_method(&mut self, __term: $base) {
+                ::core::ops::$assign::$assign_method(&mut self.0[0], __term);
+            }
+        }
+    };
     ($field:ident, $base:ty, $degree:literal) => {
         $crate::__field_operators!($field);
         $crate::__rand_field!(extension $field);
@@ -139,6 +157,9 @@ macro_rules! __extension_field {
                 *self = *self * __factor;
             }
         }
+
+        $crate::__extension_field!(term $field, $base, Add::add, AddAssign::add_assign);
+        $crate::__extension_field!(term $field, $base, Sub::sub, SubAssign::sub_assign);
 
         impl ::core::fmt::Display for $field {
             fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {

@@ -20,7 +20,8 @@ use crate::{Device, Error, Executor, Result};
 
 /// Where a [`GpuReduction`], which is never a value, gets its executor.
 pub trait ExecutorSource {
-    /// The executor for one proof. Return a clone of one that you keep, to see its counts.
+    /// The executor for one proof. Return a clone of one that you keep in a static: a new one would
+    /// start its counts again, and a new device would compile its kernels again.
     fn executor() -> Executor;
 }
 

@@ -59,7 +59,7 @@ pub fn quotient<F: FftField + FieldElement<PrimeSubfield = F>>(
     b: &[F],
     c: &[F],
 ) -> Result<Vec<F>> {
-    [b, c].iter().try_for_each(|other| Error::check_len(a.len(), other.len()))?;
+    [b, c].iter().try_for_each(|other| Error::check_same_len(a.len(), other.len()))?;
     let quotient = Quotient::new(&F::description(), a.len())?;
     executor.run(quotient.len(), |device| {
         quotient
