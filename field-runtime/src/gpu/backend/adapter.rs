@@ -90,7 +90,9 @@ fn describe(info: wgpu::AdapterInfo, limits: &wgpu::Limits, flavour: Flavour) ->
         is_software: info.device_type == DeviceType::Cpu,
         limits: compute_limits(limits),
     };
-    DeviceInfo { name: info.name, adapter: Some(adapter) }
+    // A browser may withhold it.
+    let name = if info.name.is_empty() { "unnamed".to_owned() } else { info.name };
+    DeviceInfo { name, adapter: Some(adapter) }
 }
 
 pub(crate) async fn adapters() -> Vec<DeviceInfo> {
