@@ -48,13 +48,15 @@ pub(super) fn scatter<T: Residue, I: Iterator<Item = T>>(
         line[items..].fill(T::default());
         tasks.iter_mut().zip(line[..items].chunks_mut(each)).for_each(|(task, run)| task.push(run));
     }
-    tasks.into_par_iter().enumerate().for_each(|(task, mut runs)| {
+    // As `dyn`, so that rayon's code is compiled once for all callers.
+    let fill: &(dyn Fn(_) + Sync) = &|(task, mut runs): (usize, Vec<&mut [T]>)| {
         for place in 0..runs[0].len() {
             runs.iter_mut()
                 .zip(parts_of(task * each + place))
                 .for_each(|(run, part)| run[place] = part);
         }
-    });
+    };
+    tasks.into_par_iter().enumerate().for_each(fill);
 }
 
 /// One item's parts.

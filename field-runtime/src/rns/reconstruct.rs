@@ -42,7 +42,7 @@ impl RnsColumn {
         self.integers(Waiting::Async, centring(&self.grid.basis)).await
     }
 
-    pub(super) async fn integers<T: Send + PartialEq>(
+    pub(super) async fn integers<T: Default + Send + PartialEq>(
         &self,
         waiting: Waiting,
         finish: impl Fn(BigUint) -> T + Sync,
@@ -61,7 +61,7 @@ impl RnsColumn {
         Ok(integers)
     }
 
-    fn integers_on_host<R: Residue, T: Send>(
+    fn integers_on_host<R: Residue, T: Default + Send>(
         &self,
         lines: &[R],
         finish: impl Fn(BigUint) -> T + Sync,
@@ -91,14 +91,14 @@ impl RnsColumn {
                     .rfold(BigUint::ZERO, |x, (digit, radix)| x * radix + digit),
             )
         };
-        (0..self.len())
-            .into_par_iter()
-            .with_min_len(task_items(moduli.len().pow(2)))
-            .map(integer)
-            .collect()
+        let mut integers = Vec::new();
+        extend(&mut integers, self.len(), moduli.len().pow(2), &|first, run| {
+            (first..).zip(run).for_each(|(item, place)| *place = integer(item));
+        });
+        integers
     }
 
-    async fn integers_on_gpu<R: Residue, T: Send>(
+    async fn integers_on_gpu<R: Residue, T: Default + Send>(
         &self,
         gpu: &Gpu,
         waiting: Waiting,
@@ -118,17 +118,34 @@ impl RnsColumn {
 
             let lines = resized::<R>(&mut staged, word_count * items.len())?;
             self.device().read(&Tile::spans(&words), plain::bytes_mut(lines), waiting).await?;
-            let places = (0..self.len().min(items.end) - items.start)
-                .into_par_iter()
-                .with_min_len(task_items(word_count));
-            integers.par_extend(places.map_init(Vec::new, |words, item| {
-                words.clear();
-                words.extend(gather(lines, items.len(), item));
-                finish(BigUint::from_slice(plain::cast::<R, u32>(words)))
-            }));
+            let count = self.len().min(items.end) - items.start;
+            extend(&mut integers, count, word_count, &|first, run| {
+                let mut words = Vec::new();
+                for (item, place) in (first..).zip(run) {
+                    words.clear();
+                    words.extend(gather(lines, items.len(), item));
+                    *place = finish(BigUint::from_slice(plain::cast::<R, u32>(&words)));
+                }
+            });
         }
         Ok(integers)
     }
+}
+
+/// Appends `count` integers, which cost `parts` steps each. `task` fills a run of them, given its first's index.
+/// Rayon's code is large, and `dyn` keeps it from being compiled for each caller.
+fn extend<T: Default + Send>(
+    integers: &mut Vec<T>,
+    count: usize,
+    parts: usize,
+    task: &(dyn Fn(usize, &mut [T]) + Sync),
+) {
+    let (start, each) = (integers.len(), task_items(parts));
+    integers.resize_with(start + count, T::default);
+    integers[start..]
+        .par_chunks_mut(each)
+        .enumerate()
+        .for_each(|(index, run)| task(index * each, run));
 }
 
 fn centring(basis: &RnsBasis) -> impl Fn(BigUint) -> BigInt + Sync {
