@@ -106,11 +106,7 @@ impl Storage {
 
     pub(crate) fn write(&mut self, bytes: &[u8]) -> Result<()> {
         let _span = tracing::debug_span!("upload", bytes = bytes.len()).entered();
-        Error::check_len(
-            self.len * self.element_bytes,
-            bytes.len(),
-            "the slice must hold exactly the bytes that are read",
-        )?;
+        self.check_holds(bytes)?;
         match self.device.as_gpu() {
             Some(gpu) => gpu.write(bytes, &self.spans())?,
             None => copy::on_host(bytes, self.host_bytes_mut()),
@@ -128,11 +124,7 @@ impl Storage {
 
     /// Copies every element to the host.
     pub(crate) async fn read(&self, bytes: &mut [u8], waiting: Waiting) -> Result<()> {
-        Error::check_len(
-            self.len * self.element_bytes,
-            bytes.len(),
-            "the slice must hold exactly the bytes that are read",
-        )?;
+        self.check_holds(bytes)?;
         let span = tracing::debug_span!("read", bytes = bytes.len());
         match self.device.as_gpu() {
             Some(_) => {
@@ -156,6 +148,11 @@ impl Storage {
     pub(crate) fn check_matches(&self, other: &Self) -> Result<()> {
         self.device.check_same(&other.device)?;
         Error::check_same_len(self.len, other.len)
+    }
+
+    fn check_holds(&self, bytes: &[u8]) -> Result<()> {
+        let rule = "the slice must have as many bytes as the data";
+        Error::check_len(self.len * self.element_bytes, bytes.len(), rule)
     }
 
     /// Kernels run unchecked, so an untyped plan's elements must have its size.

@@ -1,6 +1,5 @@
 //! Compiles shaders, once for each description and entry point.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
@@ -79,7 +78,7 @@ impl Gpu {
             (shader.source(flavour)?, if S::IS_TRUSTED { parse_trusted } else { parse });
         let bytes = text.len() as u64;
         let module =
-            Arc::new(Module { raw: parse(&self.driver, text)?, entries: Mutex::default() });
+            Arc::new(Module { raw: parse(&self.driver, &text)?, entries: Mutex::default() });
         lock(modules).insert(shader, flavour, module.clone(), bytes);
         Ok(module)
     }
@@ -109,20 +108,20 @@ impl Driver {
 }
 
 /// A module that runs with wgpu's checks on its indices, loops and divisions.
-pub(super) fn parse(driver: &Driver, text: Cow<str>) -> Result<wgpu::ShaderModule> {
+pub(super) fn parse(driver: &Driver, text: &str) -> Result<wgpu::ShaderModule> {
     driver.building(|| driver.device.create_shader_module(descriptor(text)))
 }
 
 #[expect(unsafe_code, reason = "wgpu's checks cost a kernel with loops threefold")]
-fn parse_trusted(driver: &Driver, text: Cow<str>) -> Result<wgpu::ShaderModule> {
+fn parse_trusted(driver: &Driver, text: &str) -> Result<wgpu::ShaderModule> {
     let checks = wgpu::ShaderRuntimeChecks::unchecked();
     // SAFETY: `Shader::IS_TRUSTED` requires its indices to be in range and its loops to end.
     let create = || unsafe { driver.device.create_shader_module_trusted(descriptor(text), checks) };
     driver.building(create)
 }
 
-fn descriptor(text: Cow<str>) -> wgpu::ShaderModuleDescriptor {
-    let source = wgpu::ShaderSource::Wgsl(expand_aliases(&text).into());
+fn descriptor(text: &str) -> wgpu::ShaderModuleDescriptor<'static> {
+    let source = wgpu::ShaderSource::Wgsl(expand_aliases(text).into());
     wgpu::ShaderModuleDescriptor { label: None, source }
 }
 

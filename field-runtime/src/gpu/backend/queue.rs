@@ -139,7 +139,7 @@ impl Queue {
         counts_passes: bool,
     ) -> Result<Self> {
         let (module, bindings) =
-            (pipeline::parse(driver, TOKEN.into())?, Bindings { writes: 2, reads: 0 });
+            (pipeline::parse(driver, TOKEN)?, Bindings { writes: 2, reads: 0 });
         let queue = Self {
             batch: Batch::default(),
             max_work: MAX_WORK.min(limits.card.slice_work),
