@@ -2,6 +2,7 @@
 
 /// The order of a column's rows, such as one side of a transform.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Order {
     /// Entry i is at index i.
     #[default]

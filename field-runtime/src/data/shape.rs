@@ -10,6 +10,7 @@ use crate::{Device, Error, Result};
 
 /// The order of a matrix's elements in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Layout {
     /// Row after row, as Plonky3 keeps a trace.
     RowMajor,

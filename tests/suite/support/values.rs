@@ -73,6 +73,7 @@ pub fn laid_out<T: Copy>(columns: &[Vec<T>], layout: Layout) -> Vec<T> {
         Layout::RowMajor => (0..columns[0].len())
             .flat_map(|row| columns.iter().map(move |column| column[row]))
             .collect(),
+        _ => panic!("{layout:?} is not among `LAYOUTS`"),
     }
 }
 
