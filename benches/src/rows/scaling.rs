@@ -4,9 +4,9 @@ use gpu_field::fields::Bn254Fr;
 use gpu_field::{Column, Device, Ntt, Order, PrimeField};
 
 use super::{Bench, Row};
+use crate::Result;
 use crate::data::{check, random};
 use crate::report::{Peer, Report, Unit};
-use crate::{Result, timing};
 
 type F = Bn254Fr;
 
@@ -74,7 +74,7 @@ impl Job {
             check("gpu-field", &[column.value(len - 1)?.read()?], &[(self.last)(len as u64)])?;
             match unit {
                 Unit::Memory => Ok(device.memory().peak as f64),
-                _ => timing::seconds(&device, || (self.run)(&mut column)),
+                _ => bench.seconds(&device, || (self.run)(&mut column)),
             }
         };
         let [usual, large] = self.lens;
