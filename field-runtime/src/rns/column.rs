@@ -2,6 +2,8 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
@@ -40,19 +42,10 @@ impl Device {
     /// Each must be below its modulus.
     pub fn upload_residues(&self, basis: &RnsBasis, residues: &[u64]) -> Result<RnsColumn> {
         let _span = tracing::debug_span!("upload_residues", len = residues.len()).entered();
-        let (moduli, channels) = (basis.moduli(), basis.moduli().len());
+        let channels = basis.moduli().len();
         if !residues.len().is_multiple_of(channels) {
             return Err(Error::RaggedResidues { len: residues.len(), channels });
         }
-        let items = residues.par_chunks(channels).enumerate().with_min_len(task_items(channels));
-        let refusal = items.find_map_first(|(item, residues)| {
-            let channel =
-                residues.iter().zip(moduli).position(|(residue, modulus)| residue >= modulus)?;
-            let (index, residue, modulus) =
-                (item * channels + channel, residues[channel], moduli[channel]);
-            Some(Error::ResidueOutOfRange { index, item, residue, modulus })
-        });
-        refusal.map_or(Ok(()), Err)?;
         let mut column = RnsColumn::unspecified(self, basis, residues.len() / channels)?;
         with_residue!(basis, R => column.write::<R>(residues))?;
         Ok(column)
@@ -109,11 +102,25 @@ impl RnsColumn {
     fn write<R: Residue>(&mut self, residues: &[u64]) -> Result<()> {
         let (channels, len, line_len) =
             (self.grid.channels().len(), self.grid.len, self.grid.line_len());
-        let residues_of =
-            |item: usize| residues[item * channels..][..channels].iter().map(|&x| R::truncated(x));
-        let Some(gpu) = self.device().as_gpu() else {
+        // Residues are checked as they move, since another pass over them would cost as much again.
+        let (moduli, first_refused) = (self.grid.basis.moduli(), AtomicUsize::new(usize::MAX));
+        let residues_of = |item: usize| {
+            let residues = &residues[item * channels..][..channels];
+            if let Some(channel) = residues.iter().zip(moduli).position(|(x, m)| x >= m) {
+                first_refused.fetch_min(item * channels + channel, Relaxed);
+            }
+            residues.iter().map(|&x| R::truncated(x))
+        };
+        let check = || {
+            let index = first_refused.load(Relaxed);
+            let (item, modulus) = (index / channels, moduli[index % channels]);
+            let refusal =
+                |&residue| Err(Error::ResidueOutOfRange { index, item, residue, modulus });
+            residues.get(index).map_or(Ok(()), refusal)
+        };
+        let Some(gpu) = self.storage.device().as_gpu() else {
             scatter(self.storage.host_mut(), line_len, len, residues_of);
-            return Ok(());
+            return check();
         };
         let mut staged = Vec::new();
         for items in self.stages() {
@@ -121,6 +128,7 @@ impl RnsColumn {
             scatter(lines, items.len(), len.min(items.end) - items.start, |item| {
                 residues_of(items.start + item)
             });
+            check()?;
             gpu.write(
                 plain::bytes(lines),
                 &self.grid.spans(gpu, &self.storage, items, self.grid.channels())?,

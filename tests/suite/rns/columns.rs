@@ -146,13 +146,18 @@ fn a_few_items_in_4096_channels() {
 #[test]
 fn more_residues_than_pass_through_the_host_at_once() {
     let (basis, mut rng) = (coprime(u64::MAX, 40), Rng::with_seed(1));
-    let residues: Vec<u64> =
+    let mut residues: Vec<u64> =
         basis.moduli().iter().cycle().take(40 * 60_001).map(|&m| rng.u64(..m)).collect();
     assert_same(
         &WIDE.upload_residues(&basis, &residues).unwrap().to_residues().unwrap(),
         &residues,
         "the residues",
     );
+    // Whichever thread meets one first, the error names the earliest.
+    residues[40 * 55_000 + 7..].fill(u64::MAX);
+    for device in [&*CPU, &*WIDE] {
+        assert_refused(device.upload_residues(&basis, &residues), "index 2200007, of item 55000,");
+    }
 }
 
 #[test]
