@@ -102,7 +102,7 @@ impl RnsColumn {
     fn write<R: Residue>(&mut self, residues: &[u64]) -> Result<()> {
         let (channels, len, line_len) =
             (self.grid.channels().len(), self.grid.len, self.grid.line_len());
-        // Residues are checked as they move, since another pass over them would cost as much again.
+        // Checking residues as they move saves a pass. The index stays past the end if all are good.
         let (moduli, first_refused) = (self.grid.basis.moduli(), AtomicUsize::new(usize::MAX));
         let residues_of = |item: usize| {
             let residues = &residues[item * channels..][..channels];
