@@ -22,7 +22,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let trace = device.upload_matrix(&rows, 2, Layout::RowMajor)?;
     let shift = F::GENERATOR;
     let coset = |size| Ntt::new(size).map(|ntt| ntt.coset(shift).evaluations(Order::BitReversed));
-    let extension = coset(HEIGHT)?.extend(&trace, BLOWUP)?;
+    let extension = Ntt::new(HEIGHT)?.extend_to(&trace, &coset(HEIGHT * BLOWUP)?)?;
 
     let size = HEIGHT * QUOTIENT_FACTOR;
     let root = F::root_of_unity(size).ok_or("the field has no such subgroup")?;

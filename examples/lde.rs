@@ -19,11 +19,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     let trace = device.upload_matrix(&rows, WIDTH, Layout::RowMajor)?;
 
     let shift = BabyBear::GENERATOR;
-    let ntt = Ntt::new(HEIGHT)?.coset(shift).evaluations(Order::BitReversed);
-    let mut extension = ntt.extend(&trace, BLOWUP)?;
+    let subgroup = Ntt::new(HEIGHT)?;
+    let coset = Ntt::new(HEIGHT * BLOWUP)?.coset(shift).evaluations(Order::BitReversed);
+    let mut extension = subgroup.extend_to(&trace, &coset)?;
     device.wait()?;
     let start = Instant::now();
-    ntt.extend(&trace, BLOWUP)?;
+    subgroup.extend_to(&trace, &coset)?;
     device.wait()?;
     println!(
         "{HEIGHT} rows of {WIDTH} become {} in {:.1?} once the kernels are compiled",

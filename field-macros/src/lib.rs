@@ -16,7 +16,7 @@ use crate::options::{Options, Syntax};
 /// | Option | Value | Default |
 /// |---|---|---|
 /// | `modulus` | an odd prime of up to 1024 bits | required |
-/// | `generator` | a quadratic non-residue | the usual one: see `PrimeField::GENERATOR` |
+/// | `generator` | a quadratic non-residue; with `ff`, of order p - 1 | the usual one: see `PrimeField::GENERATOR` |
 /// | `root_of_unity` | an element of order 2^`TWO_ADICITY` | `generator`^((p - 1) / 2^`TWO_ADICITY`) |
 /// | `wgsl_name` | the stem of the names in `PrimeField::WGSL` | the struct's name |
 /// | `ff` | none: it implements the `ff` crate's traits, and needs the feature `ff` | off |
@@ -51,7 +51,7 @@ pub fn gpu_field(options: TokenStream, item: TokenStream) -> TokenStream {
 /// | `crate` | the path of gpu-field, where it was renamed | `::gpu_field` |
 ///
 /// An element can have 32 coordinates in the prime field, and 384 bytes. A reducible binomial is a
-/// compile error, except in a large field: see `ExtensionField::check`.
+/// compile error, or in the few towers that take the compiler too long, an error at the type's first use.
 ///
 /// ```
 /// use gpu_field::fields::Mersenne31;

@@ -80,6 +80,12 @@ pub enum Error {
     )]
     #[non_exhaustive]
     TransformTooLarge { bits: u32, max_bits: u32 },
+    #[error(
+        "a negacyclic transform of n = {size} needs a root of unity of order 2n, so 2n must divide p - 1; the largest n in this field is {max_size}"
+    )]
+    #[non_exhaustive]
+    NegacyclicTooLarge { size: usize, max_size: u64 },
+
     #[error("a transform of {size} points is too small; the smallest of its kind has {min_size}")]
     #[non_exhaustive]
     TransformTooSmall { size: usize, min_size: usize },
@@ -90,10 +96,25 @@ pub enum Error {
     NotMersenne31 { modulus: crate::BigUint },
     #[error(
         "the data has {found} rows, and the transform takes {expected}; {}, or use a plan of the data's size (for `extend`, that of its input)",
-        if found < expected { "add zeros with `resized`" } else { "leave the rest alone with `ignore_padding`" }
+        match found.checked_rem(*expected) {
+            _ if found < expected => "add zeros with `resized`",
+            Some(0) => "if it is several polynomials, make each a column of a matrix with `take_matrix`",
+            _ => "leave the rest alone with `ignore_padding`",
+        }
     )]
     #[non_exhaustive]
     HeightMismatch { expected: usize, found: usize },
+
+    #[error(
+        "`extend` takes a plain plan, and this one has {option}; write `from.extend_to(&evaluations, &to)`, where `from` describes the input and `to` the result"
+    )]
+    #[non_exhaustive]
+    AmbiguousExtension { option: &'static str },
+
+    #[error("an extension cannot go from {from} points down to {to}")]
+    #[non_exhaustive]
+    ShrinkingExtension { from: u64, to: u64 },
+
     #[error("a coset's shift is zero; it must be another element")]
     ZeroShift,
     #[error("{root} is not a root of unity of order exactly {order}")]
@@ -124,6 +145,16 @@ pub enum Error {
     )]
     #[non_exhaustive]
     InputLength { expected: usize, found: usize },
+    #[error(
+        "an input is rotated and then cut, but only its prefix can be rotated; write `prefix()` first"
+    )]
+    RotatedPrefix,
+
+    #[error(
+        "this data comes from a division by zero; `x.mul(&y.inverse()?)` gives zero there, if that is wanted"
+    )]
+    ZeroDivisor,
+
     #[error(
         "an `Expr` was kept from another call, or made outside one; use each only in the closure that made it"
     )]
@@ -161,6 +192,12 @@ pub enum Error {
     #[error("{len} residues are no whole number of items, which have {channels} each")]
     #[non_exhaustive]
     RaggedResidues { len: usize, channels: usize },
+    #[error(
+        "the integer at index {index} is outside {range}, where the moduli's product M has {product_bits} bits: {advice}"
+    )]
+    #[non_exhaustive]
+    IntegerWrapped { index: usize, range: &'static str, product_bits: u64, advice: &'static str },
+
     #[error("bad WGSL: {report}")]
     #[non_exhaustive]
     Wgsl { report: String },
@@ -174,6 +211,12 @@ pub enum Error {
     #[error("this data comes from the WGSL function {function}, which {action} words of p or more")]
     #[non_exhaustive]
     UnreducedWords { function: String, action: &'static str },
+    #[error(
+        "this data comes from the WGSL function {function}, which used an index out of range at {place}"
+    )]
+    #[non_exhaustive]
+    WgslIndex { function: String, place: String },
+
     #[error("a browser cannot block; call `{twin}` instead")]
     #[non_exhaustive]
     WouldBlock { twin: &'static str },
@@ -197,7 +240,7 @@ pub enum Error {
     )]
     #[non_exhaustive]
     LoopCutShort { function: String },
-    #[error("{adapter} has {limit} = {found}, which is below WebGPU's default of {required}")]
+    #[error("{adapter} has {limit} = {found}, and kernels need {required}")]
     #[non_exhaustive]
     AdapterLimit { adapter: String, limit: &'static str, found: u64, required: u64 },
     #[error("{adapter} failed a self-test, so its driver or gpu-field has a bug: {mismatch}")]

@@ -1,5 +1,6 @@
 //! Picks the device for each job, and repeats a job on the CPU after a GPU's fault.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -54,6 +55,11 @@ fn count(counter: &AtomicU64) {
     counter.fetch_add(1, Ordering::Relaxed);
 }
 
+/// What to report of a job that failed on the CPU after the GPU's `fault`.
+fn cause(error: Error, fault: Error) -> Error {
+    if error == Error::NeedsGpu { fault } else { error }
+}
+
 impl Default for Executor {
     fn default() -> Self {
         Self {
@@ -96,7 +102,7 @@ impl Executor {
         if size < self.threshold {
             return Ok(self.cpu.clone());
         }
-        let device = self.device.clone().map_or_else(Device::shared, Ok)?;
+        let device = self.device()?;
         Ok(if device.info().is_software() && !self.allows_software {
             self.cpu.clone()
         } else {
@@ -108,15 +114,25 @@ impl Executor {
     ///
     /// After a fault of the GPU, lack of memory included, this warns through `tracing` and runs the job
     /// again on the CPU, so a job must leave its inputs intact. Any other error is returned.
+    ///
+    /// Your own WGSL has no CPU version. A job that calls it goes to the adapter at any size, and is an
+    /// error if there is none or it fails.
     pub fn run<T>(&self, size: usize, job: impl Fn(&Device) -> Result<T>) -> Result<T> {
         let device = self.device_for(size)?;
-        if self.starts_on_cpu(&device) {
-            return job(&device);
-        }
-        let outcome = device.block("run_async", async {
-            job(&device).and_then(|result| device.wait().map(|()| result))
+        let adapter = match device.info().is_gpu() {
+            true => device,
+            false => match self.after_cpu(job(&device)) {
+                ControlFlow::Break(outcome) => return outcome,
+                ControlFlow::Continue(adapter) => adapter,
+            },
+        };
+        let outcome = adapter.block("run_async", async {
+            job(&adapter).and_then(|result| adapter.wait().map(|()| result))
         });
-        self.unless_faulty(outcome, size).unwrap_or_else(|| job(&self.cpu))
+        match self.after_gpu(outcome, size) {
+            ControlFlow::Break(outcome) => outcome,
+            ControlFlow::Continue(fault) => job(&self.cpu).map_err(|error| cause(error, fault)),
+        }
     }
 
     /// [`Executor::run`] for a job that reads through the `_async` calls.
@@ -126,14 +142,49 @@ impl Executor {
         job: impl AsyncFn(&Device) -> Result<T>,
     ) -> Result<T> {
         let device = self.device_for(size)?;
-        if self.starts_on_cpu(&device) {
-            return job(&device).await;
+        let adapter = match device.info().is_gpu() {
+            true => device,
+            false => match self.after_cpu(job(&device).await) {
+                ControlFlow::Break(outcome) => return outcome,
+                ControlFlow::Continue(adapter) => adapter,
+            },
+        };
+        let outcome = async { Ok((job(&adapter).await?, adapter.wait_async().await?).0) };
+        match self.after_gpu(outcome.await, size) {
+            ControlFlow::Break(outcome) => outcome,
+            ControlFlow::Continue(fault) => {
+                job(&self.cpu).await.map_err(|error| cause(error, fault))
+            }
         }
-        let outcome = async { Ok((job(&device).await?, device.wait_async().await?).0) };
-        match self.unless_faulty(outcome.await, size) {
-            Some(outcome) => outcome,
-            None => job(&self.cpu).await,
+    }
+
+    /// Goes on to the adapter if the job needs one.
+    fn after_cpu<T>(&self, outcome: Result<T>) -> ControlFlow<Result<T>, Device> {
+        if let Err(Error::NeedsGpu) = outcome
+            && let Some(adapter) = self.device().ok().filter(|device| device.info().is_gpu())
+        {
+            return ControlFlow::Continue(adapter);
         }
+        self.count_cpu_run();
+        ControlFlow::Break(outcome)
+    }
+
+    /// Goes on to the CPU after a fault.
+    fn after_gpu<T>(&self, outcome: Result<T>, size: usize) -> ControlFlow<Result<T>, Error> {
+        match outcome {
+            Err(fault) if fault.is_device_fault() => {
+                self.fall_back(&fault, size);
+                ControlFlow::Continue(fault)
+            }
+            outcome => {
+                count(&self.counters.gpu_runs);
+                ControlFlow::Break(outcome)
+            }
+        }
+    }
+
+    fn device(&self) -> Result<Device> {
+        self.device.clone().map_or_else(Device::shared, Ok)
     }
 
     /// The result of a job that ends in a read, or `None` if another library's own code should compute it.
@@ -145,7 +196,10 @@ impl Executor {
         job: impl FnOnce(&Device) -> Result<T>,
     ) -> Option<T> {
         let outcome = match self.device_for(size) {
-            Ok(device) if self.starts_on_cpu(&device) => return None,
+            Ok(device) if !device.info().is_gpu() => {
+                self.count_cpu_run();
+                return None;
+            }
             device => device.and_then(|device| job(&device)),
         };
         outcome
@@ -154,30 +208,13 @@ impl Executor {
             .ok()
     }
 
-    fn starts_on_cpu(&self, device: &Device) -> bool {
-        let is_cpu = !device.info().is_gpu();
-        if is_cpu {
-            tracing::debug!(
-                threshold = self.threshold,
-                self.allows_software,
-                "the job is below the threshold, or has no adapter to run on, so it runs on the CPU"
-            );
-            count(&self.counters.cpu_runs);
-        }
-        is_cpu
-    }
-
-    fn unless_faulty<T>(&self, outcome: Result<T>, size: usize) -> Option<Result<T>> {
-        match outcome {
-            Err(error) if error.is_device_fault() => {
-                self.fall_back(&error, size);
-                None
-            }
-            outcome => {
-                count(&self.counters.gpu_runs);
-                Some(outcome)
-            }
-        }
+    fn count_cpu_run(&self) {
+        tracing::debug!(
+            threshold = self.threshold,
+            self.allows_software,
+            "the job is below the threshold, or has no adapter to run on, so it runs on the CPU"
+        );
+        count(&self.counters.cpu_runs);
     }
 
     fn fall_back(&self, error: &Error, size: usize) {

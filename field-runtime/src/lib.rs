@@ -44,9 +44,11 @@ pub mod __private {
     pub use crate::data::{Shape, Storage};
     pub use crate::device::hooks::*;
     pub use crate::field::{
-        Blueprint, Computable, Description, Embedded, Literal, Parameters, Plain, Residue, Verdict,
-        binomial, divide,
+        Blueprint, Computable, CubeRoot, Description, Embedded, Literal, Parameters, Plain,
+        Residue, Verdict, binomial, divide,
     };
+    #[cfg(feature = "wgpu-interop")]
+    pub use crate::gpu::instance_descriptors;
     pub use crate::gpu::{DispatchTime, Injection, Reach, Safeguards};
     #[cfg(any(feature = "ff", feature = "rand", feature = "serde"))]
     pub use crate::interop::reexports::*;

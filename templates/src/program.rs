@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use num_bigint::BigUint;
 
 use crate::arith::{Arithmetic, Value};
-use crate::limb::{Builder, Shape, Signature, Slot, Word};
+use crate::limb::Builder;
 
 /// The result of one step of a [`Program`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,14 +29,6 @@ pub enum Step {
     MulPrescaled(Term, Term),
     /// The same, where the second comes from [`Arithmetic::prepare`].
     MulPrepared(Term, Term),
-    /// Runs `body` `times` times, from 1 up. Its input 0 is `start` at first and then its own
-    /// output; its input 1 is always `operand`.
-    Repeat {
-        body: Program,
-        times: u32,
-        start: Term,
-        operand: Term,
-    },
 }
 
 /// Steps in order of dependence, and those that are its outputs.
@@ -110,9 +102,6 @@ impl Program {
                 Step::Mul(x, _) | Step::Square(x) => field.square(b, of(x)),
                 Step::MulPrescaled(x, y) => field.mul_prescaled(b, of(x), of(y)),
                 Step::MulPrepared(x, y) => field.mul_prepared(b, of(x), of(y)),
-                Step::Repeat { body, times, start, operand } => {
-                    body.lower_loop(b, field, *times, of(start), of(operand))
-                }
             };
             while let Some(position) = waiting.pop_if(|&mut next| self.outputs[next].0 == index) {
                 output(b, position, &value);
@@ -120,37 +109,5 @@ impl Program {
             values.push(value);
         }
         self.outputs.iter().map(|term| values[term.0].clone()).collect()
-    }
-
-    fn lower_loop(
-        &self,
-        b: &mut Builder,
-        field: &dyn Arithmetic,
-        times: u32,
-        start: &Value,
-        operand: &Value,
-    ) -> Value {
-        let resting = field.resting();
-        let settled = |b: &mut Builder, x: &Value| {
-            let x = field.settle(b, x);
-            resting.limbs_of(b, &x)
-        };
-        // The operand stays fully reduced, which keeps the products in the loop small.
-        let arguments: [Vec<Word>; 2] = [settled(b, start), field.store(b, operand)];
-        let signature = Signature {
-            name: b.unused_name("loopBody"),
-            summary: "One round of a loop.".to_owned(),
-            parameters: vec![
-                Slot::new("state", Shape::Array, resting.limbs.clone()),
-                Slot::words("operand", Shape::Array, arguments[1].len()),
-            ],
-            result: Shape::Array,
-        };
-        let round = b.function(signature, |b, words| {
-            let inputs = [resting.value(&words[0]), field.load(b, &words[1])];
-            let outputs = self.lower(b, field, &inputs);
-            settled(b, &outputs[0])
-        });
-        resting.value(&b.repeat(round, times, &[&arguments[0], &arguments[1]]))
     }
 }

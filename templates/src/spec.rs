@@ -59,6 +59,8 @@ pub struct Binomial {
 pub struct FieldSpec {
     modulus: BigUint,
     form: StoredForm,
+    /// The bits by which the radix falls short of the form's.
+    shortfall: u32,
     /// From the prime field up.
     tower: Vec<Binomial>,
 }
@@ -71,7 +73,7 @@ impl FieldSpec {
             ..=32 => StoredForm::Montgomery32,
             bits => StoredForm::Montgomery64 { words: bits.div_ceil(64) as usize },
         };
-        Self { modulus, form, tower: Vec::new() }
+        Self { modulus, form, shortfall: 0, tower: Vec::new() }
     }
 
     /// The same field in another library's layout.
@@ -84,7 +86,21 @@ impl FieldSpec {
                 (modulus.bits().div_ceil(64)..=MAX_BITS / 64).contains(&(words as u64))
             }
         };
-        if fits { Ok(Self { modulus, form, tower }) } else { Err(FormError { modulus, form }) }
+        if fits {
+            Ok(Self { modulus, form, shortfall: 0, tower })
+        } else {
+            Err(FormError { modulus, form })
+        }
+    }
+
+    /// The same words with a radix that is smaller by so many bits, at most all of them.
+    pub fn with_shortfall(self, bits: u32) -> Self {
+        Self { shortfall: bits, ..self }
+    }
+
+    /// The bits by which the radix falls short of the form's.
+    pub fn shortfall(&self) -> u32 {
+        self.shortfall
     }
 
     /// An extension of this field.
@@ -96,7 +112,7 @@ impl FieldSpec {
 
     /// The prime field inside this one.
     pub fn prime(&self) -> Self {
-        Self { modulus: self.modulus.clone(), form: self.form, tower: Vec::new() }
+        Self { modulus: self.modulus.clone(), tower: Vec::new(), ..*self }
     }
 
     /// The steps from the prime field up.
@@ -140,7 +156,11 @@ impl FieldSpec {
 
     /// The k for which x is stored as x * 2^k mod p.
     pub fn radix_bits(&self) -> u32 {
-        if self.form == StoredForm::Canonical { 0 } else { 32 * self.prime_words() as u32 }
+        if self.form == StoredForm::Canonical {
+            0
+        } else {
+            32 * self.prime_words() as u32 - self.shortfall
+        }
     }
 
     /// The integer that stands for x in memory.

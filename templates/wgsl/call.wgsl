@@ -7,7 +7,24 @@
 @group(0) @binding(1) var<storage, read_write> gpu_field_verdict: atomic<u32>;
 @group(0) @binding(SLICE_BINDING) var<uniform> gpu_field_first_workgroup: u32;
 BUFFERS
-var<private> gpu_field_faults: u32;
+var<private> gpu_field_fault: u32;
+// True, though no compiler can tell.
+var<private> gpu_field_is_true: bool;
+
+// A row's first fault may have caused its others.
+fn gpu_field_note(fault: u32) {
+    if gpu_field_fault == 0u {
+        gpu_field_fault = fault;
+    }
+}
+
+fn gpu_field_index(len: u32, fault: u32, index: u32) -> u32 {
+    if index < len {
+        return index;
+    }
+    gpu_field_note(fault);
+    return 0u;
+}
 
 fn gpu_field_position(buffer: u32, row: u32) -> u32 {
     let steps = gpu_field_parameters[1u + buffer];
@@ -29,11 +46,12 @@ fn gpu_field_loops_still_run() -> bool {
 @compute @workgroup_size(THREAD_COUNT)
 fn gpu_field_main(@builtin(global_invocation_id) gpu_field_id: vec3<u32>) {
     let gpu_field_row = ((gpu_field_first_workgroup + (gpu_field_id.y * ROW_WORKGROUPS)) * THREAD_COUNT) + gpu_field_id.x;
+    gpu_field_is_true = gpu_field_id.z == 0u;
     if gpu_field_row < gpu_field_parameters[0].x {
 STATEMENTS
-        gpu_field_faults |= select(LOOP_CUT_SHORT, 0u, gpu_field_loops_still_run());
-        if gpu_field_faults != 0u {
-            atomicOr(&gpu_field_verdict, gpu_field_faults);
+        let gpu_field_worst = select(LOOP_CUT_SHORT, gpu_field_fault, gpu_field_loops_still_run());
+        if gpu_field_worst != 0u {
+            atomicMax(&gpu_field_verdict, gpu_field_worst);
         }
     }
 }

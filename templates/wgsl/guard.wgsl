@@ -7,7 +7,7 @@ COMPARISONS
     if is_reduced {
         return words;
     }
-    gpu_field_faults |= fault;
+    gpu_field_note(fault);
     var zero: FeltWords;
     return zero;
 }

@@ -12,7 +12,9 @@ struct Parameters {
 DISPATCH
 // Holds the product of a thread's earlier elements, until the inverse replaces it.
 @group(0) @binding(1) var<storage, read_write> inverses: array<Stored>;
-@group(0) @binding(2) var<storage, read> values: array<Stored>;
+// Becomes 1 if any value is zero.
+@group(0) @binding(2) var<storage, read_write> has_zero: atomic<u32>;
+@group(0) @binding(3) var<storage, read> values: array<Stored>;
 
 fn nonzero(x: Stored) -> Felt {
     return felt_select(unpack(x), felt_one(), is_zero(x));
@@ -23,11 +25,16 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let first = (workgroup_index(group) * THREAD_COUNT) + thread;
     if first < parameters.threads {
         var product = felt_one();
+        var met_zero = false;
         var i = first;
         for (; i < parameters.len; i += parameters.threads) {
             let x = values[i];
             inverses[i] = pack(product);
             product = felt_mul(product, nonzero(x));
+            met_zero |= is_zero(x);
+        }
+        if met_zero {
+            atomicStore(&has_zero, 1u);
         }
         var inverse = felt_inverse(product);
         while i > first {

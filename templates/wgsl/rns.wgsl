@@ -19,4 +19,10 @@ struct Parameters {
 @group(0) @binding(0) var<uniform> parameters: Parameters;
 
 DISPATCH
+
+// A parameter, plus a grid's z, which is zero. Where uniforms alone decide a branch or a loop, lavapipe
+// compiles the kernel again for their values at every dispatch, and never frees the result.
+fn opaque(parameter: u32, id: vec3<u32>) -> u32 {
+    return parameter + id.z;
+}
 FUNCTIONS

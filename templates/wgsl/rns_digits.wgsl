@@ -9,7 +9,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let item = thread_index(id);
     if item < parameters.threads {
         var zero: Residue;
-        for (var i = 1u; i < parameters.count; i++) {
+        for (var i = 1u; i < opaque(parameters.count, id); i++) {
             let channel = parameters.channels[i];
             var lower = zero;
             for (var j = i; j > 0u; j--) {

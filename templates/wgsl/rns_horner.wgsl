@@ -8,10 +8,10 @@
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if thread_index(id) < parameters.threads {
         // Whether the values already have the higher digits.
-        let is_continued = parameters.figures.x == 1u;
+        let is_continued = opaque(parameters.figures.x, id) == 1u;
         // The digits' radices are the moduli from this channel on. If it is zero, they are the words
         // of an integer in two's complement, and each channel's constant is their radix.
-        let first_radix = parameters.figures.y;
+        let first_radix = opaque(parameters.figures.y, id);
 
         let place = divide(thread_index(id), parameters.line);
         let channel = parameters.channels[place.quotient];
@@ -23,7 +23,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
             borrow[0] = digits[((parameters.count - 1u) * parameters.line.x) + place.remainder][WORD_COUNT - 1] >> 31u;
             value = sub(value, borrow, channel);
         }
-        for (var j = parameters.count; j > 0u; j--) {
+        for (var j = opaque(parameters.count, id); j > 0u; j--) {
             var radix = constant(channel);
             if first_radix > 0u {
                 radix = modulus(parameters.channels[(first_radix + j) - 1u]);

@@ -11,15 +11,15 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let item = thread_index(id);
     if item < parameters.threads {
         // Whether the words already have the higher digits.
-        let is_continued = parameters.figures.x == 1u;
-        let word_count = parameters.figures.y;
+        let is_continued = opaque(parameters.figures.x, id) == 1u;
+        let word_count = opaque(parameters.figures.y, id);
         var zero: Residue;
         for (var i = 0u; i < word_count; i++) {
             var word = zero;
             if is_continued {
                 word = words[(i * parameters.threads) + item];
             }
-            for (var j = parameters.count; j > 0u; j--) {
+            for (var j = opaque(parameters.count, id); j > 0u; j--) {
                 let position = ((j - 1u) * parameters.threads) + item;
                 let radix = modulus(parameters.channels[j - 1u]);
                 let digit = digits[position];

@@ -1,7 +1,6 @@
 // A field's public names with no arithmetic, against which a user's text is checked.
 alias FeltWords = array<u32, WORD_COUNT>;
-struct FeltHidden { hidden: u32 }
-struct Felt { gpu_field_hidden: FeltHidden }
+ELEMENT
 fn felt_load(words: FeltWords) -> Felt { return Felt(); }
 fn felt_store(x: Felt) -> FeltWords { return FeltWords(); }
 fn felt_to_canonical(x: Felt) -> FeltWords { return FeltWords(); }

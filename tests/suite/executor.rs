@@ -95,3 +95,14 @@ fn the_shared_device_reopens_once() {
     assert_eq!([(); 2].map(|()| attempts(&executor, 9, |_| {})), [[false]; 2]);
     assert_eq!(counts(&executor), [1, 2, 2]);
 }
+
+#[test]
+fn a_job_that_calls_wgsl_goes_to_the_adapter_or_says_why_not() {
+    let job = |device: &Device| device.eval::<BabyBear>("baby_bear_one()");
+    let device = Device::gpu().unwrap();
+    let executor = Executor::new(device.clone());
+    assert_eq!((executor.run(1, job), counts(&executor)), (Ok(BabyBear::ONE), [1, 0, 0]));
+    lose(&device);
+    assert!(matches!(executor.run(1, job), Err(gpu_field::Error::DeviceLost { .. })));
+    assert_refused(Executor::new(Device::cpu()).run(1, job), "needs an adapter");
+}

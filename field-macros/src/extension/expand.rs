@@ -81,7 +81,7 @@ pub(super) fn assertion(
         quote!(#runtime::__private::Verdict::#verdict => #panic)
     });
     quote! {
-        const _: () = match <#name as #runtime::__private::binomial::Declared>::BLUEPRINT.quick_verdict() {
+        const _: () = match <#name as #runtime::__private::binomial::Binomial<#degree>>::VERDICT {
             #(#arms,)*
             _ => {}
         };

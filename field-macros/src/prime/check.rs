@@ -43,6 +43,12 @@ impl CheckedField {
             roots =
                 roots.with_root_of_unity(&p, integer(root)?).map_err(|error| root.error(error))?;
         }
+        if let Some(generator) = options.get("generator").filter(|_| options.is_on("ff")) {
+            roots.check_primitive(&p).map_err(|error| generator.error(error))?;
+        }
+        if let Some(root) = options.get("root_of_unity").filter(|_| options.is_on("ff")) {
+            roots.check_derived(&p).map_err(|error| root.error(error))?;
+        }
         let WgslName { stem: wgsl_name, names } = item.wgsl_name(options.get("wgsl_name"))?;
 
         let spec = FieldSpec::new(p);

@@ -1,5 +1,6 @@
 //! Writes the type and its constants. The impls that all fields share come from the runtime.
 
+use gpu_field_templates::modulus::Roots;
 use num_bigint::BigUint;
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -46,6 +47,14 @@ pub(crate) fn field(item: &Item, field: &CheckedField, runtime: &Path) -> TokenS
 
     let declaration = item.wrapping(quote!(#runtime::__private::Residue<#name>), &summary);
     let digits = p.to_u64_digits();
+    let cube_root = Roots::cube_root_of_unity(p).map(|root| {
+        let root = words(&spec.to_stored(&root));
+        quote! {
+            impl #runtime::__private::CubeRoot for #name {
+                const ZETA: Self::Words = #root;
+            }
+        }
+    });
 
     quote! {
         #declaration
@@ -66,6 +75,8 @@ pub(crate) fn field(item: &Item, field: &CheckedField, runtime: &Path) -> TokenS
             const EMBEDDED: #runtime::__private::Embedded =
                 #runtime::__private::Embedded { name: #wgsl_name, wide: #wide, portable: #portable, arithmetic_len: #arithmetic_len };
         }
+
+        #cube_root
 
         #runtime::__private::prime_field!(#name, #words_type, &[#(#digits),*]);
     }

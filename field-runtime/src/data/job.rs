@@ -34,6 +34,9 @@ impl Job<'_> {
             Some(gpu) => (self.plan)(gpu, outputs),
             None => {
                 (self.host)(self.inputs, outputs);
+                if let Some(fault) = self.inputs.iter().find_map(|input| input.fault.as_ref()) {
+                    outputs.iter_mut().for_each(|output| output.fault = Some(fault.clone()));
+                }
                 Ok(())
             }
         }

@@ -41,7 +41,8 @@ pub trait Shaped: Sized {
 /// A [`Column`] or a [`Matrix`]: what a transform takes. Sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is neither a `Column` nor a `Matrix`",
-    label = "put it on a device first, with `upload` or `upload_matrix`"
+    label = "a transform takes field elements on a device, as `upload` and `upload_matrix` give them",
+    note = "an `RnsColumn` holds integers, and has no transform"
 )]
 pub trait Columns: Shaped {
     /// What it holds.

@@ -24,6 +24,8 @@ pub struct Storage {
     memory: Vec<u64>,
     /// The elements on a GPU, in order. Empty on the CPU back end.
     chunks: Vec<Chunk>,
+    /// What a read gives on the CPU back end, if the elements come from a fault. A GPU's buffers keep their own.
+    pub(crate) fault: Option<Error>,
 }
 
 /// The largest power-of-two count of items of this size that one binding holds.
@@ -78,6 +80,7 @@ impl Storage {
             element_bytes,
             memory: Vec::new(),
             chunks: Vec::new(),
+            fault: None,
         };
         if let Some(gpu) = device.as_gpu() {
             gpu.check_room(bytes)?;
@@ -125,6 +128,7 @@ impl Storage {
     /// Copies every element to the host.
     pub(crate) async fn read(&self, bytes: &mut [u8], waiting: Waiting) -> Result<()> {
         self.check_holds(bytes)?;
+        self.fault.clone().map_or(Ok(()), Err)?;
         let span = tracing::debug_span!("read", bytes = bytes.len());
         match self.device.as_gpu() {
             Some(_) => {

@@ -136,8 +136,8 @@ macro_rules! scalar {
 }
 
 scalar! {
-    T: |element| Operand::Host(element);
-    &T: |element| Operand::Host(*element);
+    T: |element| Operand::Host(T::__reduced(element));
+    &T: |element| Operand::Host(T::__reduced(*element));
     Value<T>: |value| Operand::Device(value);
     &Value<T>: |value| Operand::Device(value.clone());
 }

@@ -131,11 +131,15 @@ impl Guard {
         Ok(())
     }
 
-    /// Runs the deferred self-tests. One that fails stays, since any data may depend on its kernels.
+    /// Runs the deferred self-tests. One that fails stays, since any data may depend on its kernels. One whose
+    /// shader is refused goes, since that shader has made no data.
     pub async fn settle(&self) -> Result<()> {
         while let Some(test) = { lock(&self.deferred).first().cloned() } {
-            test(self).await?;
-            lock(&self.deferred).retain(|other| !std::rc::Rc::ptr_eq(other, &test));
+            let outcome = test(self).await;
+            if matches!(outcome, Ok(()) | Err(Error::Kernel { .. })) {
+                lock(&self.deferred).retain(|other| !std::rc::Rc::ptr_eq(other, &test));
+            }
+            outcome?;
         }
         Ok(())
     }

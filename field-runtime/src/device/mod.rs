@@ -6,22 +6,32 @@ pub mod hooks;
 mod shared;
 mod trial;
 
+use std::any::{Any, TypeId};
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
 pub use builder::DeviceBuilder;
+use gpu_field_templates::spec::Flavour;
 use guard::Guard;
 pub(crate) use guard::{SelfTest, TEST_WAITING};
 pub(crate) use trial::Trial;
 
-use crate::gpu::{self, DeviceInfo, Gpu, MemoryUse, Options, Span, Waiting, lock};
+use crate::gpu::{self, Cache, DeviceInfo, Gpu, Key, MemoryUse, Options, Span, Waiting, lock};
 use crate::{Error, Result};
 
 /// Steers [`Device::new`].
 const DEVICE_VARIABLE: &str = "GPU_FIELD_DEVICE";
 
+/// The CPU back end's twiddles.
+const MAX_HOST_TABLES: usize = 64;
+const MAX_HOST_TABLE_BYTES: u64 = 256 << 20;
+
 enum Backend {
-    Cpu { info: DeviceInfo, memory: Mutex<MemoryUse> },
+    Cpu {
+        info: DeviceInfo,
+        memory: Mutex<MemoryUse>,
+        tables: Box<Mutex<Cache<Arc<dyn Any + Send + Sync>>>>,
+    },
     Gpu(Box<Guard>),
 }
 
@@ -84,7 +94,12 @@ impl Device {
 
     /// The CPU back end, which runs each operation at once on rayon's threads.
     pub fn cpu() -> Self {
-        Self::with_backend(Backend::Cpu { info: DeviceInfo::cpu(), memory: Mutex::default() })
+        let tables = Box::new(Mutex::new(Cache::new(MAX_HOST_TABLES, MAX_HOST_TABLE_BYTES)));
+        Self::with_backend(Backend::Cpu {
+            info: DeviceInfo::cpu(),
+            memory: Mutex::default(),
+            tables,
+        })
     }
 
     /// Options for opening an adapter.
@@ -152,6 +167,25 @@ impl Device {
             *in_use = in_use.saturating_add_signed(change);
             *peak = (*peak).max(*in_use);
         }
+    }
+
+    /// A table in the host's memory, which the CPU back end keeps for later calls.
+    pub(crate) fn host_table<T: Send + Sync + 'static>(
+        &self,
+        key: impl Key,
+        build: impl FnOnce() -> Vec<T>,
+    ) -> Arc<Vec<T>> {
+        let Backend::Cpu { tables, .. } = &*self.0 else { return Arc::new(build()) };
+        let key = (key, TypeId::of::<T>());
+        let known = lock(tables).get(&key, Flavour::Portable);
+        known.and_then(|table| table.downcast().ok()).unwrap_or_else(|| {
+            let table = Arc::new(build());
+            let bytes = size_of_val(&table[..]) as u64;
+            if bytes <= MAX_HOST_TABLE_BYTES {
+                lock(tables).insert(&key, Flavour::Portable, table.clone(), bytes);
+            }
+            table
+        })
     }
 
     fn with_gpu(gpu: Gpu, options: Options) -> Self {

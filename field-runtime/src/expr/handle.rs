@@ -96,12 +96,22 @@ impl<F: FieldElement> Neg for Expr<F> {
     }
 }
 
+/// Holds of a field and itself, and says what to do otherwise.
+#[diagnostic::on_unimplemented(
+    message = "an `Expr<{Self}>` and an `Expr<{G}>` are of different fields",
+    label = "take the prime field's into the extension with `.lift()`"
+)]
+pub trait SameField<G> {}
+
+#[diagnostic::do_not_recommend]
+impl<F> SameField<F> for F {}
+
 macro_rules! operator {
     ($op:ident::$method:ident, $assign:ident::$assign_method:ident) => {
-        impl<F: FieldElement> $op for Expr<F> {
+        impl<F: FieldElement + SameField<G>, G> $op<Expr<G>> for Expr<F> {
             type Output = Self;
 
-            fn $method(self, other: Self) -> Self {
+            fn $method(self, other: Expr<G>) -> Self {
                 Self::new(self.handle.combine(other.handle, Node::$op))
             }
         }
@@ -144,12 +154,12 @@ operator!(Mul::mul, MulAssign::mul_assign);
 
 impl<F: FieldElement> Sum for Expr<F> {
     fn sum<I: Iterator<Item = Self>>(terms: I) -> Self {
-        terms.reduce(Add::add).unwrap_or_else(|| Self::constant(plain::zero::<F>()))
+        terms.reduce(|x, y| x + y).unwrap_or_else(|| Self::constant(plain::zero::<F>()))
     }
 }
 
 impl<F: FieldElement> Product for Expr<F> {
     fn product<I: Iterator<Item = Self>>(factors: I) -> Self {
-        factors.reduce(Mul::mul).unwrap_or_else(|| Self::constant(F::host_one()))
+        factors.reduce(|x, y| x * y).unwrap_or_else(|| Self::constant(F::host_one()))
     }
 }

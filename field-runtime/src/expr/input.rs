@@ -10,6 +10,8 @@ use crate::{Column, Device, Error, FieldElement, Matrix, Order, Result};
 enum Extent {
     Whole,
     Prefix,
+    /// A prefix that was taken after a rotation.
+    RotatedPrefix,
     Periodic,
 }
 
@@ -69,8 +71,14 @@ impl<'a, F> Input<'a, F> {
     }
 
     /// Lets the input be longer than the expression, and uses its first elements as they are stored.
+    /// It comes before any rotation.
     pub fn prefix(self) -> Self {
-        Self { extent: Extent::Prefix, ..self }
+        let extent = match self.extent {
+            Extent::Whole | Extent::Periodic if self.rotation != 0 => Extent::RotatedPrefix,
+            Extent::Whole | Extent::Periodic => Extent::Prefix,
+            prefix => prefix,
+        };
+        Self { extent, ..self }
     }
 
     /// Lets the input be shorter than the expression, and repeats it.
@@ -87,6 +95,7 @@ impl<'a, F> Input<'a, F> {
         let period = match self.extent {
             _ if shape.height == rows.count => rows.count,
             Extent::Prefix if shape.height > rows.count => rows.count,
+            Extent::RotatedPrefix if shape.height > rows.count => return Err(Error::RotatedPrefix),
             Extent::Periodic if (1..rows.count).contains(&shape.height) => shape.height,
             _ => return Err(Error::InputLength { expected: rows.count, found: shape.height }),
         };

@@ -62,6 +62,9 @@ pub trait Binomial<const D: usize>: Declared {
     /// The stem of its names in WGSL.
     const WGSL_NAME: &'static str;
 
+    /// What the compiler can tell of the binomial.
+    const VERDICT: Verdict = Self::BLUEPRINT.quick_verdict();
+
     /// The result of [`derive`], kept for good.
     fn derived() -> &'static Derived<Self::Base>;
 }
@@ -69,20 +72,48 @@ pub trait Binomial<const D: usize>: Declared {
 /// Checks the binomial in full, and finds its constants.
 pub fn derive<E: Binomial<D>, const D: usize>() -> Derived<E::Base> {
     let base = E::Base::description();
+    if let Err(error) = base.check() {
+        let zero = E::Base::ZERO;
+        return Derived {
+            description: Description::refused(error),
+            nonresidue: zero,
+            odd_root: zero,
+        };
+    }
     let nonresidue = E::Base::mul_literal(E::Base::ONE, &E::NONRESIDUE);
-    let step = step(D, nonresidue);
-    let verdict = base.check().and_then(|()| match E::BLUEPRINT.verdict(usize::MAX) {
-        Verdict::Irreducible => Ok(()),
-        _ => Err(Error::Reducible {
-            field: E::NAME,
-            degree: D,
-            nonresidue: format!("{nonresidue:?}"),
-        }),
-    });
+    let is_field = E::VERDICT == Verdict::Irreducible
+        || E::BLUEPRINT.verdict(usize::MAX) == Verdict::Irreducible;
+    let reducible =
+        || Error::Reducible { field: E::NAME, degree: D, nonresidue: format!("{nonresidue:?}") };
     Derived {
-        description: base.extended(step, E::WGSL_NAME, verdict),
+        description: base.extended(
+            step(D, nonresidue),
+            E::WGSL_NAME,
+            is_field.then_some(()).ok_or_else(reducible),
+        ),
         nonresidue,
         odd_root: odd_root(D, nonresidue),
+    }
+}
+
+/// An error if the binomial is reducible. It costs nothing where the compiler has seen a field.
+#[inline(always)]
+pub fn check<E: Binomial<D>, const D: usize>() -> Result<(), Error> {
+    if const { matches!(E::VERDICT, Verdict::Irreducible) } {
+        Ok(())
+    } else {
+        E::derived().description.check()
+    }
+}
+
+/// Comes before any arithmetic on the host, whose operators cannot return an error.
+///
+/// # Panics
+/// If the binomial is reducible.
+#[inline(always)]
+pub fn require_field<E: Binomial<D>, const D: usize>() {
+    if let Err(error) = check::<E, D>() {
+        panic!("{error}");
     }
 }
 
@@ -139,6 +170,7 @@ pub fn mul_literal<E: Binomial<D>, const D: usize>(
 /// Karatsuba's identity.
 #[inline]
 pub fn mul<E: Binomial<D>, const D: usize>(x: [E::Base; D], y: [E::Base; D]) -> [E::Base; D] {
+    require_field::<E, D>();
     let diagonal: [E::Base; D] = array::from_fn(|i| x[i] * y[i]);
     let mut halves = [[E::Base::ZERO; D]; 2];
     for i in 0..D {
@@ -156,14 +188,9 @@ pub fn mul<E: Binomial<D>, const D: usize>(x: [E::Base; D], y: [E::Base; D]) -> 
 
 /// 1 / x, or zero for zero: the product of x's other conjugates, over its norm in the base. Each
 /// prime factor of the degree takes one step towards the norm, as in the generator's `adjugate`.
-///
-/// # Panics
-/// If the binomial is reducible, since the result would then be wrong.
 pub fn inverse<E: Binomial<D>, const D: usize>(x: [E::Base; D]) -> [E::Base; D] {
-    let Derived { description, odd_root, .. } = E::derived();
-    if let Err(error) = description.check() {
-        panic!("{error}");
-    }
+    require_field::<E, D>();
+    let odd_root = &E::derived().odd_root;
     let (mut norm, mut numerator, mut stride) = (x, lift(E::Base::ONE), 1);
     while stride < D {
         let (order, root) = if (D / stride).is_multiple_of(2) {

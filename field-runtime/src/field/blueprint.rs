@@ -4,9 +4,9 @@ use gpu_field_templates::spec::{MAX_DIMENSION, MAX_ELEMENT_BYTES};
 
 use super::tower::Tower;
 
-/// The word products that a check at compile time may take, which is a second or two of rustc's,
-/// and far below the count of steps at which it stops.
-const MAX_CONST_WORK: usize = 200_000;
+/// The word products that a check at compile time may take, which is a few seconds of rustc's,
+/// and far below the count of steps at which it stops. It covers a cubic extension of 768 bits.
+const MAX_CONST_WORK: usize = 400_000;
 
 /// An element as the attribute spells it.
 #[derive(Clone, Copy, Debug)]
@@ -104,15 +104,14 @@ impl Blueprint {
         {
             return Verdict::WrongDegree;
         }
-        let powers = is_even as usize + (odd_part > 1) as usize;
-        if powers * base.power_work() > max_work
-            || !matches!(base.verdict(max_work), Verdict::Irreducible)
-        {
+        let work = base.test_work(2) * is_even as usize
+            + base.test_work(odd_part) * (odd_part > 1) as usize;
+        if work > max_work || !matches!(base.verdict(max_work - work), Verdict::Irreducible) {
             return Verdict::Open;
         }
         let tower = Tower::new(base);
         let is_power = (is_even && tower.is_power(nonresidue, 2))
-            || (odd_part > 1 && tower.is_power(nonresidue, odd_part as u64));
+            || (odd_part > 1 && tower.is_power(nonresidue, odd_part));
         if is_power { Verdict::Reducible } else { Verdict::Irreducible }
     }
 
@@ -139,7 +138,28 @@ impl Blueprint {
         p.pow(self.dimension() as u32) % order == 1 % order
     }
 
-    /// Roughly the word products in a full-size power.
+    /// The base, if an element is an r-th power exactly when its norm there is one, and the norm has a formula.
+    pub(super) const fn norm_target(&self, r: usize) -> Option<&'static Self> {
+        match *self {
+            Self::Extension { base, degree: 2 | 3 | 4 | 6 | 8, .. }
+                if base.has_roots_of_unity(r) =>
+            {
+                Some(base)
+            }
+            _ => None,
+        }
+    }
+
+    /// Roughly the word products that tell whether an element is an r-th power.
+    const fn test_work(&self, r: usize) -> usize {
+        match (self, self.norm_target(r)) {
+            (_, Some(base)) => base.test_work(r),
+            (Self::Prime(modulus), _) if r == 2 => 400 * modulus.len() * modulus.len(),
+            _ => self.power_work(),
+        }
+    }
+
+    /// The same for a full-size power.
     const fn power_work(&self) -> usize {
         let (modulus, dimension) = (self.modulus(), self.dimension());
         let bits = 64 * modulus.len() - modulus[modulus.len() - 1].leading_zeros() as usize;

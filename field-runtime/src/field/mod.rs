@@ -19,7 +19,7 @@ pub use plain::Plain;
 pub(crate) use reference::{Integers, Reference};
 pub use residue::Residue;
 pub use traits::{Computable, Element, ExtensionField, Field, FieldElement, PrimeField};
-pub use words::Parameters;
+pub use words::{CubeRoot, Parameters};
 
 /// The element of an extension that an element of its prime field is.
 #[inline]

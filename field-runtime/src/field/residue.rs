@@ -6,7 +6,7 @@ use gpu_field_templates::modulus::Roots;
 use gpu_field_templates::spec::FieldSpec;
 use num_bigint::BigUint;
 
-use super::words::{Parameters, Words};
+use super::words::{CubeRoot, Parameters, Words};
 use super::{Computable, Description, Plain, power, text};
 use crate::{Error, Result};
 
@@ -88,6 +88,13 @@ impl<F: Parameters> Residue<F> {
     pub const HALF: Self = Self(F::HALF);
     pub const INVERSE_ROOT: Self = Self(F::INVERSE_ROOT);
     pub const ODD_GENERATOR: Self = Self(F::ODD_GENERATOR);
+
+    pub const fn zeta() -> Self
+    where
+        F: CubeRoot,
+    {
+        Self(F::ZETA)
+    }
 
     /// A uniform element, from uniform bytes. Under half of the attempts are rejected.
     pub fn sample<E>(mut fill: impl FnMut(&mut [u8]) -> Result<(), E>) -> Result<Self, E> {

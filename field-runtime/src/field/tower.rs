@@ -57,27 +57,106 @@ impl<'a> Tower<'a> {
     }
 
     /// Whether the element is an r-th power, for a prime r that divides the group's order.
-    pub const fn is_power(&self, element: &Literal, r: u64) -> bool {
-        let (x, exponent, dimension) =
-            (self.read(self.top, element), self.order_divided_by(r), self.top.dimension());
+    pub const fn is_power(&self, element: &Literal, r: usize) -> bool {
+        let (mut field, mut x) = (self.top, self.read(self.top, element));
+        while let Some(base) = field.norm_target(r) {
+            (field, x) = (base, self.norm(field, x));
+        }
+        if r == 2 && field.dimension() == 1 {
+            return self.is_square(x);
+        }
+        let dimension = field.dimension();
+        let exponent = self.order_divided_by(dimension, r as u64);
         let (mut power, mut has_begun, bits) = (self.one, false, 64 * self.n * dimension);
         each!(from_top < bits, {
             let bit = bits - 1 - from_top;
             if has_begun {
-                power = self.mul(self.top, dimension, At(&power, 0), At(&power, 0));
+                power = self.mul(field, dimension, At(&power, 0), At(&power, 0));
             }
             if (exponent[bit / 64] >> (bit % 64)) & 1 == 1 {
-                (power, has_begun) =
-                    (self.mul(self.top, dimension, At(&power, 0), At(&x, 0)), true);
+                (power, has_begun) = (self.mul(field, dimension, At(&power, 0), At(&x, 0)), true);
             }
         });
         is_equal(&power, &self.one) || is_equal(&power, &ZERO)
     }
 
-    /// The count of elements, divided by r and rounded down.
-    const fn order_divided_by(&self, r: u64) -> Words {
+    /// The product of x's conjugates over the base, for a degree of 2^k or 3 * 2^k.
+    const fn norm(&self, field: &Blueprint, mut x: Words) -> Words {
+        let Blueprint::Extension { base, degree, .. } = *field else { return x };
+        let (count, mut stride) = (base.dimension(), 1);
+        // A polynomial in t^s, times its image under t^s -> -t^s, is a polynomial in t^2s.
+        while (degree / stride).is_multiple_of(2) {
+            let mut conjugate = ZERO;
+            each!(i < degree / stride, {
+                let term = self.coordinates(At(&x, i * stride * count * self.n), count);
+                let term = if i % 2 == 1 { self.negated(&term, count) } else { term };
+                self.add(&mut conjugate, i * stride * count, &term, count);
+            });
+            (x, stride) =
+                (self.mul(field, count * degree, At(&x, 0), At(&conjugate, 0)), 2 * stride);
+        }
+        if stride == degree {
+            return x;
+        }
+        // That of a + b u + c u^2, where u^3 = w, is a^3 + w (b^3 + w c^3 - 3 a b c).
+        let (step, w) = (stride * count * self.n, At(&self.nonresidues[count * degree], 0));
+        let (a, b, c) = (At(&x, 0), At(&x, step), At(&x, 2 * step));
+        let mut sum = self.mul(base, count, w, At(&self.product(base, [c, c, c]), 0));
+        self.add(&mut sum, 0, &self.product(base, [b, b, b]), count);
+        let mixed = self.negated(&self.product(base, [a, b, c]), count);
+        each!(_time < 3, self.add(&mut sum, 0, &mixed, count));
+        sum = self.mul(base, count, w, At(&sum, 0));
+        self.add(&mut sum, 0, &self.product(base, [a, a, a]), count);
+        sum
+    }
+
+    const fn product(&self, field: &Blueprint, [x, y, z]: [At; 3]) -> Words {
+        self.mul(field, field.dimension(), At(&self.mul(field, field.dimension(), x, y), 0), z)
+    }
+
+    const fn coordinates(&self, At(x, first): At, count: usize) -> Words {
+        let mut copy = ZERO;
+        each!(i < count * self.n, copy[i] = x[first + i]);
+        copy
+    }
+
+    const fn negated(&self, x: &Words, count: usize) -> Words {
+        let mut negated = ZERO;
+        each!(i < count, {
+            // For zero this is p, which the sum reduces.
+            let complement =
+                self.difference(At(&self.p, 0), &self.coordinates(At(x, i * self.n), 1));
+            self.add(&mut negated, i, &complement, 1);
+        });
+        negated
+    }
+
+    /// Jacobi's symbol by the binary method. Montgomery's radix is a square, and zero counts as one.
+    const fn is_square(&self, mut x: Words) -> bool {
+        let (mut modulus, mut is_negative, mut bits) = (self.p, false, 0);
+        each!(i < self.n, bits |= x[i]);
+        while bits != 0 {
+            if x[0] & 1 == 1 {
+                if self.difference(At(&x, 0), &modulus)[self.n] == 1 {
+                    (x, modulus, is_negative) =
+                        (modulus, x, is_negative ^ (x[0] & modulus[0] & 2 != 0));
+                }
+                x = self.difference(At(&x, 0), &modulus);
+            }
+            bits = 0;
+            each!(i < self.n, {
+                x[i] = (x[i] >> 1) | (x[i + 1] << 63);
+                bits |= x[i];
+            });
+            is_negative ^= bits != 0 && matches!(modulus[0] & 7, 3 | 5);
+        }
+        !is_negative
+    }
+
+    /// The count of elements that have so many coordinates, divided by r and rounded down.
+    const fn order_divided_by(&self, dimension: usize, r: u64) -> Words {
         let mut order = self.p;
-        each!(done < self.top.dimension() - 1, {
+        each!(done < dimension - 1, {
             let factor = order;
             order = ZERO;
             each!(i < (done + 1) * self.n, {

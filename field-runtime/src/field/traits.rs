@@ -16,8 +16,21 @@ use crate::{Error, Result};
 /// What a column can hold: every field, `u32`, `u64`, and arrays of elements. Sealed.
 #[diagnostic::on_unimplemented(
     message = "a column cannot hold `{Self}`",
-    label = "use a field, `u32`, `u64`, or an array of those",
-    note = "another library's fields need gpu-field's feature `arkworks` or `plonky3`"
+    label = "use a field, `u32`, `u64`, or an array of those"
+)]
+#[cfg_attr(
+    not(feature = "arkworks"),
+    diagnostic::on_unimplemented(note = "arkworks' fields need gpu-field's feature `arkworks`")
+)]
+#[cfg_attr(
+    feature = "arkworks",
+    diagnostic::on_unimplemented(
+        note = "of arkworks' types, these work: `Fp<MontBackend<_, N>, N>`, and a `SmallFp` whose modulus is over 2^16"
+    )
+)]
+#[cfg_attr(
+    not(feature = "plonky3"),
+    diagnostic::on_unimplemented(note = "Plonky3's fields need gpu-field's feature `plonky3`")
 )]
 pub trait Element: Plain {
     #[doc(hidden)]
@@ -72,8 +85,21 @@ pub trait Computable: Plain + Eq {
 /// What a device can compute with. Sealed.
 #[diagnostic::on_unimplemented(
     message = "a device cannot compute with `{Self}`",
-    label = "use a field",
-    note = "another library's fields need gpu-field's feature `arkworks` or `plonky3`"
+    label = "use a field"
+)]
+#[cfg_attr(
+    not(feature = "arkworks"),
+    diagnostic::on_unimplemented(note = "arkworks' fields need gpu-field's feature `arkworks`")
+)]
+#[cfg_attr(
+    feature = "arkworks",
+    diagnostic::on_unimplemented(
+        note = "of arkworks' types, these work: `Fp<MontBackend<_, N>, N>`, and a `SmallFp` whose modulus is over 2^16"
+    )
+)]
+#[cfg_attr(
+    not(feature = "plonky3"),
+    diagnostic::on_unimplemented(note = "Plonky3's fields need gpu-field's feature `plonky3`")
 )]
 pub trait FieldElement: Element + Computable {
     /// The prime field inside this one.
@@ -160,8 +186,8 @@ pub trait PrimeField: Field<PrimeSubfield = Self> + FromStr<Err = Error> + Displ
     const BITS: u32;
     /// The largest s for which 2^s divides p - 1.
     const TWO_ADICITY: u32;
-    /// A quadratic non-residue. The default is the usual generator of the well-known fields, but
-    /// p - 1 is not factored in full, so it is not proven to generate the whole group.
+    /// A quadratic non-residue. The default is the least primitive root wherever a bounded search factors
+    /// p - 1, as it does below 2^64. Elsewhere it passes the test for each factor that was found.
     const GENERATOR: Self;
     /// An element of order 2^`TWO_ADICITY`.
     const ROOT_OF_UNITY: Self;
@@ -219,6 +245,7 @@ pub trait ExtensionField:
 
     /// The element with these coefficients, lowest first. An error unless there are `DEGREE`.
     fn from_coefficients(coefficients: &[Self::Base]) -> Result<Self> {
+        Self::check()?;
         Error::check_len(Self::DEGREE, coefficients.len(), "give `DEGREE` coefficients")?;
         let mut element = [Self::ZERO];
         plain::cast_mut(&mut element).copy_from_slice(coefficients);
@@ -239,8 +266,8 @@ pub trait ExtensionField:
 
     /// An error if a binomial in the tower is reducible, so that this is no field.
     ///
-    /// The compiler has checked a small tower already. A large one is checked here, or when a device
-    /// first meets it. An inverse in one that fails panics.
+    /// The compiler has checked nearly every tower already. The rest are checked here, and at their first
+    /// use: a call that returns a `Result` gives this error, and an operator panics with it.
     fn check() -> Result<()> {
         Self::__check()
     }

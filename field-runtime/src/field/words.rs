@@ -39,6 +39,16 @@ pub trait Parameters: Copy + Send + Sync + 'static {
     const EMBEDDED: Embedded;
 }
 
+/// A prime field that has elements of order 3.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no element of order 3, since 3 does not divide p - 1"
+)]
+#[doc(hidden)]
+pub trait CubeRoot: Parameters {
+    /// The lesser of the two, as an integer.
+    const ZETA: Self::Words;
+}
+
 /// The words of one element.
 pub trait Words: bytemuck::Pod + Eq + Hash + Send + Sync {
     const ZERO: Self;

@@ -4,8 +4,8 @@
 use std::sync::{Arc, Mutex};
 
 use super::{
-    Bindings, DeviceInfo, DispatchTime, Injector, Launch, Limits, MemoryUse, Options, Shader, Span,
-    Waiting, Watch,
+    Bindings, DeviceInfo, DispatchTime, Injector, Launch, Limits, MemoryUse, Options, Origin,
+    Shader, Span, Waiting, Watch,
 };
 use crate::{Error, Result};
 
@@ -108,7 +108,11 @@ impl Gpu {
         match self.0 {}
     }
 
-    pub fn attach_verdict(&self, _: Buffer, _: &str, _: &[&Buffer]) {
+    pub fn verdict_word(&self) -> Result<Buffer> {
+        match self.0 {}
+    }
+
+    pub fn attach_verdict(&self, _: Buffer, _: Origin, _: &[&Buffer]) {
         match self.0 {}
     }
 

@@ -2,7 +2,24 @@
 
 #![cfg_attr(not(feature = "gpu"), expect(dead_code, reason = "only wgpu's side has faults"))]
 
+use std::borrow::Cow;
+
 use gpu_field_templates::spec::Flavour;
+
+use super::Shader;
+use crate::Result;
+
+/// Adds one to a buffer's first word.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Miscompilation;
+
+impl Shader for Miscompilation {
+    fn source(&self, _: Flavour) -> Result<Cow<'static, str>> {
+        let text = "@group(0) @binding(1) var<storage, read_write> word: u32;
+            @compute @workgroup_size(1) fn main() { word += 1u; }";
+        Ok(text.into())
+    }
+}
 
 /// A fault, and the kind of event at which it strikes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +30,10 @@ pub enum Injection {
     WrongResults(Reach),
     /// The driver ends a compute pass half way, and reports success.
     PassCutShort,
+    /// The driver drops a run of copies, and reports success.
+    LostTransfer,
+    /// The same for a submission's parameters. Kernels then take the last ones, and may index out of range.
+    LostParameters,
     /// The driver has no memory for a buffer.
     RefusedAllocation,
     /// The device is destroyed just before a submission.
@@ -33,6 +54,8 @@ pub enum Reach {
 pub(super) enum Event {
     Dispatch { flavour: Flavour, is_self_test: bool },
     Pass,
+    Transfer,
+    Parameters,
     Allocation,
     Submission,
 }
@@ -59,6 +82,8 @@ impl Injector {
                 Event::Dispatch { flavour, .. },
             ) => reach == Reach::BothFlavours || flavour == Flavour::Wide,
             (Some(PassCutShort), Event::Pass)
+            | (Some(LostTransfer), Event::Transfer)
+            | (Some(LostParameters), Event::Parameters)
             | (Some(RefusedAllocation), Event::Allocation)
             | (Some(Destruction), Event::Submission) => !self.has_struck,
             _ => false,

@@ -6,6 +6,7 @@ mod cache;
 mod card;
 mod info;
 mod injection;
+mod origin;
 mod request;
 mod script;
 mod watch;
@@ -14,11 +15,14 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 #[cfg(feature = "wgpu-interop")]
 pub(crate) use backend::foreign::Foreign;
+#[cfg(feature = "wgpu-interop")]
+pub use backend::instance_descriptors;
 pub(crate) use backend::{Buffer, Gpu, Pipeline, adapters};
 pub(crate) use cache::{Cache, Key};
 pub use info::{DeviceInfo, MemoryUse};
 pub(crate) use injection::Injector;
 pub use injection::{Injection, Reach};
+pub(crate) use origin::Origin;
 pub(crate) use request::{AdapterChoice, Bindings, Launch, Limits, Options, Shader, Span, Waiting};
 pub use request::{DispatchTime, Safeguards};
 pub(crate) use script::{Script, Step};

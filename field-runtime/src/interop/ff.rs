@@ -203,6 +203,14 @@ macro_rules! __ff_field {
                 }
             }
 
+            // The lifetime keeps a bound that does not hold from being an error.
+            impl __ff::WithSmallOrderMulGroup<3> for $field
+            where
+                for<'a> $field: $crate::__private::CubeRoot,
+            {
+                const ZETA: Self = Self(__Residue::zeta());
+            }
+
             impl<const __N: __usize> __ff::FromUniformBytes<__N> for $field {
                 fn from_uniform_bytes(__bytes: &[__u8; __N]) -> Self {
                     __support::reduce(__bytes)

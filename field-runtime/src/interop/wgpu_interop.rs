@@ -32,7 +32,7 @@ pub fn queue(device: &Device) -> Option<&wgpu::Queue> {
 
 /// A column of the `len` elements that start `offset` bytes into your buffer, which needs `COPY_SRC`.
 ///
-/// It sees the work that you have submitted so far. If an element's words are p or more, then reading
+/// It sees the work that you have submitted so far, and waits for the copy. If an element's words are p or more, then reading
 /// the column, or anything computed from it, is [`Error::UnreducedWords`].
 pub fn copy_from_buffer<T: Element>(
     device: &Device,
@@ -40,7 +40,7 @@ pub fn copy_from_buffer<T: Element>(
     offset: u64,
     len: usize,
 ) -> Result<Column<T>> {
-    device.block("copy_from_buffer_async", copy_from_buffer_async(device, buffer, offset, len))
+    device.block("copy_from_buffer_async", copy_in(device, buffer, offset, len, Waiting::Blocking))
 }
 
 /// [`copy_from_buffer`] without blocking.
@@ -50,11 +50,21 @@ pub async fn copy_from_buffer_async<T: Element>(
     offset: u64,
     len: usize,
 ) -> Result<Column<T>> {
+    copy_in(device, buffer, offset, len, Waiting::Async).await
+}
+
+async fn copy_in<T: Element>(
+    device: &Device,
+    buffer: &wgpu::Buffer,
+    offset: u64,
+    len: usize,
+    waiting: Waiting,
+) -> Result<Column<T>> {
     T::__check()?;
     let (gpu, bytes) = (gpu_of(device)?, (len as u64).saturating_mul(size_of::<T>() as u64));
     let source = Foreign::source(buffer, offset, bytes)?;
     let storage = Storage::new(device, len, size_of::<T>())?;
-    gpu.exchange(source, &storage.spans()).await?;
+    gpu.exchange(source, &storage.spans(), waiting).await?;
     user::checked(Column::from_storage(storage), "copy_from_buffer")
 }
 
@@ -90,7 +100,7 @@ async fn copy_out(
     let (gpu, spans) = (gpu_of(storage.device())?, storage.spans());
     let target = Foreign::target(buffer, offset, spans.iter().map(|span| span.len).sum())?;
     storage.device().read(&spans, &mut [], waiting).await?;
-    gpu.exchange(target, &spans).await
+    gpu.exchange(target, &spans, waiting).await
 }
 
 fn gpu_of(device: &Device) -> Result<&Gpu> {

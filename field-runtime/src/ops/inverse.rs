@@ -9,8 +9,8 @@ use super::self_test::{FieldTest, Kernel};
 use super::tasks::{MIN_TASK_LEN, for_each_run};
 use crate::data::{Job, Storage};
 use crate::field::{Description, plain};
-use crate::gpu::{Gpu, Launch, Script, Step};
-use crate::{Column, FieldElement, Result};
+use crate::gpu::{Buffer, Gpu, Launch, Origin, Script, Step};
+use crate::{Column, Error, FieldElement, Result};
 
 /// A thread takes more elements than this only while enough threads are left to fill a large GPU.
 const MIN_RUN_LEN: usize = 16;
@@ -19,12 +19,50 @@ const FULL_THREADS: usize = 1 << 16;
 impl<F: FieldElement> Column<F> {
     /// 1 / x for each element, and zero for zero. It costs a few products an element.
     pub fn inverse(&self) -> Result<Self> {
+        let has_zero = self.device().as_gpu().map(|gpu| gpu.allocate(&[4])).transpose()?;
+        self.inverse_noting(has_zero.as_ref().map(|words| &words[0]))
+    }
+
+    /// x / y for each pair of elements. If any y is zero, then reading the quotients, or anything that is
+    /// computed from them, is an error.
+    pub fn div(&self, other: &Self) -> Result<Self> {
+        self.storage.check_matches(&other.storage)?;
+        let mut quotients = other.inverse_of_divisors()?;
+        quotients.mul_assign(self)?;
+        Ok(quotients)
+    }
+
+    /// [`Column::div`] in place. It needs room for one more column while it runs.
+    pub fn div_assign(&mut self, other: &Self) -> Result<()> {
+        self.storage.check_matches(&other.storage)?;
+        self.mul_assign(&other.inverse_of_divisors()?)
+    }
+
+    fn inverse_of_divisors(&self) -> Result<Self> {
+        let Some(gpu) = self.device().as_gpu() else {
+            let mut inverses = self.inverse()?;
+            if self.storage.host::<F>().contains(&plain::zero()) {
+                inverses.storage.fault.get_or_insert(Error::ZeroDivisor);
+            }
+            return Ok(inverses);
+        };
+        let has_zero = gpu.verdict_word()?;
+        let inverses = self.inverse_noting(Some(&has_zero))?;
+        let buffers: Vec<_> = inverses.storage.chunks().iter().map(|chunk| &chunk.buffer).collect();
+        gpu.attach_verdict(has_zero, Origin::Division, &buffers);
+        Ok(inverses)
+    }
+
+    /// A GPU needs `has_zero`, a word in which it notes a zero.
+    fn inverse_noting(&self, has_zero: Option<&Buffer>) -> Result<Self> {
         let _span = tracing::debug_span!("inverse", len = self.len()).entered();
         let (field, mut results) = (F::description(), self.storage.like()?);
         let job = Job {
             name: "inverse",
             inputs: &[&self.storage],
-            plan: &|gpu, results| plan(gpu, &field, &results[0], &self.storage),
+            plan: &|gpu, results| {
+                plan(gpu, &field, &results[0], has_zero.ok_or(Error::NeedsGpu)?, &self.storage)
+            },
             host: &|inputs, results| {
                 let xs = inputs[0].host::<F>();
                 for_each_run(results[0].host_mut(), MIN_TASK_LEN, |first, run| {
@@ -35,26 +73,13 @@ impl<F: FieldElement> Column<F> {
         job.run(&FieldTest::new(&field, Kernel::Inverse), &mut results)
             .map(|()| Self::from_storage(results))
     }
-
-    /// x / y for each pair of elements, and zero where y is zero.
-    pub fn div(&self, other: &Self) -> Result<Self> {
-        self.storage.check_matches(&other.storage)?;
-        let mut quotients = other.inverse()?;
-        quotients.mul_assign(self)?;
-        Ok(quotients)
-    }
-
-    /// [`Column::div`] in place. It needs room for one more column while it runs.
-    pub fn div_assign(&mut self, other: &Self) -> Result<()> {
-        self.storage.check_matches(&other.storage)?;
-        self.mul_assign(&other.inverse()?)
-    }
 }
 
 pub(super) fn plan(
     gpu: &Gpu,
     field: &Description,
     results: &Storage,
+    has_zero: &Buffer,
     values: &Storage,
 ) -> Result<()> {
     let (spec, mut script) = (field.spec(), Script::new(gpu));
@@ -69,7 +94,7 @@ pub(super) fn plan(
         let threads = from.len.div_ceil(run_len);
         let step = Step {
             parameters: vec![from.len as u32, threads as u32],
-            writes: vec![&to.buffer],
+            writes: vec![&to.buffer, has_zero],
             reads: vec![&from.buffer],
             workgroups: (threads as u32).div_ceil(INVERSE_THREADS),
             work: Launch::work(spec, threads, 3 * run_len as u64 + 2 * bits),

@@ -160,7 +160,7 @@ impl<'a> Answers<'a> {
         let (xs, zero) = (&self.samples, self.reference.integer(0));
         let values = self.upload(self.probe, xs)?;
         let (inverses, mut products) = (values.like()?, values.like()?);
-        inverse::plan(gpu, self.field, &inverses, &values)?;
+        inverse::plan(gpu, self.field, &inverses, &gpu.verdict_word()?, &values)?;
         arithmetic::untyped(self.field, Operation::Mul, &[], &mut products, &[&inverses, &values])?;
         let expected: Vec<_> =
             xs.iter().map(|x| self.reference.integer((*x != zero).into())).collect();

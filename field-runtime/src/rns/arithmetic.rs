@@ -4,80 +4,26 @@ use gpu_field_templates::kernel::rns::{Kernel, Operation};
 use num_bigint::{BigInt, Sign};
 use rayon::prelude::*;
 
-use super::RnsColumn;
 use super::basis::remainder;
 use super::dispatch::Dispatch;
 use super::grid::Grid;
 use super::lines::runs;
 use super::residue::{Residue, add, sub, with_residue};
+use super::residues::Residues;
 use super::self_test::RnsTest;
 use crate::data::{Job, Storage};
 use crate::gpu::{Gpu, Script};
 use crate::ops::MIN_TASK_LEN;
 use crate::{Error, Result};
 
-/// Each operand must have the same basis, length and device.
-impl RnsColumn {
-    /// x + y for each pair of items.
-    pub fn add(&self, other: &Self) -> Result<Self> {
-        self.apply(Operation::Add, Some(other), &[])
+impl Residues {
+    /// The residues of a scaling's factor, or none.
+    pub(super) fn factors(&self, factor: Option<&BigInt>) -> Vec<u64> {
+        let moduli = self.grid.basis.moduli();
+        factor.map_or(Vec::new(), |x| moduli.iter().map(|&m| signed_remainder(x, m)).collect())
     }
 
-    /// x - y for each pair of items.
-    pub fn sub(&self, other: &Self) -> Result<Self> {
-        self.apply(Operation::Sub, Some(other), &[])
-    }
-
-    /// x * y for each pair of items.
-    pub fn mul(&self, other: &Self) -> Result<Self> {
-        self.apply(Operation::Mul, Some(other), &[])
-    }
-
-    /// x * x for each item.
-    pub fn square(&self) -> Result<Self> {
-        self.mul(self)
-    }
-
-    /// -x for each item.
-    pub fn neg(&self) -> Result<Self> {
-        self.apply(Operation::Neg, None, &[])
-    }
-
-    /// x * `factor` for each item. The factor may be of any size.
-    pub fn scale(&self, factor: &BigInt) -> Result<Self> {
-        self.apply(Operation::Scale, None, &self.residues_of(factor))
-    }
-
-    /// [`RnsColumn::add`] in place.
-    pub fn add_assign(&mut self, other: &Self) -> Result<()> {
-        self.assign(Operation::Add, Some(other), &[])
-    }
-
-    /// [`RnsColumn::sub`] in place.
-    pub fn sub_assign(&mut self, other: &Self) -> Result<()> {
-        self.assign(Operation::Sub, Some(other), &[])
-    }
-
-    /// [`RnsColumn::mul`] in place.
-    pub fn mul_assign(&mut self, other: &Self) -> Result<()> {
-        self.assign(Operation::Mul, Some(other), &[])
-    }
-
-    /// [`RnsColumn::neg`] in place.
-    pub fn neg_assign(&mut self) -> Result<()> {
-        self.assign(Operation::Neg, None, &[])
-    }
-
-    /// [`RnsColumn::scale`] in place.
-    pub fn scale_assign(&mut self, factor: &BigInt) -> Result<()> {
-        self.assign(Operation::Scale, None, &self.residues_of(factor))
-    }
-
-    fn residues_of(&self, x: &BigInt) -> Vec<u64> {
-        self.grid.basis.moduli().iter().map(|&m| signed_remainder(x, m)).collect()
-    }
-
-    fn check_matches(&self, other: Option<&Self>) -> Result<()> {
+    pub(super) fn check_matches(&self, other: Option<&Self>) -> Result<()> {
         other.map_or(Ok(()), |other| {
             self.device().check_same(other.device())?;
             self.grid.basis.check_same(&other.grid.basis)?;
@@ -91,7 +37,6 @@ impl RnsColumn {
         other: Option<&Self>,
         factors: &[u64],
     ) -> Result<Self> {
-        self.check_matches(other)?;
         let mut results = Self::unspecified(self.device(), self.basis(), self.len())?;
         let inputs: Vec<&Storage> =
             [self].into_iter().chain(other).map(|column| &column.storage).collect();
@@ -104,7 +49,6 @@ impl RnsColumn {
         other: Option<&Self>,
         factors: &[u64],
     ) -> Result<()> {
-        self.check_matches(other)?;
         self.run(
             Kernel::Assign(operation),
             operation,

@@ -1,8 +1,9 @@
 //! The moduli, and the constants that follow from them.
 
 use std::fmt;
+use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use gpu_field_templates::kernel::rns::{Channel, Width};
 use gpu_field_templates::modulus;
@@ -30,6 +31,7 @@ struct Facts {
     product: BigUint,
     width: Width,
     inverses: OnceLock<Vec<Inverses>>,
+    spare: OnceLock<RnsBasis>,
 }
 
 /// Modulo one channel, the inverses of two products of earlier moduli.
@@ -83,6 +85,7 @@ impl RnsBasis {
             product,
             width: if is_narrow { Width::Narrow } else { Width::Wide },
             inverses: OnceLock::new(),
+            spare: OnceLock::new(),
         })))
     }
 
@@ -107,6 +110,28 @@ impl RnsBasis {
     /// M.
     pub fn product(&self) -> &BigUint {
         &self.0.product
+    }
+
+    /// Further channels of the same width, whose moduli's product is over 2^62. They are primes that do not
+    /// divide M, and are drawn at random for each process so that no input is sure to suit them.
+    pub(super) fn spare(&self) -> &Self {
+        static DRAWS: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+        self.0.spare.get_or_init(|| {
+            let (words, mut primes) = (self.width().words(), Vec::new());
+            let candidates =
+                (0u64..).map(|draw| ((DRAWS.hash_one(draw) | (1 << 63)) >> (64 - 32 * words)) | 1);
+            for candidate in
+                candidates.filter(|&candidate| modulus::check(candidate.into()).is_ok())
+            {
+                if remainder(self.product(), candidate) != 0 && !primes.contains(&candidate) {
+                    primes.push(candidate);
+                }
+                if primes.len() * words == 2 {
+                    break;
+                }
+            }
+            Self::new(&primes).expect("distinct primes are coprime")
+        })
     }
 
     pub(super) fn width(&self) -> Width {

@@ -1,25 +1,19 @@
-//! Integers on a device, and their residues' ways on and off it.
+//! Integers on a device: their residues, and the spare ones that show whether a result is in range.
 
 use std::fmt;
-use std::ops::Range;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 
-use rayon::prelude::*;
+use gpu_field_templates::kernel::rns::Operation;
+use num_bigint::BigInt;
 
 use super::RnsBasis;
-use super::grid::Grid;
-use super::lines::{ALIGNMENT, gather, resized, runs, scatter, task_items};
-use super::residue::{Residue, with_residue};
-use crate::data::Storage;
-use crate::field::plain;
+use super::residues::Residues;
 use crate::gpu::Waiting;
-use crate::{Device, Error, Result};
+use crate::{Device, Result};
 
-/// Residues change their order in the host's memory, this much at a time.
-const STAGE_BYTES: usize = 16 << 20;
-
-/// Integers on a device, each as its residues in an [`RnsBasis`]. Arithmetic wraps modulo M.
+/// Integers on a device, each as its residues in an [`RnsBasis`].
+///
+/// What comes from [`Device::upload_rns`] is *exact*: reading a result that has left the basis's range is an
+/// error. What comes from [`Device::upload_residues`], even in part, is *modular*, and is read modulo M.
 ///
 /// An operation that is refused leaves every column as it was.
 ///
@@ -29,158 +23,182 @@ const STAGE_BYTES: usize = 16 << 20;
 /// let x = BigInt::from(-3).pow(41);
 /// let xs = Device::new()?.upload_rns(&RnsBasis::for_bits(256)?, &[x.clone()])?;
 /// assert_eq!(xs.square()?.to_bigints()?, [&x * &x]);
+/// assert!(xs.square()?.square()?.square()?.to_bigints().is_err());
 /// # Ok::<(), gpu_field::Error>(())
 /// ```
 pub struct RnsColumn {
-    pub(super) grid: Grid,
-    /// A line for each channel. Its places past `len` are zero.
-    pub(super) storage: Storage,
+    pub(super) residues: Residues,
+    /// An exact column's residues in the basis's spare channels.
+    pub(super) spare: Option<Residues>,
 }
 
 impl Device {
+    /// Copies integers to this device, which finds their residues. Each x has -M/2 < x < M.
+    pub fn upload_rns(&self, basis: &RnsBasis, integers: &[BigInt]) -> Result<RnsColumn> {
+        let [residues, spare] = Residues::of_integers(self, basis, integers)?;
+        Ok(RnsColumn { residues, spare: Some(spare) })
+    }
+
     /// Copies residues to this device: those of the first item, then those of the next, and so on.
     /// Each must be below its modulus.
     pub fn upload_residues(&self, basis: &RnsBasis, residues: &[u64]) -> Result<RnsColumn> {
-        let _span = tracing::debug_span!("upload_residues", len = residues.len()).entered();
-        let channels = basis.moduli().len();
-        if !residues.len().is_multiple_of(channels) {
-            return Err(Error::RaggedResidues { len: residues.len(), channels });
-        }
-        let mut column = RnsColumn::unspecified(self, basis, residues.len() / channels)?;
-        with_residue!(basis, R => column.write::<R>(residues))?;
-        Ok(column)
+        Ok(RnsColumn { residues: Residues::upload(self, basis, residues)?, spare: None })
     }
 }
 
 impl RnsColumn {
-    pub(super) fn unspecified(device: &Device, basis: &RnsBasis, len: usize) -> Result<Self> {
-        let grid = Grid { basis: basis.clone(), len };
-        Ok(Self { storage: grid.allocate(device)?, grid })
-    }
-
     /// The count of integers.
     pub fn len(&self) -> usize {
-        self.grid.len
+        self.residues.len()
     }
 
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
-        self.grid.len == 0
+        self.len() == 0
     }
 
     /// Its moduli.
     pub fn basis(&self) -> &RnsBasis {
-        &self.grid.basis
+        self.residues.basis()
     }
 
     /// The device that holds it.
     pub fn device(&self) -> &Device {
-        self.storage.device()
+        self.residues.device()
     }
 
     /// A copy on the same device.
     pub fn try_clone(&self) -> Result<Self> {
-        Ok(Self { grid: self.grid.clone(), storage: self.storage.try_clone()? })
+        self.each(Residues::try_clone)
     }
 
     /// Waits for the work that is queued, and copies the residues to the host, item after item.
     pub fn to_residues(&self) -> Result<Vec<u64>> {
-        self.device().block("to_residues_async", self.residues(Waiting::Blocking))
+        self.device().block("to_residues_async", self.residues.residues(Waiting::Blocking))
     }
 
     /// [`RnsColumn::to_residues`] without blocking.
     pub async fn to_residues_async(&self) -> Result<Vec<u64>> {
-        self.residues(Waiting::Async).await
+        self.residues.residues(Waiting::Async).await
     }
 
-    /// The items that pass through the host's memory together, with their padding.
-    fn stages(&self) -> impl Iterator<Item = Range<usize>> + use<> {
-        let each = STAGE_BYTES / (self.grid.channels().len() * self.grid.basis.residue_bytes());
-        runs(0..self.grid.line_len(), each.next_multiple_of(ALIGNMENT))
+    /// A column whose one item is the sum of these, which is zero if there are none.
+    pub fn sum(&self) -> Result<Self> {
+        self.each(Residues::sum)
     }
 
-    fn write<R: Residue>(&mut self, residues: &[u64]) -> Result<()> {
-        let (channels, len, line_len) =
-            (self.grid.channels().len(), self.grid.len, self.grid.line_len());
-        // Checking residues as they move saves a pass. The index stays past the end if all are good.
-        let (moduli, first_refused) = (self.grid.basis.moduli(), AtomicUsize::new(usize::MAX));
-        let residues_of = |item: usize| {
-            let residues = &residues[item * channels..][..channels];
-            if let Some(channel) = residues.iter().zip(moduli).position(|(x, m)| x >= m) {
-                first_refused.fetch_min(item * channels + channel, Relaxed);
+    fn each(&self, operation: fn(&Residues) -> Result<Residues>) -> Result<Self> {
+        Ok(Self {
+            residues: operation(&self.residues)?,
+            spare: self.spare.as_ref().map(operation).transpose()?,
+        })
+    }
+}
+
+/// Each operand must have the same basis, length and device.
+impl RnsColumn {
+    /// x + y for each pair of items.
+    pub fn add(&self, other: &Self) -> Result<Self> {
+        self.apply(Operation::Add, Some(other), None)
+    }
+
+    /// x - y for each pair of items.
+    pub fn sub(&self, other: &Self) -> Result<Self> {
+        self.apply(Operation::Sub, Some(other), None)
+    }
+
+    /// x * y for each pair of items.
+    pub fn mul(&self, other: &Self) -> Result<Self> {
+        self.apply(Operation::Mul, Some(other), None)
+    }
+
+    /// x * x for each item.
+    pub fn square(&self) -> Result<Self> {
+        self.mul(self)
+    }
+
+    /// -x for each item.
+    pub fn neg(&self) -> Result<Self> {
+        self.apply(Operation::Neg, None, None)
+    }
+
+    /// x * `factor` for each item. The factor may be of any size.
+    pub fn scale(&self, factor: &BigInt) -> Result<Self> {
+        self.apply(Operation::Scale, None, Some(factor))
+    }
+
+    /// [`RnsColumn::add`] in place.
+    pub fn add_assign(&mut self, other: &Self) -> Result<()> {
+        self.assign(Operation::Add, Some(other), None)
+    }
+
+    /// [`RnsColumn::sub`] in place.
+    pub fn sub_assign(&mut self, other: &Self) -> Result<()> {
+        self.assign(Operation::Sub, Some(other), None)
+    }
+
+    /// [`RnsColumn::mul`] in place.
+    pub fn mul_assign(&mut self, other: &Self) -> Result<()> {
+        self.assign(Operation::Mul, Some(other), None)
+    }
+
+    /// [`RnsColumn::neg`] in place.
+    pub fn neg_assign(&mut self) -> Result<()> {
+        self.assign(Operation::Neg, None, None)
+    }
+
+    /// [`RnsColumn::scale`] in place.
+    pub fn scale_assign(&mut self, factor: &BigInt) -> Result<()> {
+        self.assign(Operation::Scale, None, Some(factor))
+    }
+
+    fn apply(
+        &self,
+        operation: Operation,
+        other: Option<&Self>,
+        factor: Option<&BigInt>,
+    ) -> Result<Self> {
+        let spare = self.spare_of(operation, other, factor)?;
+        let (other, factors) = (other.map(|other| &other.residues), self.residues.factors(factor));
+        Ok(Self { residues: self.residues.apply(operation, other, &factors)?, spare })
+    }
+
+    /// The new spare residues go to new memory first, so that a refusal changes nothing.
+    fn assign(
+        &mut self,
+        operation: Operation,
+        other: Option<&Self>,
+        factor: Option<&BigInt>,
+    ) -> Result<()> {
+        let spare = self.spare_of(operation, other, factor)?;
+        let (other, factors) = (other.map(|other| &other.residues), self.residues.factors(factor));
+        self.residues.assign(operation, other, &factors).map(|()| self.spare = spare)
+    }
+
+    /// A result's spare residues, unless an operand is modular.
+    fn spare_of(
+        &self,
+        operation: Operation,
+        other: Option<&Self>,
+        factor: Option<&BigInt>,
+    ) -> Result<Option<Residues>> {
+        self.residues.check_matches(other.map(|other| &other.residues))?;
+        match (&self.spare, other.map(|other| other.spare.as_ref())) {
+            (None, _) | (_, Some(None)) => Ok(None),
+            (Some(spare), other) => {
+                spare.apply(operation, other.flatten(), &spare.factors(factor)).map(Some)
             }
-            residues.iter().map(|&x| R::truncated(x))
-        };
-        let check = || {
-            let index = first_refused.load(Relaxed);
-            let (item, modulus) = (index / channels, moduli[index % channels]);
-            let refusal =
-                |&residue| Err(Error::ResidueOutOfRange { index, item, residue, modulus });
-            residues.get(index).map_or(Ok(()), refusal)
-        };
-        let Some(gpu) = self.storage.device().as_gpu() else {
-            scatter(self.storage.host_mut(), line_len, len, residues_of);
-            return check();
-        };
-        let mut staged = Vec::new();
-        for items in self.stages() {
-            let lines = resized::<R>(&mut staged, channels * items.len())?;
-            scatter(lines, items.len(), len.min(items.end) - items.start, |item| {
-                residues_of(items.start + item)
-            });
-            check()?;
-            gpu.write(
-                plain::bytes(lines),
-                &self.grid.spans(gpu, &self.storage, items, self.grid.channels())?,
-            )?;
         }
-        Ok(())
-    }
-
-    pub(super) async fn residues(&self, waiting: Waiting) -> Result<Vec<u64>> {
-        with_residue!(self.grid.basis, R => self.read::<R>(waiting).await)
-    }
-
-    async fn read<R: Residue>(&self, waiting: Waiting) -> Result<Vec<u64>> {
-        let channels = self.grid.channels().len();
-        let mut residues = plain::zeros(self.grid.len * channels)?;
-        let mut reorder = |lines: &[R], items: Range<usize>| {
-            let targets = residues[items.start * channels..self.grid.len.min(items.end) * channels]
-                .par_chunks_mut(channels);
-            targets.enumerate().with_min_len(task_items(channels)).for_each(|(item, target)| {
-                target
-                    .iter_mut()
-                    .zip(gather(lines, items.len(), item))
-                    .for_each(|(target, x)| *target = x.into());
-            });
-        };
-        let Some(gpu) = self.device().as_gpu() else {
-            reorder(self.storage.host(), 0..self.grid.line_len());
-            return Ok(residues);
-        };
-        let mut staged = Vec::new();
-        for items in self.stages() {
-            let lines = resized::<R>(&mut staged, channels * items.len())?;
-            self.device()
-                .read(
-                    &self.grid.spans(gpu, &self.storage, items.clone(), self.grid.channels())?,
-                    plain::bytes_mut(lines),
-                    waiting,
-                )
-                .await?;
-            reorder(lines, items);
-        }
-        Ok(residues)
     }
 }
 
 impl fmt::Debug for RnsColumn {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (len, channels) = (self.len(), self.basis().moduli().len());
+        let kind = if self.spare.is_some() { "exact" } else { "modular" };
         write!(
             f,
-            "RnsColumn({} items in {} channels on {})",
-            self.grid.len,
-            self.grid.channels().len(),
+            "RnsColumn({len} {kind} items in {channels} channels on {})",
             self.device().info()
         )
     }

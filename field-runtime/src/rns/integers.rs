@@ -7,23 +7,28 @@ use gpu_field_templates::kernel::rns::{Header, Kernel};
 use num_bigint::{BigInt, Sign};
 use rayon::prelude::*;
 
+use super::RnsBasis;
 use super::arithmetic::signed_remainder;
 use super::basis::TILE;
 use super::dispatch::Dispatch;
 use super::grid::Grid;
 use super::lines::{Tile, batch_len, resized, runs, scatter};
 use super::residue::{Residue, with_residue};
+use super::residues::Residues;
 use super::self_test::RnsTest;
-use super::{RnsBasis, RnsColumn};
 use crate::data::{Job, Storage};
 use crate::field::plain;
 use crate::gpu::{Buffer, Gpu, Script};
 use crate::ops::MIN_TASK_LEN;
 use crate::{Device, Error, Result};
 
-impl Device {
-    /// Copies integers to this device, which finds their residues. Each x has -M/2 < x < M.
-    pub fn upload_rns(&self, basis: &RnsBasis, integers: &[BigInt]) -> Result<RnsColumn> {
+impl Residues {
+    /// The integers' residues in a basis, and in its spare channels.
+    pub fn of_integers(
+        device: &Device,
+        basis: &RnsBasis,
+        integers: &[BigInt],
+    ) -> Result<[Self; 2]> {
         let _span = tracing::debug_span!("upload_rns", len = integers.len()).entered();
         let (product, half) = (basis.product(), (basis.product() + 1u32) >> 1u32);
         let is_outside =
@@ -37,15 +42,22 @@ impl Device {
                 product_bits: product.bits(),
             });
         }
-        let mut column = RnsColumn::unspecified(self, basis, integers.len())?;
-        let grid = &column.grid;
+        let grids =
+            [basis, basis.spare()].map(|basis| Grid { basis: basis.clone(), len: integers.len() });
+        let mut lines = [grids[0].allocate(device)?, grids[1].allocate(device)?];
         let job = Job {
             name: "upload_rns",
             inputs: &[],
-            plan: &|gpu, lines| with_residue!(basis, R => on_gpu::<R>(gpu, grid, &lines[0], integers)),
-            host: &|_, lines| with_residue!(basis, R => on_host::<R>(grid, &mut lines[0], integers)),
+            plan: &|gpu, lines| with_residue!(basis, R => on_gpu::<R>(gpu, &grids, lines, integers)),
+            host: &|_, lines| {
+                for (grid, lines) in grids.iter().zip(lines) {
+                    with_residue!(basis, R => on_host::<R>(grid, lines, integers));
+                }
+            },
         };
-        job.run(&RnsTest::new(basis, Kernel::Horner), &mut column.storage).map(|()| column)
+        job.run_all(&RnsTest::new(basis, Kernel::Horner), &mut lines)?;
+        let ([grid, spare_grid], [storage, spare]) = (grids, lines);
+        Ok([Self { grid, storage }, Self { grid: spare_grid, storage: spare }])
     }
 }
 
@@ -70,13 +82,12 @@ fn complemented<R: Residue>(x: &BigInt) -> impl Iterator<Item = R> {
 
 fn on_gpu<R: Residue>(
     gpu: &Gpu,
-    grid: &Grid,
-    results: &Storage,
+    grids: &[Grid; 2],
+    results: &[Storage],
     integers: &[BigInt],
 ) -> Result<()> {
-    let (basis, mut staged) = (&grid.basis, Vec::new());
-    let radix = |i: usize| ((1u128 << R::BITS) % u128::from(basis.moduli()[i])) as u64;
-    for items in runs(0..grid.line_len(), batch_len(gpu, basis)?) {
+    let mut staged = Vec::new();
+    for items in runs(0..grids[0].line_len(), batch_len(gpu, &grids[0].basis)?) {
         let (batch, line_bytes) =
             (&integers[items.start..integers.len().min(items.end)], items.len() * size_of::<R>());
         let word_count =
@@ -86,22 +97,38 @@ fn on_gpu<R: Residue>(
         let words = Tile::allocate(gpu, word_count, line_bytes)?;
         gpu.write(plain::bytes(lines), &Tile::spans(&words))?;
 
-        let values = Tile::allocate(gpu, TILE.min(grid.channels().len()), line_bytes)?.remove(0);
-        for channels in runs(grid.channels(), TILE) {
-            let mut script = Script::new(gpu);
-            for (step, tile) in words.iter().rev().enumerate() {
-                horner(&values.buffer, &channels, tile, items.len(), Radices::OfWords, step).push(
-                    &mut script,
-                    basis,
-                    basis.channels(channels.clone(), radix),
-                )?;
-            }
-            script.run()?;
-            gpu.copy(
-                &[values.first(channels.len())],
-                &grid.spans(gpu, results, items.clone(), channels)?,
+        for (grid, results) in grids.iter().zip(results) {
+            reduce::<R>(gpu, grid, results, &items, &words)?;
+        }
+    }
+    Ok(())
+}
+
+/// Finds some items' residues from their words.
+fn reduce<R: Residue>(
+    gpu: &Gpu,
+    grid: &Grid,
+    results: &Storage,
+    items: &Range<usize>,
+    words: &[Tile],
+) -> Result<()> {
+    let (basis, line_bytes) = (&grid.basis, items.len() * size_of::<R>());
+    let radix = |i: usize| ((1u128 << R::BITS) % u128::from(basis.moduli()[i])) as u64;
+    let values = Tile::allocate(gpu, TILE.min(grid.channels().len()), line_bytes)?.remove(0);
+    for channels in runs(grid.channels(), TILE) {
+        let mut script = Script::new(gpu);
+        for (step, tile) in words.iter().rev().enumerate() {
+            horner(&values.buffer, &channels, tile, items.len(), Radices::OfWords, step).push(
+                &mut script,
+                basis,
+                basis.channels(channels.clone(), radix),
             )?;
         }
+        script.run()?;
+        gpu.copy(
+            &[values.first(channels.len())],
+            &grid.spans(gpu, results, items.clone(), channels)?,
+        )?;
     }
     Ok(())
 }

@@ -7,8 +7,10 @@ mod dispatch;
 mod grid;
 mod integers;
 mod lines;
+mod read;
 mod reconstruct;
 mod residue;
+mod residues;
 mod self_test;
 mod sum;
 

@@ -4,44 +4,25 @@
 //! gives its words. Both take time that is quadratic in the channels, and constants that are linear.
 
 use gpu_field_templates::kernel::rns::{Header, Kernel, Operation};
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigUint;
 use rayon::prelude::*;
 
+use super::RnsBasis;
 use super::basis::{Inverses, TILE};
 use super::dispatch::Dispatch;
 use super::integers::{Radices, horner};
 use super::lines::{Tile, batch_len, gather, resized, runs, task_items};
 use super::residue::{Residue, sub, with_residue};
+use super::residues::Residues;
 use super::self_test::RnsTest;
-use super::{RnsBasis, RnsColumn};
 use crate::data::Storage;
 use crate::device::Trial;
 use crate::field::plain;
 use crate::gpu::{Gpu, Script, Waiting, Watch};
 use crate::{Device, Result};
 
-impl RnsColumn {
-    /// Waits for the work that is queued, and gives each item as the integer from 0 to M - 1.
-    pub fn to_biguints(&self) -> Result<Vec<BigUint>> {
-        self.device().block("to_biguints_async", self.integers(Waiting::Blocking, |x| x))
-    }
-
-    /// [`RnsColumn::to_biguints`] without blocking.
-    pub async fn to_biguints_async(&self) -> Result<Vec<BigUint>> {
-        self.integers(Waiting::Async, |x| x).await
-    }
-
-    /// As [`RnsColumn::to_biguints`], with -M/2 < x <= M/2.
-    pub fn to_bigints(&self) -> Result<Vec<BigInt>> {
-        self.device()
-            .block("to_bigints_async", self.integers(Waiting::Blocking, centring(&self.grid.basis)))
-    }
-
-    /// [`RnsColumn::to_bigints`] without blocking.
-    pub async fn to_bigints_async(&self) -> Result<Vec<BigInt>> {
-        self.integers(Waiting::Async, centring(&self.grid.basis)).await
-    }
-
+impl Residues {
+    /// Gives `finish` each item as the integer from 0 to M - 1.
     pub(super) async fn integers<T: Default + Send + PartialEq>(
         &self,
         waiting: Waiting,
@@ -146,11 +127,6 @@ fn extend<T: Default + Send>(
         .par_chunks_mut(each)
         .enumerate()
         .for_each(|(index, run)| task(index * each, run));
-}
-
-fn centring(basis: &RnsBasis) -> impl Fn(BigUint) -> BigInt + Sync {
-    let (product, half) = (basis.product(), basis.product() >> 1u32);
-    move |x| if x > half { -BigInt::from(product - x) } else { x.into() }
 }
 
 /// The items that are reconstructed together.

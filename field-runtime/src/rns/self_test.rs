@@ -4,6 +4,7 @@ use gpu_field_templates::kernel::rns::{Kernel, Operation, Width};
 use num_bigint::{BigInt, BigUint};
 
 use super::RnsBasis;
+use super::residues::Residues;
 use crate::device::{SelfTest, TEST_WAITING};
 use crate::{Device, Result};
 
@@ -27,7 +28,8 @@ impl RnsTest {
         xs: &[u64],
         ys: &[u64],
     ) -> Result<Vec<BigUint>> {
-        let (mut x, y) = (device.upload_residues(basis, xs)?, device.upload_residues(basis, ys)?);
+        let (mut x, y) =
+            (Residues::upload(device, basis, xs)?, Residues::upload(device, basis, ys)?);
         let other =
             |operation| (!matches!(operation, Operation::Neg | Operation::Scale)).then_some(&y);
         let results = match self.kernel {
@@ -37,7 +39,8 @@ impl RnsTest {
             Kernel::Horner => {
                 let integers: Vec<BigInt> =
                     Device::cpu().upload_residues(basis, xs)?.to_bigints()?;
-                device.upload_rns(basis, &integers)?
+                let [residues, _] = Residues::of_integers(device, basis, &integers)?;
+                residues
             }
             Kernel::Digits | Kernel::Words => return x.integers(TEST_WAITING, |x| x).await,
         };

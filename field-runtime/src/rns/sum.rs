@@ -3,11 +3,11 @@
 use gpu_field_templates::kernel::rns::{Header, Kernel};
 use rayon::prelude::*;
 
-use super::RnsColumn;
 use super::dispatch::Dispatch;
 use super::grid::Grid;
 use super::lines::{ALIGNMENT, runs};
 use super::residue::{Residue, add, with_residue};
+use super::residues::Residues;
 use super::self_test::RnsTest;
 use crate::Result;
 use crate::data::{Job, Storage};
@@ -17,14 +17,11 @@ use crate::ops::MIN_TASK_LEN;
 /// The items that one thread sums. It divides the length of a part of a line that fills a buffer.
 const SHARE: usize = 64;
 
-impl RnsColumn {
-    /// A column whose one item is the sum of these, which is zero if there are none.
+impl Residues {
     pub fn sum(&self) -> Result<Self> {
         let _span = tracing::debug_span!("rns_sum", len = self.len()).entered();
-        if self.is_empty() {
-            return self
-                .device()
-                .upload_residues(self.basis(), &vec![0; self.grid.channels().len()]);
+        if self.len() == 0 {
+            return Self::upload(self.device(), self.basis(), &vec![0; self.grid.channels().len()]);
         }
         let grid = Grid { len: 1, ..self.grid.clone() };
         let mut storage = grid.allocate(self.device())?.zeroed()?;

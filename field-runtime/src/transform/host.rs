@@ -4,17 +4,17 @@ use num_bigint::BigUint;
 use rayon::prelude::*;
 
 use super::{Coset, Direction, Domain, Transform, circle_twiddles};
-use crate::FieldElement;
-use crate::Order;
 use crate::data::Shape;
 use crate::field::{self, plain};
 use crate::ops::reverse;
+use crate::{Device, FieldElement, Order};
 
 /// The fewest elements that are worth a task.
 const TASK_LEN: usize = 1 << 12;
 
 /// Transforms the first 2^`transform.bits` rows, given as their coordinates.
 pub(super) fn run<F: FieldElement>(
+    device: &Device,
     transform: &Transform,
     direction: Direction,
     elements: &mut [F],
@@ -27,10 +27,14 @@ pub(super) fn run<F: FieldElement>(
         if direction == Direction::Inverse { F::host_inverse(x) } else { x }
     };
     // The highest stage's one block is number 0 among shared twiddles, and 1 in a heap.
-    let (twiddles, top, shift) = match &transform.domain {
-        Domain::Coset(Coset { root, shift }) => (twiddles(element(root), *bits), 0, element(shift)),
-        Domain::Circle => (circle_twiddles::on_host(*bits, direction), 1, F::host_one()),
+    let (root, top, shift) = match &transform.domain {
+        Domain::Coset(Coset { root, shift }) => (Some(root), 0, element(shift)),
+        Domain::Circle => (None, 1, F::host_one()),
     };
+    let twiddles = device.host_table((root.cloned(), *bits, direction), || match root {
+        Some(root) => twiddles(element(root), *bits),
+        None => circle_twiddles::on_host(*bits, direction),
+    });
     let scale = if direction == Direction::Inverse {
         element(&(BigUint::ONE << bits))
     } else {

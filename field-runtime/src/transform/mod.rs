@@ -54,6 +54,7 @@ fn run<F: FieldElement>(
     let shape = data.shape();
     run_with(transform, direction, data.storage_mut(), shape, &|rows| {
         host::run::<F::PrimeSubfield>(
+            &rows.device().clone(),
             transform,
             direction,
             plain::cast_mut(rows.host_mut::<F>()),

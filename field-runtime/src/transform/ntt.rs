@@ -72,7 +72,12 @@ impl<F: FieldElement<PrimeSubfield = F>> Ntt<F> {
     /// The transform for products modulo x^n + 1. It evaluates at psi * psi^(2i), where psi is
     /// `root_of_unity(2 * n)`, and is an error if the field has no such root.
     pub fn negacyclic(n: usize) -> Result<Self> {
-        let bits = checked_bits(&F::description(), n, 1)?;
+        let bits = checked_bits(&F::description(), n, 1).map_err(|error| match error {
+            Error::TransformTooLarge { max_bits, .. } if max_bits < MAX_BITS => {
+                Error::NegacyclicTooLarge { size: n, max_size: 1 << max_bits }
+            }
+            other => other,
+        })?;
         let mut ntt = Self { is_negacyclic: true, ..Self::new(n)? };
         ntt.coset.shift = ntt.description.root_of_unity(bits + 1);
         Ok(ntt)
@@ -124,7 +129,7 @@ impl<F: FieldElement<PrimeSubfield = F>> Ntt<F> {
         data: &mut D,
     ) -> Result<()> {
         self.check(data)?;
-        run(&self.transform(self.coset.clone()), Direction::Forward, data)
+        run(&self.transform(), Direction::Forward, data)
     }
 
     /// Undoes [`Ntt::forward`], 1/n included, in place.
@@ -133,54 +138,70 @@ impl<F: FieldElement<PrimeSubfield = F>> Ntt<F> {
         data: &mut D,
     ) -> Result<()> {
         self.check(data)?;
-        run(&self.transform(self.coset.clone()), Direction::Inverse, data)
+        run(&self.transform(), Direction::Inverse, data)
     }
 
-    /// The low-degree extension of evaluations at w^i, in natural order. The plan's coset and order
-    /// describe only the result, so this does not take what such a plan's `forward` gives.
+    /// [`Ntt::extend_to`] the plain plan of n * `blowup` points. `blowup` is a power of two, from 1 up.
     ///
-    /// It has the same polynomial's values at shift * v^i, where v = `root_of_unity(n * blowup)`,
-    /// in this plan's order of evaluations. A matrix keeps its layout, and loses its padding.
-    /// `blowup` is a power of two, from 1 up. A negacyclic plan refuses, as does one with the
-    /// caller's root.
+    /// This plan must be plain too: no coset, no root of the caller's, and evaluations in natural order.
     pub fn extend<D: Columns<Element: FieldElement<PrimeSubfield = F>>>(
         &self,
         evaluations: &D,
         blowup: usize,
     ) -> Result<D> {
-        let _span = tracing::debug_span!("extend", bits = self.bits, blowup).entered();
-        if self.is_negacyclic || self.has_own_root {
-            let context = if self.is_negacyclic {
-                "a negacyclic plan"
-            } else {
-                "a plan with the caller's root"
-            };
-            return Err(Error::Unsupported { what: "an extension", context });
+        let options = [
+            (self.is_negacyclic, "negacyclic points"),
+            (self.has_own_root, "the caller's root"),
+            (self.coset.shift != BigUint::ONE, "a coset"),
+            (self.evaluations != Order::Natural, "bit-reversed evaluations"),
+        ];
+        if let Some((_, option)) = options.into_iter().find(|&(is_set, _)| is_set) {
+            return Err(Error::AmbiguousExtension { option });
         }
-        self.check(evaluations)?;
         let bits =
             extended_bits(self.bits, blowup, self.description.roots().two_adicity.min(MAX_BITS))?;
-        let plain = Coset { shift: BigUint::ONE, ..self.coset.clone() };
-        let small = Transform {
-            coefficients: Order::Natural,
-            evaluations: Order::Natural,
-            ..self.transform(plain)
-        };
-        let coset = Coset { root: self.description.root_of_unity(bits), ..self.coset.clone() };
-        let wide = Transform { bits, coefficients: Order::Natural, ..self.transform(coset) };
+        self.extend_to(evaluations, &Self::new(1 << bits)?)
+    }
 
-        let mut extension = padded(evaluations, 1 << small.bits, 1 << bits)?;
+    /// The low-degree extension: takes a polynomial's values as this plan's [`Ntt::forward`] gives them, and
+    /// returns its values as `to`'s would. `to` has at least as many points.
+    ///
+    /// A matrix keeps its layout, and loses its padding.
+    ///
+    /// ```
+    /// use gpu_field::fields::BabyBear;
+    /// use gpu_field::prelude::*;
+    ///
+    /// let constant = Device::new()?.upload(&[BabyBear::from(5); 4])?;
+    /// let coset = Ntt::new(16)?.coset(BabyBear::GENERATOR).evaluations(Order::BitReversed);
+    /// assert_eq!(Ntt::new(4)?.extend_to(&constant, &coset)?.to_vec()?, [BabyBear::from(5); 16]);
+    /// # Ok::<(), gpu_field::Error>(())
+    /// ```
+    pub fn extend_to<D: Columns<Element: FieldElement<PrimeSubfield = F>>>(
+        &self,
+        evaluations: &D,
+        to: &Self,
+    ) -> Result<D> {
+        let _span = tracing::debug_span!("extend", from = self.bits, to = to.bits).entered();
+        self.check(evaluations)?;
+        to.check_options()?;
+        if to.bits < self.bits {
+            return Err(Error::ShrinkingExtension { from: 1 << self.bits, to: 1 << to.bits });
+        }
+        let [small, large] =
+            [self, to].map(|plan| Transform { coefficients: Order::Natural, ..plan.transform() });
+        let mut extension = padded(evaluations, 1 << small.bits, 1 << large.bits)?;
         run(&small, Direction::Inverse, &mut extension)?;
-        run(&wide, Direction::Forward, &mut extension)?;
+        run(&large, Direction::Forward, &mut extension)?;
         Ok(extension)
     }
 
-    fn transform(&self, coset: Coset) -> Transform {
+    fn transform(&self) -> Transform {
         let Self { bits, coefficients, evaluations, .. } = *self;
         Transform {
             field: self.description.clone(),
             bits,
-            domain: Domain::Coset(coset),
+            domain: Domain::Coset(self.coset.clone()),
             coefficients,
             evaluations,
         }
@@ -190,10 +211,12 @@ impl<F: FieldElement<PrimeSubfield = F>> Ntt<F> {
         self.description.integers(&plain::words(&x)).remove(0)
     }
 
+    fn check_options(&self) -> Result<()> {
+        self.root_error.as_ref().or(self.shift_error.as_ref()).cloned().map_or(Ok(()), Err)
+    }
+
     fn check(&self, data: &impl Columns) -> Result<()> {
-        if let Some(error) = self.root_error.as_ref().or(self.shift_error.as_ref()) {
-            return Err(error.clone());
-        }
+        self.check_options()?;
         check_height(data, self.bits, self.ignores_padding)
     }
 }

@@ -6,7 +6,7 @@ use gpu_field_templates::spec::Flavour;
 use gpu_field_templates::user::{Call, ENTRY, Position, Slice, THREADS};
 
 use crate::data::Storage;
-use crate::gpu::{Bindings, Buffer, Gpu, Launch, Shader};
+use crate::gpu::{Bindings, Buffer, Gpu, Launch, Origin, Shader};
 use crate::{Device, Error, Result};
 
 impl Shader for Call {
@@ -66,8 +66,7 @@ impl Plan<'_> {
         let results =
             call.results.iter().map(|element| Storage::new(device, rows, 4 * element.words()));
         let results = results.collect::<Result<Vec<_>>>()?;
-        let verdict = gpu.allocate(&[4])?.remove(0);
-        gpu.clear(&verdict)?;
+        let verdict = gpu.verdict_word()?;
 
         let columns: Vec<Read> = results.iter().map(Read::EachRow).chain(reads).collect();
         let split = columns
@@ -95,7 +94,8 @@ impl Plan<'_> {
         }
         let written: Vec<&Buffer> =
             results.iter().flat_map(Storage::chunks).map(|chunk| &chunk.buffer).collect();
-        gpu.attach_verdict(verdict, &call.function, &written);
+        let file = call.source.file().map(str::to_owned);
+        gpu.attach_verdict(verdict, Origin::Call { function: call.function, file }, &written);
         Ok(results)
     }
 }

@@ -10,6 +10,7 @@ mod goldilocks;
 mod karatsuba;
 mod montgomery;
 mod radix;
+mod rescaled;
 mod rolled;
 mod scalar;
 mod terms;
@@ -206,6 +207,7 @@ pub trait Arithmetic {
 pub fn for_field(spec: &FieldSpec, flavour: Flavour, prefix: &str) -> Box<dyn Arithmetic> {
     match spec.form() {
         _ if spec.dimension() > 1 => Box::new(Extension::new(spec, flavour, prefix)),
+        _ if spec.shortfall() > 0 => Box::new(rescaled::Rescaled::new(spec, flavour, prefix)),
         StoredForm::Canonical | StoredForm::Montgomery32 => Box::new(scalar::Scalar::new(spec)),
         StoredForm::Montgomery64 { .. } => {
             let limb_bits = columns::best_limb_bits(spec.radix_bits(), flavour);
@@ -219,7 +221,7 @@ pub fn limbs(spec: &FieldSpec, flavour: Flavour) -> usize {
     match spec.form() {
         StoredForm::Canonical | StoredForm::Montgomery32 => spec.words(),
         StoredForm::Montgomery64 { .. } => {
-            let limb_bits = columns::best_limb_bits(spec.radix_bits(), flavour);
+            let limb_bits = columns::best_limb_bits(spec.radix_bits() + spec.shortfall(), flavour);
             (spec.modulus().bits() + 1).div_ceil(limb_bits.into()) as usize
         }
     }

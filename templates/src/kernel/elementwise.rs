@@ -2,8 +2,8 @@
 
 use super::field::Library;
 use super::stored::stored_slot;
-use super::{MAIN, ROW_WORKGROUPS, skeleton};
-use crate::arith::{self, Arithmetic, Value};
+use super::{ROW_WORKGROUPS, skeleton};
+use crate::arith::{Arithmetic, Value};
 use crate::limb::{self, Builder, Shape, Signature, Slot};
 use crate::program::{Program, Step};
 use crate::spec::{FieldSpec, Flavour};
@@ -186,30 +186,6 @@ pub fn explained_module(
         .with("PACKET_LEN", Packet::of(spec).elements)
         .with("ROW_LEN", ROW_WORKGROUPS);
     Ok(guide.render() + &batch_module(spec, flavour, names)?.text)
-}
-
-/// A module whose entry point [`MAIN`] runs a program of two inputs and one output.
-pub fn program_module(
-    spec: &FieldSpec,
-    flavour: Flavour,
-    program: &Program,
-) -> Result<String, limb::Error> {
-    let names = &Names::default();
-    let (function, sources) = (names.function("packet"), [Source::First, Source::Second]);
-    let mut b = Builder::new(flavour);
-    define_packet_function(
-        &mut b,
-        &*arith::for_field(spec, flavour, names.prefix()),
-        &function,
-        program,
-        &sources,
-    );
-    Ok([
-        wgsl::print(&b.finish()?, ..),
-        bindings(spec, names),
-        entry(names, MAIN, &function, &sources),
-    ]
-    .concat())
 }
 
 fn define_packet_function(

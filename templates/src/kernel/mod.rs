@@ -1,5 +1,6 @@
 //! Whole WGSL modules: a skeleton from `wgsl/`, filled with lowered programs.
 
+pub mod chain;
 pub mod contraction;
 pub mod elementwise;
 pub mod field;

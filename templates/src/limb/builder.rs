@@ -12,6 +12,9 @@ use crate::spec::Flavour;
 /// The most loop iterations that one thread may run. Lavapipe ends loops silently at twice this.
 pub const MAX_ITERATIONS: u64 = 1 << 15;
 
+/// What WGSL guarantees for all the variables of one function. Safari allows no more.
+const MAX_VARIABLE_BYTES: usize = 8192;
+
 /// Why the builder refused some code.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[expect(missing_docs, reason = "each message is its variant's description")]
@@ -157,30 +160,20 @@ impl Builder {
 
     /// Calls a function with the words of each argument.
     pub fn call(&mut self, function: FunctionId, arguments: &[&[Word]]) -> Vec<Word> {
-        self.repeat(function, 1, arguments)
-    }
-
-    /// A counted loop: `times` calls, from 1 up, each result being the next first argument.
-    pub fn repeat(&mut self, function: FunctionId, times: u32, arguments: &[&[Word]]) -> Vec<Word> {
         let callee = &self.module.functions[function];
         let Signature { name, parameters, .. } = callee.signature.clone();
         let returned: Vec<Node> =
             callee.results.iter().map(|&id| callee.nodes[id].clone()).collect();
-        let (is_loop, is_effect) = (times > 1, callee.import == Some(Import::Effect));
-        self.body.iterations += u64::from(times) * (callee.iterations + u64::from(is_loop));
-        if times == 0 || parameters.len() != arguments.len() {
-            self.refuse(Error::Malformed(
-                "a call needs one argument for each parameter, and a count from 1",
-            ));
+        let is_effect = callee.import == Some(Import::Effect);
+        self.body.iterations += callee.iterations;
+        if parameters.len() != arguments.len() {
+            self.refuse(Error::Malformed("a call needs one argument for each parameter"));
         }
         for (parameter, words) in parameters.iter().zip(arguments) {
             self.require(&name, &parameter.ranges, words.iter().map(|word| word.range));
         }
-        if is_loop {
-            self.require(&name, &parameters[0].ranges, returned.iter().map(|node| node.range));
-        }
         let arguments = self.boundary(&arguments.concat());
-        let op = Op::Call { function, arguments, times };
+        let op = Op::Call { function, arguments };
         if is_effect {
             self.body.known.remove(&(op.clone(), Width::U32));
         }
@@ -192,8 +185,17 @@ impl Builder {
     }
 
     /// Calls a function from one array to another on each argument. It does so in a loop, so that a
-    /// driver compiles the function once.
+    /// driver compiles the function once, or in as few loops as [`MAX_VARIABLE_BYTES`] allows.
     pub fn map(&mut self, function: FunctionId, arguments: &[Vec<Word>]) -> Vec<Vec<Word>> {
+        let callee = &self.module.functions[function];
+        let call_bytes = 4 * (callee.signature.parameters[0].ranges.len() + callee.results.len());
+        // The loop's counter is a variable too.
+        let loops = arguments.len().div_ceil((MAX_VARIABLE_BYTES - 4) / call_bytes);
+        let runs = arguments.chunks(arguments.len().div_ceil(loops));
+        runs.flat_map(|run| self.map_in_one_loop(function, run)).collect()
+    }
+
+    fn map_in_one_loop(&mut self, function: FunctionId, arguments: &[Vec<Word>]) -> Vec<Vec<Word>> {
         let callee = &self.module.functions[function];
         let (Signature { name, parameters, .. }, count) =
             (callee.signature.clone(), arguments.len());

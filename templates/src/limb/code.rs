@@ -159,12 +159,10 @@ pub enum Op {
         if_true: NodeId,
         if_false: NodeId,
     },
-    /// `times` calls, each of which hands its result to the next as the first argument.
     /// `arguments` holds the words of all parameters, one after another.
     Call {
         function: FunctionId,
         arguments: Vec<NodeId>,
-        times: u32,
     },
     /// A loop of `count` calls of a function from one array to another. The arguments follow one
     /// another, and so do the results.

@@ -34,9 +34,9 @@ pub fn interpret(
             Op::Select { condition, if_true, if_false } => {
                 values[if values[condition] == 1 { if_true } else { if_false }]
             }
-            Op::Call { function: callee, ref arguments, times } => {
+            Op::Call { function: callee, ref arguments } => {
                 let words: Vec<u32> = arguments.iter().map(|&id| values[id] as u32).collect();
-                returned = repeat(module, callee, times, &words)?;
+                returned = call(module, callee, &words)?;
                 0
             }
             Op::Map { function: callee, ref arguments, count } => {
@@ -62,18 +62,9 @@ pub fn interpret(
     Ok(function.results.iter().map(|&id| values[id] as u32).collect())
 }
 
-fn repeat(
-    module: &Module,
-    function: FunctionId,
-    times: u32,
-    mut words: &[u32],
-) -> Result<Vec<u32>, Violation> {
+fn call(module: &Module, function: FunctionId, mut words: &[u32]) -> Result<Vec<u32>, Violation> {
     let parameters = &module.functions[function].signature.parameters;
     let arguments: Vec<&[u32]> =
         parameters.iter().filter_map(|slot| words.split_off(..slot.ranges.len())).collect();
-    let mut result = interpret(module, function, &arguments)?;
-    for _ in 1..times {
-        result = interpret(module, function, &[&[&result[..]], &arguments[1..]].concat())?;
-    }
-    Ok(result)
+    interpret(module, function, &arguments)
 }

@@ -1,6 +1,7 @@
 //! Reading a modulus as people write it, checking it, and finding its roots of unity.
 
 mod expression;
+mod factors;
 mod roots;
 mod token;
 
@@ -49,10 +50,10 @@ pub fn check(candidate: BigInt) -> Result<BigUint, ModulusError> {
     if let Some(factor) = (2..1000).find(divides) {
         return Err(ModulusError::HasFactor { modulus, factor });
     }
-    let boxed = BoxedUint::from_be_slice_vartime(&modulus.to_bytes_be());
-    if crypto_primes::is_prime(Flavor::Any, &boxed) {
-        Ok(modulus)
-    } else {
-        Err(ModulusError::Composite(modulus))
-    }
+    if is_prime(&modulus) { Ok(modulus) } else { Err(ModulusError::Composite(modulus)) }
+}
+
+/// The Baillie-PSW test.
+fn is_prime(n: &BigUint) -> bool {
+    crypto_primes::is_prime(Flavor::Any, &BoxedUint::from_be_slice_vartime(&n.to_bytes_be()))
 }

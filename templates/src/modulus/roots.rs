@@ -2,8 +2,7 @@
 
 use num_bigint::{BigInt, BigUint};
 
-/// The default generator is tested against every prime factor of p - 1 below this.
-const SMALL_PRIME_LIMIT: usize = 1 << 16;
+use super::factors;
 
 /// Why a generator or a root of unity was refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -19,6 +18,14 @@ pub enum RootError {
         "the root of unity {given} does not have order 2^{two_adicity}; write one that does, such as the default, {default}"
     )]
     WrongOrder { given: BigUint, two_adicity: u32, default: BigUint },
+    #[error(
+        "`ff` demands a generator of order p - 1, and the order of {given} divides (p - 1) / {factor}; write one that has it, such as the default, {default}"
+    )]
+    NotPrimitive { given: BigUint, factor: BigUint, default: BigUint },
+    #[error(
+        "`ff` demands the root of unity that follows from the generator, {derived}; leave `root_of_unity` out, and give the generator that yours follows from"
+    )]
+    NotDerived { derived: BigUint },
 }
 
 /// The constants that square roots and transforms start from.
@@ -35,7 +42,7 @@ pub struct Roots {
 impl Roots {
     /// The default generator of the prime `p`, and the root that follows from it.
     pub fn new(p: &BigUint) -> Self {
-        let factors = partial_factors(p - 1u32);
+        let factors = factors::distinct(p - 1u32);
         let radical: BigUint = factors.iter().product();
         let cofactor = (p - 1u32) / radical;
         let mut generator = BigUint::from(2u32);
@@ -66,6 +73,30 @@ impl Roots {
         Ok(Self { two_adicity, generator, root_of_unity: given })
     }
 
+    /// An error if the generator is shown not to have the order p - 1, which `ff::PrimeField` demands.
+    pub fn check_primitive(&self, p: &BigUint) -> Result<(), RootError> {
+        let is_missed = |q: &BigUint| self.generator.modpow(&((p - 1u32) / q), p) == BigUint::ONE;
+        factors::distinct(p - 1u32).into_iter().find(is_missed).map_or(Ok(()), |factor| {
+            let (given, default) = (self.generator.clone(), Self::new(p).generator);
+            Err(RootError::NotPrimitive { given, factor, default })
+        })
+    }
+
+    /// An error unless the root follows from the generator, which `ff::PrimeField` demands.
+    pub fn check_derived(&self, p: &BigUint) -> Result<(), RootError> {
+        match Self::derived(p, self.generator.clone()).root_of_unity {
+            derived if derived == self.root_of_unity => Ok(()),
+            derived => Err(RootError::NotDerived { derived }),
+        }
+    }
+
+    /// The lesser of the two elements of order 3, if there are any.
+    pub fn cube_root_of_unity(p: &BigUint) -> Option<BigUint> {
+        let powers = (2u32..).map(|x| BigUint::from(x).modpow(&(p / 3u32), p));
+        let root = (p % 3u32 == BigUint::ONE).then_some(powers)?.find(|x| *x != BigUint::ONE)?;
+        Some((&root * &root % p).min(root))
+    }
+
     fn derived(p: &BigUint, generator: BigUint) -> Self {
         let two_adicity = (p - 1u32).trailing_zeros().unwrap_or(0) as u32;
         let root_of_unity = generator.modpow(&(p >> two_adicity), p);
@@ -84,26 +115,6 @@ fn residue(value: BigInt, p: &BigUint) -> Result<BigUint, RootError> {
 /// Euler's criterion. Zero counts as a square.
 fn is_square(x: &BigUint, p: &BigUint) -> bool {
     x.modpow(&(p >> 1u32), p) != p - 1u32
-}
-
-/// The distinct small primes that divide `rest`, then whatever is left if that is over 1.
-fn partial_factors(mut rest: BigUint) -> Vec<BigUint> {
-    let mut factors = Vec::new();
-    let mut sieved = vec![false; SMALL_PRIME_LIMIT];
-    for prime in 2..SMALL_PRIME_LIMIT {
-        if sieved[prime] {
-            continue;
-        }
-        (prime..SMALL_PRIME_LIMIT).step_by(prime).for_each(|multiple| sieved[multiple] = true);
-        if &rest % prime == BigUint::ZERO {
-            factors.push(prime.into());
-            while &rest % prime == BigUint::ZERO {
-                rest /= prime;
-            }
-        }
-    }
-    factors.extend((rest != BigUint::ONE).then_some(rest));
-    factors
 }
 
 /// Whether x^(Q/q) != 1 for each q in `factors`, whose product is Q. Halving the list shares the

@@ -2,9 +2,11 @@
 
 use naga::{Function, Handle, Module, Type, TypeInner};
 
-use super::check::{check_names, parse, stand_ins};
-use super::form::Form;
-use super::{ElementType, NamedField, Source, WgslError};
+use super::check::{Parsed, check_text, parse, stand_ins};
+use super::flatten::flattened;
+use super::form::{Form, Mismatch, check_loads};
+use super::guards::{self, Guarded};
+use super::{ElementType, Fault, NamedField, Source, WgslError};
 use crate::kernel::stored::{stored_shape, stored_type};
 use crate::kernel::{MAX_PARAMETER_WORDS, field, skeleton};
 use crate::spec::Flavour;
@@ -16,29 +18,6 @@ pub const ENTRY: &str = "gpu_field_main";
 pub const THREADS: u32 = 64;
 /// The generated code grows with an element's words.
 const MAX_ELEMENT_WORDS: usize = 1024;
-
-/// What the module can note in its verdict, each as one bit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
-    /// The function returned words of p or more for an element.
-    UnreducedResult = 1,
-    /// It gave such words to a field's `load`.
-    UnreducedLoad = 2,
-    /// The driver ended one of its loops early.
-    LoopCutShort = 4,
-}
-
-impl Fault {
-    /// The fault in a verdict that may have caused the others.
-    pub fn first_in(verdict: u32) -> Option<Self> {
-        let faults = [Self::LoopCutShort, Self::UnreducedLoad, Self::UnreducedResult];
-        faults.into_iter().find(|&fault| verdict & fault as u32 != 0)
-    }
-
-    pub(super) fn literal(self) -> String {
-        format!("{}u", self as u32)
-    }
-}
 
 /// What a parameter of the function gets.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -123,27 +102,30 @@ impl Entry {
 }
 
 impl Call {
-    /// Its text, which naga has accepted.
+    /// Its text, which naga has accepted. This, and whatever compiles it, needs [`super::with_deep_stack`].
     pub fn module(&self, flavour: Flavour) -> Result<String, WgslError> {
         let names: Vec<&Names> = self.fields.iter().map(|field| &field.names).collect();
         let words: Vec<usize> = self.fields.iter().map(|field| field.spec.words()).collect();
-        let parsed = |prelude: &str| {
-            parse(prelude, &self.source, flavour).map_err(|refusal| refusal.located(&self.source))
-        };
-        check_names(&self.source, &names)?;
+        check_text(&self.source, &names)?;
         // The stand-ins hide what is not public.
-        let stand_ins = stand_ins(&names, &words);
-        let entry = self.entry(&parsed(&stand_ins)?, stand_ins.len())?;
-        let fields: Result<String, _> =
+        let parsed = parse(&stand_ins(&names, &words, None), &self.source, flavour)
+            .map_err(|refusal| refusal.explained(&self.source, &names, &words))?;
+        check_loads(&self.source, &parsed, &self.fields)?;
+        let entry = self.entry(&parsed)?;
+        let fields: Result<String, WgslError> =
             self.fields.iter().map(|field| guarded(field, flavour)).collect();
-        let prelude = fields? + &entry;
-        parsed(&prelude).map(|_| prelude + self.source.text())
+        let Guarded { source, functions } = guards::guarded(&self.source, &parsed);
+        let source = flattened(&source);
+        let whole = parse(&(fields? + &entry + functions), &source, flavour);
+        Ok(whole
+            .map_err(|refusal| WgslError::new(refusal.diagnosis(&source, &names).message))?
+            .frame
+            .text)
     }
 
-    /// The user's text starts at the offset `start` in `module`'s.
-    fn entry(&self, module: &Module, start: usize) -> Result<String, WgslError> {
+    fn entry(&self, Parsed { module, frame, .. }: &Parsed) -> Result<String, WgslError> {
         let declared = module.functions.iter().filter_map(|(handle, function)| {
-            let offset = module.functions.get_span(handle).to_range()?.start.checked_sub(start)?;
+            let offset = frame.written(module.functions.get_span(handle))?.start;
             Some((function.name.as_deref()?, function, offset))
         });
         let (declared, wanted) = (declared.collect::<Vec<_>>(), &self.function);
@@ -263,12 +245,19 @@ impl Call {
                 "{what} as {words} words; an element has 1 to {MAX_ELEMENT_WORDS}"
             ));
         }
-        Form::of(element, module, written, &self.fields).ok_or_else(|| {
-            match element.type_name(&self.fields) {
-                Ok(needed) => {
+        Form::of(element, module, written, &self.fields).map_err(|mismatch| {
+            match (element.type_name(&self.fields), mismatch) {
+                (Ok(needed), Mismatch::Shape) => {
                     format!("{what} in a type that does not match the call's; write `{needed}`")
                 }
-                Err(advice) => format!("{what} from {advice}"),
+                (Ok(needed), Mismatch::Field(other)) => {
+                    format!(
+                        "{what} as `{other}`, and the call has `{needed}`, which is another field; write `{needed}`")
+                }
+                (Err(advice), Mismatch::Shape) => format!("{what} from {advice}"),
+                (Err(advice), Mismatch::Field(other)) => {
+                    format!("{what} as `{other}` from {advice}")
+                }
             }
         })
     }

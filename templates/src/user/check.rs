@@ -1,75 +1,83 @@
 //! Has naga check a user's text, after the text that declares its fields.
 
-use std::error::Error;
+use naga::valid::ModuleInfo;
+use naga::{Block, Module, Span, Statement};
 
-use naga::{Module, Span};
-
-use super::{Source, WgslError, rules};
-
+use super::diagnosis::Refusal;
+use super::source::Frame;
+use super::syntax::lexemes;
+use super::{Source, WgslError, limits, operators, rules, with_deep_stack};
 use crate::spec::{Flavour, MAX_ELEMENT_BYTES};
 use crate::validate::validator;
 use crate::wgsl::{Names, Skeleton};
 
-/// How far naga got. Later is greater.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Progress {
-    Parsing(Option<usize>),
-    Validating(Option<usize>),
+/// A module that naga has accepted.
+pub(super) struct Parsed {
+    pub module: Module,
+    pub info: ModuleInfo,
+    pub frame: Frame,
 }
 
-pub(super) struct Refusal {
-    progress: Progress,
-    message: String,
-}
-
-impl Refusal {
-    pub fn located(self, source: &Source) -> WgslError {
-        match self.progress {
-            Progress::Parsing(Some(offset)) | Progress::Validating(Some(offset)) => {
-                source.error_at(offset, self.message)
-            }
-            _ => WgslError::new(self.message),
+/// The module of `prelude` and the user's text.
+pub(super) fn parse(
+    prelude: &str,
+    source: &Source,
+    flavour: Flavour,
+) -> Result<Parsed, Box<Refusal>> {
+    let frame = source.after(prelude);
+    let module = match naga::front::wgsl::parse_str(&frame.text) {
+        Ok(module) => module,
+        Err(error) => return Err(Box::new(Refusal::Parsing { error, frame })),
+    };
+    match validator(flavour).validate(&module) {
+        Ok(info) => Ok(Parsed { module, info, frame }),
+        Err(error) => {
+            Err(Box::new(Refusal::Validating { error: *error, module: Box::new(module), frame }))
         }
     }
 }
 
-/// The module of `prelude` and then the user's text, which comes last so that an open bracket or
-/// comment in it swallows nothing.
-pub(super) fn parse(prelude: &str, source: &Source, flavour: Flavour) -> Result<Module, Refusal> {
-    let offset = |span: Span| span.to_range()?.start.checked_sub(prelude.len());
-    let module =
-        naga::front::wgsl::parse_str(&[prelude, source.text()].concat()).map_err(|error| {
-            let message = [error.message()].into_iter().chain(error.notes()).collect::<Vec<_>>();
-            Refusal {
-                progress: Progress::Parsing(error.labels().find_map(|(span, _)| offset(span))),
-                message: message.join("; "),
+/// The statements of a block, at any depth.
+pub(super) fn statements(block: &Block) -> Vec<(&Statement, Span)> {
+    let (mut statements, mut blocks) = (Vec::new(), vec![block]);
+    while let Some(block) = blocks.pop() {
+        for (statement, &span) in block.span_iter() {
+            match statement {
+                Statement::Block(inner) => blocks.push(inner),
+                Statement::If { accept, reject, .. } => blocks.extend([accept, reject]),
+                Statement::Loop { body, continuing, .. } => blocks.extend([body, continuing]),
+                Statement::Switch { cases, .. } => {
+                    blocks.extend(cases.iter().map(|case| &case.body))
+                }
+                _ => {}
             }
-        })?;
-    validator(flavour).validate(&module).map_err(|error| {
-        let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&e| e.source());
-        Refusal {
-            // The spans narrow from the function to the expression.
-            progress: Progress::Validating(
-                error.spans().filter_map(|&(span, _)| offset(span)).last(),
-            ),
-            message: causes.map(ToString::to_string).collect::<Vec<_>>().join(": "),
+            statements.push((statement, span));
         }
-    })?;
-    Ok(module)
+    }
+    statements
 }
 
-/// The public names of fields with these counts of words.
-pub(super) fn stand_ins(fields: &[&Names], words: &[usize]) -> String {
-    let stand_in = |(names, words)| {
+/// The public names of fields with these counts of words. An element is opaque, or an `alias` of a type.
+pub(super) fn stand_ins(fields: &[&Names], words: &[usize], alias: Option<&str>) -> String {
+    let stand_in = |(names, words): (&Names, _)| {
+        let name = names.element();
+        let element = match alias {
+            Some(alias) => format!("alias {name} = {alias};"),
+            // naga lets an index into a struct, so no number may be found that way.
+            None => format!(
+                "struct {name}Hidden {{ hidden: bool }} struct {name} {{ gpu_field_hidden: {name}Hidden }}"
+            ),
+        };
         Skeleton::new(include_str!("../../wgsl/stand_in.wgsl"), names)
             .with("WORD_COUNT", words)
+            .with("ELEMENT", element)
             .render()
     };
     fields.iter().copied().zip(words).map(stand_in).collect()
 }
 
-/// Refuses names that two fields would share, and text that breaks the rules.
-pub(super) fn check_names(source: &Source, fields: &[&Names]) -> Result<(), WgslError> {
+/// Refuses names that two fields would share, and text that breaks the rules or the limits.
+pub(super) fn check_text(source: &Source, fields: &[&Names]) -> Result<(), WgslError> {
     for (index, names) in fields.iter().enumerate() {
         if fields[..index].iter().any(|earlier| earlier.prefix() == names.prefix()) {
             let name = names.element();
@@ -78,18 +86,32 @@ pub(super) fn check_names(source: &Source, fields: &[&Names]) -> Result<(), Wgsl
             )));
         }
     }
-    rules::check(source, fields)
+    limits::check_size(source)?;
+    rules::check(source, fields)?;
+    let lexemes = lexemes(source.text());
+    limits::check_depths(source, &lexemes)?;
+    operators::check(source, &lexemes)
 }
 
 /// The check at compile time, when a field is only a name: the text must be valid for some count of
-/// words in each. While it is not, this tries other counts, and keeps those that get further.
+/// words in each.
 pub fn check_for_any_fields(source: &Source, fields: &[&Names]) -> Result<(), WgslError> {
+    check_text(source, fields)?;
+    with_deep_stack(|| search(source, fields))?
+}
+
+/// While the text is not valid, this tries other counts of words, and keeps those that get further.
+fn search(source: &Source, fields: &[&Names]) -> Result<(), WgslError> {
     const MAX_WORDS: usize = MAX_ELEMENT_BYTES / 4;
-    check_names(source, fields)?;
-    let attempt = |words: &[usize]| parse(&stand_ins(fields, words), source, Flavour::Wide).err();
+    let attempt =
+        |words: &[usize]| parse(&stand_ins(fields, words, None), source, Flavour::Wide).err();
     let mut words = vec![MAX_WORDS; fields.len()];
     let Some(mut furthest) = attempt(&words) else { return Ok(()) };
-    loop {
+    let has_words = |names: &&Names| {
+        let functions = ["load", "store", "to_canonical"].map(|name| names.function(name));
+        functions.iter().chain([&names.words()]).any(|name| source.text().contains(name))
+    };
+    while fields.iter().any(has_words) {
         let start = words.clone();
         let candidates = (1..=MAX_WORDS).flat_map(|count| {
             let one_changed = (0..start.len()).map(|field| {
@@ -102,12 +124,13 @@ pub fn check_for_any_fields(source: &Source, fields: &[&Names]) -> Result<(), Wg
         });
         for candidate in candidates {
             let Some(refusal) = attempt(&candidate) else { return Ok(()) };
-            if refusal.progress > furthest.progress {
+            if refusal.progress() > furthest.progress() {
                 (furthest, words) = (refusal, candidate);
             }
         }
         if words == start {
-            return Err(furthest.located(source));
+            break;
         }
     }
+    Err(furthest.explained(source, fields, &words))
 }

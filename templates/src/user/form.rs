@@ -1,8 +1,9 @@
 //! The WGSL types in which a user's function may take or give an element, and their words.
 
-use naga::{ArraySize, Handle, Module, Scalar, Type, TypeInner, VectorSize};
+use naga::{ArraySize, Expression, Handle, Module, Scalar, Statement, Type, TypeInner, VectorSize};
 
-use super::Fault;
+use super::check::{Parsed, statements};
+use super::{Fault, Source, WgslError};
 use crate::limb::Shape;
 use crate::spec::FieldSpec;
 use crate::wgsl::{Names, components, construct};
@@ -85,40 +86,88 @@ fn spelled(module: &Module, written: Handle<Type>) -> String {
     }
 }
 
+/// Why a WGSL type cannot hold an element.
+pub(super) enum Mismatch {
+    Shape,
+    /// It is the type of this name, which belongs to another field.
+    Field(String),
+}
+
+/// The field that has a type of this name.
+fn owner<'a>(written: &Type, fields: &'a [NamedField]) -> Option<&'a NamedField> {
+    let name = written.name.as_deref()?;
+    fields.iter().find(|field| name == field.names.element() || name == field.names.words())
+}
+
+/// Refuses one field's words in another's `load`. To WGSL both are arrays, which may be of one length.
+pub(super) fn check_loads(
+    source: &Source,
+    parsed: &Parsed,
+    fields: &[NamedField],
+) -> Result<(), WgslError> {
+    let Parsed { module, info, frame } = parsed;
+    for (handle, function) in module.functions.iter() {
+        for (statement, span) in statements(&function.body) {
+            let Statement::Call { function: callee, arguments, .. } = statement else { continue };
+            let name = module.functions[*callee].name.as_deref().unwrap_or_default();
+            let loader = fields.iter().find(|field| name == field.names.function("load"));
+            // A `let` can give words a plain array's type, which naga does not keep.
+            let is_as_given = |words: &&Handle<Expression>| {
+                !function.named_expressions.contains_key(*words)
+                    || matches!(function.expressions[**words], Expression::FunctionArgument(_))
+            };
+            let given = arguments
+                .first()
+                .filter(is_as_given)
+                .and_then(|&words| info[handle][words].ty.handle());
+            if let (Some(loader), Some(given)) =
+                (loader, given.and_then(|ty| owner(&module.types[ty], fields)))
+                && loader.spec != given.spec
+            {
+                let [wanted, given] = [loader, given].map(|field| field.names.words());
+                let message = format!(
+                    "`{name}` takes `{wanted}`, and is given `{given}`, which are another field's"
+                );
+                return Err(source.error_at(frame.written(span).unwrap_or_default().start, message));
+            }
+        }
+    }
+    Ok(())
+}
+
 impl<'a> Form<'a> {
-    /// `None` if `written` cannot hold such an element.
     pub fn of(
         element: &ElementType,
         module: &Module,
         written: Handle<Type>,
         fields: &'a [NamedField],
-    ) -> Option<Self> {
+    ) -> Result<Self, Mismatch> {
         let Type { name, inner } = &module.types[written];
-        match element {
-            ElementType::U32 => (*inner == TypeInner::Scalar(Scalar::U32)).then_some(Self::U32),
-            ElementType::U64 => {
-                let pair = TypeInner::Vector { size: VectorSize::Bi, scalar: Scalar::U32 };
-                (*inner == pair).then_some(Self::U64)
-            }
-            ElementType::Field(spec) => {
-                let mut named = fields.iter().filter(|field| field.spec == *spec);
+        let pair = TypeInner::Vector { size: VectorSize::Bi, scalar: Scalar::U32 };
+        match (element, inner) {
+            (ElementType::U32, &TypeInner::Scalar(Scalar::U32)) => Ok(Self::U32),
+            (ElementType::U64, _) if *inner == pair => Ok(Self::U64),
+            (ElementType::Field(spec), _) => {
+                let field = match owner(&module.types[written], fields) {
+                    Some(owner) if owner.spec != *spec => {
+                        return Err(Mismatch::Field(name.clone().unwrap_or_default()));
+                    }
+                    Some(owner) if name.as_deref() == Some(owner.names.element()) => {
+                        return Ok(Self::Opaque(owner));
+                    }
+                    _ => fields.iter().find(|field| field.spec == *spec).ok_or(Mismatch::Shape)?,
+                };
                 let words = ElementType::Array(Box::new(ElementType::U32), spec.words());
-                match Self::of(&words, module, written, fields) {
-                    Some(words) => Some(Self::Words(named.next()?, Box::new(words))),
-                    None => named
-                        .find(|field| name.as_deref() == Some(field.names.element()))
-                        .map(Self::Opaque),
-                }
+                Ok(Self::Words(field, Box::new(Self::of(&words, module, written, fields)?)))
             }
-            ElementType::Array(element, wanted) => match *inner {
-                TypeInner::Array { base, size: ArraySize::Constant(len), .. }
-                    if len.get() as usize == *wanted =>
-                {
-                    let item = Box::new(Self::of(element, module, base, fields)?);
-                    Some(Self::Array { item, len: *wanted, item_type: spelled(module, base) })
-                }
-                _ => None,
-            },
+            (
+                ElementType::Array(element, wanted),
+                &TypeInner::Array { base, size: ArraySize::Constant(len), .. },
+            ) if len.get() as usize == *wanted => {
+                let item = Box::new(Self::of(element, module, base, fields)?);
+                Ok(Self::Array { item, len: *wanted, item_type: spelled(module, base) })
+            }
+            _ => Err(Mismatch::Shape),
         }
     }
 

@@ -2,13 +2,23 @@
 
 mod call;
 mod check;
+mod diagnosis;
+mod fault;
+mod flatten;
 mod form;
+mod guards;
+mod limits;
+mod misuse;
+mod operators;
 mod rules;
 mod source;
+mod syntax;
 
-pub use call::{Argument, Call, ENTRY, Fault, Position, Slice, THREADS};
+pub use call::{Argument, Call, ENTRY, Position, Slice, THREADS};
 pub use check::check_for_any_fields;
+pub use fault::Fault;
 pub use form::{ElementType, NamedField};
+pub use limits::with_deep_stack;
 pub use source::{Source, WgslError};
 
 /// The module of `merge.wgsl`.

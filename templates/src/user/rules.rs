@@ -4,7 +4,7 @@
 
 use naga::keywords::wgsl::BUILTIN_IDENTIFIERS;
 
-use super::{Source, WgslError};
+use super::{Source, WgslError, misuse};
 use crate::wgsl::{Names, tokens};
 
 /// What every name of the generated entry point starts with.
@@ -61,6 +61,12 @@ pub(super) fn check(source: &Source, fields: &[&Names]) -> Result<(), WgslError>
                 return refuse(&format!(
                     "`{name}` is reserved, like every name that starts with `{OWN_PREFIX}`; choose another name"
                 ));
+            }
+            (name, "(") if ahead(2) != ")" && depth > 0 => {
+                match fields.iter().find(|names| names.element() == name) {
+                    Some(names) => return refuse(&misuse::opaque(names)),
+                    None => continue,
+                }
             }
             _ if depth > 0 => continue,
             ("var", "<") if ahead(2) == "private" => 4 + usize::from(ahead(3) == ","),

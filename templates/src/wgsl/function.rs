@@ -1,5 +1,6 @@
 //! Prints limb code. Operands are always bracketed, since Chrome refuses mixed operators.
 
+use std::collections::BTreeMap;
 use std::slice::SliceIndex;
 
 use super::shape::{component, components, construct, returning, type_name};
@@ -33,6 +34,8 @@ struct Printer<'a> {
     expressions: Vec<Expression>,
     statements: String,
     locals: usize,
+    /// The functions that hold its loops, by name.
+    loops: BTreeMap<String, String>,
 }
 
 impl<'a> Printer<'a> {
@@ -55,6 +58,7 @@ impl<'a> Printer<'a> {
             expressions: Vec::new(),
             statements: String::new(),
             locals: 0,
+            loops: BTreeMap::new(),
         }
     }
 
@@ -78,7 +82,8 @@ impl<'a> Printer<'a> {
             self.statements += &returning(&signature.result, &self.texts(results));
         }
         format!(
-            "\n// {}\n{}fn {}({}){result_type} {{\n{}}}\n",
+            "{}\n// {}\n{}fn {}({}){result_type} {{\n{}}}\n",
+            self.loops.into_values().collect::<String>(),
             signature.summary,
             bounds.chain([result_bound]).flatten().collect::<String>(),
             signature.name,
@@ -161,8 +166,8 @@ impl<'a> Printer<'a> {
             Op::Select { condition, if_true, if_false } => {
                 atom(format!("select({}, {}, {})", text(if_false), text(if_true), text(condition)))
             }
-            Op::Call { function, ref arguments, times } => {
-                return self.call(&self.module.functions[function], arguments, times);
+            Op::Call { function, ref arguments } => {
+                return self.call(&self.module.functions[function], arguments);
             }
             Op::Map { function, ref arguments, count } => {
                 return self.map(&self.module.functions[function], arguments, count);
@@ -196,38 +201,18 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// The arguments and the results pass through queues, since an index that is not constant
-    /// takes Mesa longer to compile than the calls would.
     fn map(&mut self, callee: &Function, words: &[NodeId], count: usize) -> Expression {
-        let len = words.len() / count;
-        let [argument, result] =
-            [len, callee.results.len()].map(|len| type_name(&Shape::Array, len));
+        let (name, len) = (format!("{}_each{count}", callee.signature.name), words.len() / count);
+        self.loops.entry(name.clone()).or_insert_with(|| loop_function(&name, callee, count));
         let items: Vec<String> =
             words.chunks(len).map(|item| construct(&Shape::Array, &self.texts(item))).collect();
-        let arguments =
-            self.declare("var", &format!("array<{argument}, {count}>({})", items.join(", "))).text;
-        let results = self.declare("var", &format!("array<{result}, {count}>()"));
-        let advance = |queue: &str| -> String {
-            (1..count).map(|i| format!("        {queue}[{}] = {queue}[{i}];\n", i - 1)).collect()
-        };
-        self.statements += &[
-            format!("    for (var i = 0u; i < {count}u; i++) {{\n"),
-            advance(&results.text),
-            format!(
-                "        {}[{}] = {}({arguments}[0]);\n",
-                results.text,
-                count - 1,
-                callee.signature.name
-            ),
-            advance(&arguments) + "    }\n",
-        ]
-        .concat();
-        results
+        let item = type_name(&Shape::Array, len);
+        self.declare("let", &format!("{name}(array<{item}, {count}>({}))", items.join(", ")))
     }
 
-    fn call(&mut self, callee: &Function, mut words: &[NodeId], times: u32) -> Expression {
+    fn call(&mut self, callee: &Function, mut words: &[NodeId]) -> Expression {
         let slots = callee.signature.parameters.iter();
-        let mut arguments: Vec<String> = slots
+        let arguments: Vec<String> = slots
             .filter_map(|slot| {
                 Some(construct(&slot.shape, &self.texts(words.split_off(..slot.ranges.len())?)))
             })
@@ -237,18 +222,30 @@ impl<'a> Printer<'a> {
             self.statements += &format!("    {name}({});\n", arguments.join(", "));
             return Expression::default();
         }
-        if times == 1 {
-            return self.declare("let", &format!("{name}({})", arguments.join(", ")));
-        }
-        for (position, argument) in arguments.iter_mut().enumerate() {
-            *argument = self.declare(if position == 0 { "var" } else { "let" }, argument).text;
-        }
-        let (state, list) = (&arguments[0], arguments.join(", "));
-        self.statements += &format!(
-            "    for (var i = 0u; i < {times}u; i++) {{\n        {state} = {name}({list});\n    }}\n"
-        );
-        Expression { text: state.clone(), needs_brackets: false }
+        self.declare("let", &format!("{name}({})", arguments.join(", ")))
     }
+}
+
+/// A loop is a function of its own, since WGSL limits each function's variables. The arguments and the
+/// results pass through queues, since an index that is not constant takes Mesa longer to compile than the
+/// calls would.
+fn loop_function(name: &str, callee: &Function, count: usize) -> String {
+    let [arguments, results] = [callee.signature.parameters[0].ranges.len(), callee.results.len()]
+        .map(|len| format!("array<{}, {count}>", type_name(&Shape::Array, len)));
+    let advance = |queue: &str| -> String {
+        (1..count).map(|i| format!("        {queue}[{}] = {queue}[{i}];\n", i - 1)).collect()
+    };
+    let callee = &callee.signature.name;
+    [
+        format!("\n// {callee} of each item.\nfn {name}(items: {arguments}) -> {results} {{\n"),
+        format!("    var arguments = items;\n    var results: {results};\n"),
+        format!("    for (var i = 0u; i < {count}u; i++) {{\n"),
+        advance("results"),
+        format!("        results[{}] = {callee}(arguments[0]);\n", count - 1),
+        advance("arguments"),
+        "    }\n    return results;\n}\n".to_owned(),
+    ]
+    .concat()
 }
 
 fn literal(value: u64, width: Width) -> String {

@@ -12,4 +12,4 @@ pub use function::print;
 pub use names::{NameError, Names};
 pub use shape::{components, construct, type_name};
 pub use skeleton::Skeleton;
-pub(crate) use tokens::tokens;
+pub(crate) use tokens::{Token, tokens};

@@ -11,8 +11,12 @@ use crate::support::{assert_refused, assert_same, random};
 
 #[wasm_bindgen(raw_module = "./mocks.js")]
 extern "C" {
-    #[wasm_bindgen(js_name = refuseNextBufferSilently)]
-    fn refuse_next_buffer_silently();
+    #[wasm_bindgen(js_name = refuseNextBuffer)]
+    fn refuse_next_buffer();
+    #[wasm_bindgen(js_name = refuseNextShader)]
+    fn refuse_next_shader();
+    #[wasm_bindgen(js_name = hideUnlessHighPerformance)]
+    fn hide_unless_high_performance();
     #[wasm_bindgen(js_name = removeWebGpu)]
     fn remove_webgpu();
 }
@@ -79,12 +83,56 @@ pub async fn with_a_lost_device() -> Result<(), JsError> {
 }
 
 #[wasm_bindgen]
-pub async fn with_a_refusal_that_comes_late() -> Result<(), JsError> {
+pub async fn with_a_refusal_that_spoils_only_what_depends_on_it() -> Result<(), JsError> {
+    let (device, xs) = (gpu().await, random::<BabyBear>(999, 1));
+    assert_same(&squares(&device).await?, &expected_squares(), "before");
+    let mut bystander = device.upload(&xs)?;
+
+    refuse_next_buffer();
+    let refused = device.upload(&xs[..9])?;
+    bystander.neg_assign()?;
+    let dependent = refused.square()?.resized(999)?;
+    assert!(matches!(dependent.to_vec_async().await, Err(Error::OutOfMemory { .. })));
+    assert!(matches!(refused.neg(), Err(Error::OutOfMemory { .. })));
+    drop(refused);
+    assert_same(&device.upload(&xs[..9])?.to_vec_async().await?, &xs[..9], "the same size again");
+
+    refuse_next_shader();
+    let cubes = || device.map([&bystander], |[x]| x * x * x);
+    let (refused, squared) = (cubes()?, bystander.square()?);
+    assert_same(&squared.to_vec_async().await?, &expected_squares(), "beside the refusals");
+    assert!(matches!(device.wait_async().await, Err(Error::Kernel { .. })));
+    assert!(matches!(refused.to_vec_async().await, Err(Error::Kernel { .. })));
+    let expected: Vec<BabyBear> = xs.iter().map(|x| -(x * x * x)).collect();
+    assert_same(&cubes()?.to_vec_async().await?, &expected, "the same kernel again");
+    Ok(device.wait_async().await?)
+}
+
+#[wasm_bindgen]
+pub async fn with_a_preference_for_the_strong_gpu() {
+    hide_unless_high_performance();
+    assert!(Device::gpu_async().await.is_ok());
+}
+
+#[wasm_bindgen]
+pub async fn with_texts_at_the_limits() -> Result<(), JsError> {
     let device = gpu().await;
-    // This leaves its data in the staging buffer that the next read takes.
-    assert_eq!(device.upload(&[1u32; 8])?.to_vec_async().await?, [1; 8]);
-    refuse_next_buffer_silently();
-    assert_lost(device.upload(&[2u32; 4])?.to_vec_async().await);
+    let run = async |body: String| {
+        let code = Wgsl::new(format!("fn f(x: u32) -> u32 {{ {body} }}"));
+        device.call(&code, "f").constant(5u32).rows(1).run::<Column<u32>>()?.to_vec_async().await
+    };
+    let arms = |count: u32| {
+        (0..count).map(|i| format!("if x == {i}u {{ return 9u; }} else ")).collect::<String>()
+            + "{ return x; }"
+    };
+    let sum = |operators: usize| format!("return x{};", " + x".repeat(operators));
+    assert_eq!([run(arms(120)).await?, run(sum(500)).await?], [[9], [5 * 501]]);
+    assert_refused(run(arms(5000)).await, "over 127 deep");
+    assert_refused(run(sum(5000)).await, "over 512 operators");
+    assert_refused(
+        run("var t = array(1u, 2u); return t[x] / x;".to_owned()).await,
+        "out of range at line 1",
+    );
     Ok(())
 }
 
@@ -97,6 +145,9 @@ pub async fn with_wrong_kernels_and_a_pass_cut_short() {
     }
     let device = gpu().await;
     inject(&device, Injection::PassCutShort, 0);
+    assert_lost(squares(&device).await);
+    let device = gpu().await;
+    inject(&device, Injection::LostTransfer, 0);
     assert_lost(squares(&device).await);
 }
 

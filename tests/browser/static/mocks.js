@@ -4,12 +4,27 @@ export function removeWebGpu() {
   delete WorkerNavigator.prototype.gpu;
 }
 
-// As one that has no memory, and has yet to send its error events.
-export function refuseNextBufferSilently() {
-  const { createBuffer } = GPUDevice.prototype;
-  GPUDevice.prototype.createBuffer = function (descriptor) {
-    GPUDevice.prototype.createBuffer = createBuffer;
-    this.pushErrorScope("validation");
-    return createBuffer.call(this, { ...descriptor, usage: 0 });
+// Makes the browser refuse the next object that a method creates, in its own time.
+function refuseNext(method, spoiled) {
+  const create = GPUDevice.prototype[method];
+  GPUDevice.prototype[method] = function (descriptor) {
+    GPUDevice.prototype[method] = create;
+    return create.call(this, { ...descriptor, ...spoiled });
+  };
+}
+
+export function refuseNextBuffer() {
+  refuseNext("createBuffer", { usage: 0 });
+}
+
+export function refuseNextShader() {
+  refuseNext("createShaderModule", { code: "refused" });
+}
+
+// As a laptop whose strong GPU must be asked for.
+export function hideUnlessHighPerformance() {
+  const { requestAdapter } = GPU.prototype;
+  GPU.prototype.requestAdapter = async function (options) {
+    return options?.powerPreference === "high-performance" ? requestAdapter.call(this, options) : null;
   };
 }

@@ -99,8 +99,10 @@ async fn arithmetic<F: PrimeField>(devices: &[&Device]) {
 
 async fn powers<F: PrimeField>(devices: &[&Device]) {
     let (p, [xs, _]) = (&F::modulus(), operands::<F>(380 + BASES));
-    let (xs, ys): (Vec<BigUint>, Vec<BigUint>) =
-        (xs[380..].to_vec(), xs[380..].iter().rev().cloned().collect());
+    let (xs, ys): (Vec<BigUint>, Vec<BigUint>) = (
+        xs[380..].to_vec(),
+        xs[380..].iter().rev().map(|y| y.max(&BigUint::ONE).clone()).collect(),
+    );
     let inverse = |x: &BigUint| x.modinv(p).unwrap_or_default();
     let quotients: Vec<F> =
         xs.iter().zip(&ys).map(|(x, y)| element(&(x * inverse(y) % p))).collect();

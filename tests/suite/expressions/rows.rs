@@ -143,6 +143,10 @@ fn bad_inputs_are_refused() {
         );
         assert_refused(fuse.run(|row| row.get(&eight)), "8 rows, and the expression 4");
         assert_refused(fuse.run(|row| row.get(three.input().prefix())), "3 rows");
+        assert_refused(
+            fuse.run(|row| row.get(eight.input().rotated(4).prefix())),
+            "write `prefix()` first",
+        );
         assert_refused(fuse.run(|row| row.get(eight.input().periodic())), "8 rows");
         assert_refused(fuse.run(|row| row.get(empty.input().periodic())), "0 rows");
         assert_refused(fuse.run(|row| row.get(matrix.input(2))), "no column 2");

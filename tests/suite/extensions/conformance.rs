@@ -112,7 +112,8 @@ fn helpers<E: Tested>(oracle: &Oracle, device: &Device) {
     let (Operands { xs, ys, a, b }, k) = (&operands, operands.ys[100]);
     operands.expect(a.scale(k), |x, _| x * k);
     operands.expect(a.scale(b.value(100).unwrap()), |x, _| x * k);
-    operands.expect(a.div(b), |x, y| x * y.inverse().unwrap_or_default());
+    assert_eq!(a.div(b).unwrap().to_vec().is_err(), ys.contains(&E::ZERO));
+    operands.expect(a.div(&device.map([b], |[y]| y + k).unwrap()), |x, y| x / (y + k));
     let mut power = E::ONE / k;
     operands.expect(device.powers(k, xs.len()), |_, _| {
         power *= k;

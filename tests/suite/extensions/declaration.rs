@@ -1,11 +1,10 @@
 //! The attribute's spellings, and the verdict on a binomial.
 
 use gpu_field::__private::{Blueprint, Literal, Verdict};
-use gpu_field::fields::{Cm31, Qm31};
+use gpu_field::fields::{Cm31, Csidh512, Qm31};
 use gpu_field::prelude::*;
 
 use super::oracle::{Element, Oracle};
-use super::{BlsFq2, Tested};
 use crate::support::{CPU, WIDE, assert_refused};
 
 macro_rules! squares_of_the_root {
@@ -109,14 +108,59 @@ fn verdicts_agree_with_trial_division() {
     }
 }
 
-/// 8 is a cube, which is too much work for the compiler to find.
-#[gpu_extension(base = BlsFq2, degree = 3, nonresidue = 8)]
+/// Against the definition, in towers whose steps have every degree that has a norm's formula.
+#[test]
+fn verdicts_through_the_norm_agree_with_powers() {
+    let integer = |x: u64| Literal::Integer { is_negative: false, magnitude: vec![x].leak() };
+    // 37 is no square and no cube modulo this prime, which is 1 modulo 12.
+    const P: u64 = 4_611_686_018_427_388_081;
+    let mut rng = fastrand::Rng::with_seed(1);
+    for degree in [2, 3, 4, 6, 8] {
+        let oracle = Oracle::prime(P.into()).extended(degree, &[37]);
+        let base = &*Box::leak(Box::new(Blueprint::Extension {
+            base: &Blueprint::Prime(&[P]),
+            degree,
+            nonresidue: integer(37),
+        }));
+        for r in [2, 3].repeat(8) {
+            let w: Vec<u64> = (0..degree).map(|_| rng.u64(1..P)).collect();
+            let power = oracle
+                .pow(&w.iter().map(|&x| x.into()).collect::<Element>(), &(oracle.order() / r));
+            let nonresidue = Literal::List(w.into_iter().map(integer).collect::<Vec<_>>().leak());
+            let expected =
+                if power == oracle.one() { Verdict::Reducible } else { Verdict::Irreducible };
+            assert_eq!(
+                Blueprint::Extension { base, degree: r, nonresidue }.quick_verdict(),
+                expected,
+                "{degree}, {r}"
+            );
+        }
+    }
+}
+
+/// The cube roots of unity are not in `Csidh512`, so no norm decides that 8 is a cube.
+#[gpu_extension(base = Csidh512, degree = 2, nonresidue = -1)]
+struct Csidh512Squared;
+#[gpu_extension(base = Csidh512Squared, degree = 3, nonresidue = 8)]
 struct Ring;
 
 #[test]
 fn a_large_reducible_binomial_is_refused_at_first_use() {
     let words = "`Ring` is no field: x^3 - [8, 0] is reducible";
     assert_refused(Ring::check(), words);
+    assert_refused(Ring::from_coefficients(&[Csidh512Squared::ONE; 3]), words);
+    let operators: [fn(Ring) -> Ring; 6] = [
+        |x| x + x,
+        |x| -x,
+        |x| x * x,
+        |x| x / x,
+        |x| x * Csidh512Squared::ONE,
+        |x| x + Csidh512Squared::ONE,
+    ];
+    for operator in operators {
+        let panic = std::panic::catch_unwind(|| operator(Ring::ONE)).unwrap_err();
+        assert!(panic.downcast_ref::<String>().unwrap().contains(words));
+    }
     for device in [&*CPU, &*WIDE] {
         let base = device.zeros::<<Ring as FieldElement>::PrimeSubfield>(2).unwrap();
         assert_refused(device.upload(&[Ring::ONE]), words);
@@ -128,10 +172,4 @@ fn a_large_reducible_binomial_is_refused_at_first_use() {
         assert_refused(Column::<Ring>::from_prime_columns([&base; 6]), words);
     }
     assert_refused(WIDE.eval::<Ring>("ring_one()"), words);
-}
-
-#[test]
-#[should_panic = "`Ring` is no field"]
-fn an_inverse_in_a_reducible_ring_panics() {
-    let _ = Ring::random(1, 1)[0].inverse();
 }

@@ -165,9 +165,11 @@ fn an_extended_column_has_its_polynomials_values() {
         let points = (0..n as u64).map(|i| shift * BabyBear::root_of_unity(n).unwrap().pow(&[i]));
         points.map(|x| coefficients.iter().rfold(BabyBear4::ZERO, |sum, &c| sum * x + c)).collect()
     };
-    let ntt = Ntt::new(16).unwrap().coset(shift).evaluations(Order::BitReversed);
+    let (from, to) =
+        (Ntt::new(16).unwrap(), Ntt::new(64).unwrap().coset(shift).evaluations(Order::BitReversed));
     for device in [&CPU, &WIDE] {
-        let extension = ntt.extend(&device.upload(&values(BabyBear::ONE, 16)).unwrap(), 4).unwrap();
+        let extension =
+            from.extend_to(&device.upload(&values(BabyBear::ONE, 16)).unwrap(), &to).unwrap();
         assert_eq!(extension.to_vec(), Ok(ordered(&values(shift, 64), Order::BitReversed)));
     }
 }

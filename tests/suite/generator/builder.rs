@@ -42,30 +42,19 @@ fn arithmetic_is_refused_exactly_where_it_could_overflow() {
 }
 
 #[test]
-fn arguments_and_loop_states_must_fit_their_declared_ranges() {
-    let halve_or_double = |max, times, doubles: bool| {
+fn arguments_must_fit_their_declared_ranges_and_loops_their_budget() {
+    let halve = |max, times: u64| {
         build(max, |b, x| {
-            let inner = b.function(signature("inner", 100), |b, words| {
-                vec![if doubles {
-                    b.shift_left(words[0][0], 1)
-                } else {
-                    b.shift_right(words[0][0], 1)
-                }]
-            });
-            b.repeat(inner, times, &[&[x]])[0]
+            let inner =
+                b.function(signature("inner", 100), |b, words| vec![b.shift_right(words[0][0], 1)]);
+            let once = b.call(inner, &[&[x]]);
+            b.map(inner, &vec![once; times as usize])[0][0]
         })
     };
-    assert!(halve_or_double(100, 1, true).is_ok());
-    assert!(matches!(halve_or_double(101, 1, true), Err(Error::OutOfRange { .. })));
-    assert!(matches!(halve_or_double(100, 2, true), Err(Error::OutOfRange { .. })));
-
-    let module = halve_or_double(100, 3, false).unwrap();
-    assert_eq!(interpret(&module, module.find("outer").unwrap(), &[&[100]]), Ok(vec![12]));
-    assert!(halve_or_double(100, MAX_ITERATIONS as u32, false).is_ok());
-    assert!(matches!(
-        halve_or_double(100, MAX_ITERATIONS as u32 + 1, false),
-        Err(Error::TooManyIterations { .. })
-    ));
+    assert!(matches!(halve(101, 1), Err(Error::OutOfRange { .. })));
+    let module = halve(100, MAX_ITERATIONS).unwrap();
+    assert_eq!(interpret(&module, module.find("outer").unwrap(), &[&[100]]), Ok(vec![25]));
+    assert!(matches!(halve(100, MAX_ITERATIONS + 1), Err(Error::TooManyIterations { .. })));
 }
 
 #[test]

@@ -2,7 +2,6 @@
 
 use gpu_field::__private::Computable;
 use gpu_field::fields::{Mersenne31, Qm31};
-use gpu_field_templates::kernel::TOKEN;
 use gpu_field_templates::kernel::contraction::Contraction;
 use gpu_field_templates::kernel::fused::{self, Binding, Fused, Place, ViewKind};
 use gpu_field_templates::kernel::helper::{Fold, Helper, Scan};
@@ -11,6 +10,7 @@ use gpu_field_templates::kernel::rns::{Kernel, Operation, Width};
 use gpu_field_templates::kernel::transform::{
     Butterfly, Crossing, Digits, Filler, Indexing, Pass, Scaling, Side, Tile,
 };
+use gpu_field_templates::kernel::{TOKEN, chain};
 use gpu_field_templates::limb::{Builder, Shape, Signature, Slot};
 use gpu_field_templates::program::{Program, Step};
 use gpu_field_templates::spec::{FieldSpec, Flavour, StoredForm};
@@ -40,6 +40,7 @@ pub fn of_field(spec: &FieldSpec, flavour: Flavour) -> Modules {
     if matches!(spec.form(), StoredForm::Montgomery64 { .. }) {
         modules.push(("prepare", Filler::Prepared.module(spec, flavour).unwrap()));
     }
+    modules.push(("chain", chain::module(spec, flavour, 2).unwrap()));
     modules.extend(helpers.map(|(name, helper)| (name, helper.module(spec, flavour).unwrap())));
     modules
 }

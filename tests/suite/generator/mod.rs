@@ -3,6 +3,7 @@
 mod builder;
 mod families;
 mod interpreted;
+mod limits;
 mod moduli;
 mod snapshots;
 mod translations;

@@ -129,3 +129,42 @@ fn a_small_primes_generator_is_its_least_primitive_root() {
         );
     }
 }
+
+#[test]
+fn a_default_generator_is_primitive_where_p_minus_one_has_large_factors() {
+    // Two factors above 2^16; two of 31 bits; and a square beside another prime, past 64 bits.
+    let cases: [(u128, &[u128]); 3] = [
+        (6_878_914_517_249, &[2, 65_537, 410_009]),
+        (9_219_506_941_565_795_723, &[2, 2_146_483_657, 2_147_583_773]),
+        (87_963_569_150_980_307_718_239, &[2, 200_003, 1_099_511_628_791]),
+    ];
+    for (p, factors) in cases {
+        let rest = factors.iter().fold(p - 1, |mut rest, q| {
+            while rest % q == 0 {
+                rest /= q;
+            }
+            rest
+        });
+        let (modulus, mut candidates) =
+            (parse(&p.to_string()).unwrap(), (2u32..).map(BigUint::from));
+        let is_primitive = |g: &BigUint| {
+            factors.iter().all(|q| g.modpow(&((p - 1) / q).into(), &modulus) != BigUint::ONE)
+        };
+        assert_eq!(
+            (rest, Some(Roots::new(&modulus).generator)),
+            (1, candidates.find(is_primitive)),
+            "{p}"
+        );
+        // A power of it misses just the greatest factor.
+        let (greatest, generator) = (factors[factors.len() - 1], Roots::new(&modulus).generator);
+        let weak =
+            Roots::with_generator(&modulus, generator.modpow(&greatest.into(), &modulus).into())
+                .unwrap();
+        assert!(
+            weak.check_primitive(&modulus)
+                .unwrap_err()
+                .to_string()
+                .contains(&format!("/ {greatest};"))
+        );
+    }
+}

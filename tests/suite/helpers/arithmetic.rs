@@ -164,3 +164,27 @@ fn operands_must_match() {
         assert_refused(device.powers(&value, 4), "two devices");
     }
 }
+
+#[test]
+fn a_zero_divisor_is_an_error_at_the_read_of_what_depends_on_it() {
+    let (xs, mut ys) = (random::<BabyBear>(40_000, 1), random::<BabyBear>(40_000, 2));
+    for (device, place) in all_devices().into_iter().zip([7, 0, 39_999, 20_000, 39_999]) {
+        let kept = std::mem::replace(&mut ys[place], BabyBear::ZERO);
+        let (mut x, mut y) = (device.upload(&xs).unwrap(), device.upload(&ys).unwrap());
+        let quotients = x.div(&y).unwrap();
+        assert_refused(quotients.to_vec(), "a division by zero");
+        assert_refused(quotients.slice(1..2).unwrap().sum().unwrap().read(), "a division by zero");
+        assert_eq!(
+            x.mul(&y.inverse().unwrap()).unwrap().value(place).unwrap().read(),
+            Ok(BabyBear::ZERO)
+        );
+        assert_eq!((x.to_vec().as_ref(), device.wait()), (Ok(&xs), Ok(())));
+        // The fault outlasts the merging of many verdicts.
+        let divisors = x.try_clone().unwrap();
+        (0..40).for_each(|step| x.div_assign(if step == 3 { &y } else { &divisors }).unwrap());
+        assert_refused(x.to_vec(), "a division by zero");
+        let matrix = y.take_matrix(4, Layout::RowMajor).unwrap();
+        assert_refused(matrix.div(&matrix).unwrap().to_vec(), "a division by zero");
+        ys[place] = kept;
+    }
+}

@@ -38,8 +38,8 @@ fn check<F: PrimeField + FieldElement<PrimeSubfield = F>>(devices: &[&Device]) {
     let wide = Radix2EvaluationDomain::new_coset(128, F::GENERATOR).unwrap();
     for device in devices {
         check_operations(device, &xs, |x| x.inverse().unwrap_or_default());
-        let ntt = arkworks::ntt(&domain.get_coset(F::GENERATOR).unwrap()).unwrap();
-        let extension = ntt.extend(&device.upload(&xs).unwrap(), 2).unwrap();
+        let [from, to] = [&domain, &wide].map(|domain| arkworks::ntt(domain).unwrap());
+        let extension = from.extend_to(&device.upload(&xs).unwrap(), &to).unwrap();
         assert_same(&extension.to_vec().unwrap(), &wide.fft(&domain.ifft(&xs)), device.info());
     }
 }
@@ -49,6 +49,56 @@ fn its_fields_and_a_users_own_are_elements() {
     check::<Fr>(&[&CPU, &WIDE]);
     check::<Goldilocks>(&[&CPU, &WIDE, &PORTABLE]);
     check::<BabyBear>(&[&CPU, &WIDE, &PORTABLE]);
+}
+
+// Their radices fall short of a word's by 1, 12, 0 and 24 bits.
+ark_ff::define_field!(modulus = "2013265921", generator = "31", name = SmallBabyBear);
+ark_ff::define_field!(modulus = "786433", generator = "10", name = Small20);
+ark_ff::define_field!(modulus = "18446744069414584321", generator = "7", name = SmallGoldilocks);
+ark_ff::define_field!(modulus = "1099489607681", generator = "3", name = Small40);
+
+#[test]
+fn its_small_fields_are_elements() {
+    fn with_wgsl<F: PrimeField + FieldElement<PrimeSubfield = F>>(devices: &[&Device]) {
+        check::<F>(devices);
+        let text = "fn f(x: Fp, n: u32) -> Fp { return fp_mul(fp_from_u32(n), fp_from_u32(fp_to_canonical(x)[0])); }";
+        let (code, x) = (Wgsl::new(text).field::<F>("Fp"), random::<F>(1, 4)[0]);
+        let found: Column<F> =
+            WIDE.call(&code, "f").constant(x).constant(u32::MAX).rows(1).run().unwrap();
+        assert_eq!(
+            found.to_vec(),
+            Ok(vec![F::from(u32::MAX) * F::from(x.into_bigint().as_ref()[0] as u32)])
+        );
+    }
+    with_wgsl::<SmallBabyBear>(&[&CPU, &WIDE, &PORTABLE]);
+    with_wgsl::<Small20>(&[&CPU, &WIDE]);
+    with_wgsl::<SmallGoldilocks>(&[&CPU, &WIDE]);
+    with_wgsl::<Small40>(&[&CPU, &WIDE, &PORTABLE]);
+}
+
+#[test]
+fn unreduced_values_are_reduced_on_upload() {
+    fn check<F: PrimeField + FieldElement>(unreduced_zero: F, unreduced: F, reduced: F) {
+        let x = random::<F>(1, 1)[0];
+        for device in [&*CPU, &*WIDE] {
+            let column = device.upload(&[x, unreduced_zero, unreduced]).unwrap();
+            let inverses = [x, F::ZERO, reduced].map(|x| x.inverse().unwrap_or_default());
+            assert_eq!(column.inverse().unwrap().to_vec(), Ok(inverses.into()));
+            assert_eq!(
+                column.scale(unreduced).unwrap().to_vec(),
+                Ok(vec![x * reduced, F::ZERO, reduced * reduced])
+            );
+        }
+    }
+    // The stored integer 2^256 - 1 stands for 1 - 2^-256.
+    let reduced = Fr::from(1) - ark_ff::Field::pow(&(Fr::from(1) / Fr::from(2)), [256]);
+    check(
+        Fr::new_unchecked(Fr::MODULUS),
+        Fr::new_unchecked(ark_ff::BigInt([u64::MAX; 4])),
+        reduced,
+    );
+    let raw = SmallBabyBear::from_raw;
+    check(raw(2_013_265_921), raw(u32::MAX), raw(u32::MAX % 2_013_265_921));
 }
 
 #[test]

@@ -82,3 +82,33 @@ fn a_bellman_circuit_runs_over_our_field() {
     system.set("x/num", x + Felt::ONE);
     assert!(!system.is_satisfied());
 }
+
+#[gpu_field(modulus = "2^254 + 45560315531419706090280762371685220353", ff)]
+struct Pallas;
+
+impl pasta_curves::arithmetic::VartimeField for Pallas {}
+
+#[test]
+fn a_halo2_domain_over_our_field_equals_one_over_its_own() {
+    use halo2_proofs::poly::EvaluationDomain;
+
+    fn extension<F>(values: &[Pallas]) -> Vec<[u8; 32]>
+    where
+        F: PrimeField<Repr = [u8; 32]>
+            + ff::WithSmallOrderMulGroup<3>
+            + pasta_curves::arithmetic::VartimeField,
+    {
+        let domain = EvaluationDomain::<F>::new(3, 4);
+        let values = values.iter().map(|x| F::from_repr(x.to_repr()).unwrap()).collect();
+        let coefficients = domain.lagrange_to_coeff(domain.lagrange_from_vec(values));
+        domain.coeff_to_extended(coefficients).iter().map(F::to_repr).collect()
+    }
+
+    let values = crate::support::random::<Pallas>(16, 1);
+    let expected = extension::<pasta_curves::Fp>(&values);
+    assert_eq!(extension::<Pallas>(&values), expected);
+    let coset = Ntt::new(32).unwrap().coset(<Pallas as ff::WithSmallOrderMulGroup<3>>::ZETA);
+    let found =
+        Ntt::new(16).unwrap().extend_to(&Device::cpu().upload(&values).unwrap(), &coset).unwrap();
+    assert_eq!(found.to_vec().unwrap().iter().map(Pallas::to_repr).collect::<Vec<_>>(), expected);
+}

@@ -1,6 +1,7 @@
 //! Plonky3's fields as elements, and its own tests of a DFT.
 
 use std::slice;
+use std::sync::Mutex;
 
 use gpu_field::plonky3::GpuDft;
 use gpu_field::prelude::*;
@@ -11,14 +12,14 @@ use p3_field::{Field, PrimeCharacteristicRing, PrimeField64, TwoAdicField};
 use p3_goldilocks::Goldilocks;
 use p3_koala_bear::KoalaBear;
 use p3_matrix::Matrix as _;
-use p3_matrix::dense::RowMajorMatrix;
+use p3_matrix::dense::{RowMajorMatrix, RowMajorMatrixView, RowMajorMatrixViewMut};
 use p3_mersenne_31::Mersenne31;
 use rand::distr::{Distribution, StandardUniform};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use super::check_operations;
-use crate::support::{CPU, PORTABLE, WIDE, assert_same, counts, eager, open};
+use crate::support::{CPU, PORTABLE, WIDE, assert_same, counts, eager, open, ordered};
 
 fn random<F>(len: usize) -> Vec<F>
 where
@@ -151,4 +152,44 @@ fn a_row_that_fits_no_binding_goes_to_the_cpu() {
     let expected = Radix2DitParallel::default().dft_batch(matrix.clone()).to_row_major_matrix();
     assert_same(&dft.dft_batch(matrix).to_row_major_matrix().values, &expected.values, "the DFT");
     assert_eq!(counts(dft.executor()), [0, 0, 1]);
+}
+
+#[test]
+fn an_extension_with_a_transform_or_in_blocks_equals_plonky3s() {
+    fn extensions(dft: &impl TwoAdicSubgroupDft<BabyBear>) -> [Vec<BabyBear>; 3] {
+        let (matrix, shift) =
+            (RowMajorMatrix::new(random::<BabyBear>(64 * 3), 3), BabyBear::GENERATOR);
+        // Multiplies coefficient i by i.
+        let transform = |rows: &mut RowMajorMatrixViewMut<BabyBear>, layout| {
+            let order = if matches!(layout, p3_dft::Layout::Natural) {
+                Order::Natural
+            } else {
+                Order::BitReversed
+            };
+            for (row, i) in rows.rows_mut().zip(ordered(&Vec::from_iter(0..64), order)) {
+                row.iter_mut().for_each(|x| *x *= BabyBear::new(i));
+            }
+        };
+        let published = &Mutex::new(vec![BabyBear::ZERO; 256 * 3]);
+        let consumer = |rows| {
+            move |start: usize, block: RowMajorMatrixView<BabyBear>| {
+                let sums = &mut published.lock().unwrap()[3 * start..][..3 * rows];
+                sums.iter_mut().zip(block.values).for_each(|(sum, x)| *sum += *x);
+            }
+        };
+        let whole = dft.coset_lde_batch_with_transform(matrix.clone(), 2, shift, transform);
+        let in_blocks = dft.coset_lde_batch_with_blocks(matrix, 2, shift, transform, consumer);
+        [
+            whole.to_row_major_matrix().values,
+            in_blocks.to_row_major_matrix().values,
+            published.lock().unwrap().clone(),
+        ]
+    }
+    for (executor, expected) in
+        [(eager(&WIDE), [4, 0, 0]), (Executor::new(WIDE.clone()), [0, 2, 0])]
+    {
+        let dft = GpuDft::new(executor);
+        assert!(extensions(&dft) == extensions(&Radix2DitParallel::default()));
+        assert_eq!(counts(dft.executor()), expected);
+    }
 }

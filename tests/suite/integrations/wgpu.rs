@@ -1,12 +1,15 @@
 //! A caller's own wgpu device and buffers.
 
+use gpu_field::__private::{Injection, has_struck, inject};
 use gpu_field::fields::{BabyBear, Bn254Fr, Qm31};
 use gpu_field::prelude::*;
 use gpu_field::wgpu_interop::{self, copy_from_buffer, copy_to_buffer, wgpu};
 use gpu_field::{Error, Result};
 use wgpu::BufferUsages;
 
-use crate::support::{CPU, PORTABLE, SMALL_BINDING, WIDE, assert_refused, assert_same, random};
+use crate::support::{
+    CPU, PORTABLE, SMALL_BINDING, WIDE, assert_refused, assert_same, open, random,
+};
 
 const BOTH_WAYS: BufferUsages = BufferUsages::COPY_SRC.union(BufferUsages::COPY_DST);
 
@@ -58,6 +61,38 @@ fn a_device_below_the_default_limits_is_refused() {
         outcome,
         Err(Error::AdapterLimit { limit: "max_compute_workgroup_storage_size", .. })
     ));
+}
+
+#[test]
+fn a_device_with_only_the_uniforms_that_kernels_use_works() {
+    let (raw, queue) = own_device(wgpu::Limits {
+        max_uniform_buffer_binding_size: 4096,
+        max_uniform_buffers_per_shader_stage: 2,
+        max_dynamic_uniform_buffers_per_pipeline_layout: 2,
+        ..Default::default()
+    });
+    let (device, xs) = (
+        wgpu_interop::from_wgpu(Device::builder(), &raw, &queue).unwrap(),
+        random::<BabyBear>(9, 1),
+    );
+    assert_eq!(
+        device.upload(&xs).unwrap().scale(xs[0]).unwrap().to_vec(),
+        Ok(xs.iter().map(|x| x * xs[0]).collect())
+    );
+}
+
+#[test]
+fn a_lost_copy_to_a_callers_buffer_is_an_error() {
+    for delay in 0.. {
+        let device = open(Device::builder());
+        let (column, shared) = (device.upload(&[7u32; 4]).unwrap(), buffer(&device, 16, BOTH_WAYS));
+        inject(&device, Injection::LostTransfer, delay);
+        let outcome = copy_to_buffer(&column, &shared, 0);
+        if !has_struck(&device) {
+            return assert!(outcome.is_ok() && delay > 2);
+        }
+        assert!(matches!(outcome, Err(Error::DeviceLost { .. })), "{delay}: {outcome:?}");
+    }
 }
 
 #[test]

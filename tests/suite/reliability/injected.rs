@@ -86,6 +86,30 @@ fn a_pass_cut_short() {
 }
 
 #[test]
+fn a_lost_transfer() {
+    sweep(Injection::LostTransfer, siblings(), assert_lost);
+}
+
+/// No kernel runs, and the readback buffer still holds the earlier read.
+#[test]
+fn a_lost_transfer_never_gives_an_earlier_ones_bytes() {
+    let device = siblings();
+    for (injection, delay) in [Injection::LostTransfer, Injection::LostParameters]
+        .into_iter()
+        .flat_map(|injection| (0..3).map(move |delay| (injection, delay)))
+    {
+        let device = device();
+        assert_eq!(device.upload(&[1u32; 8]).unwrap().to_vec(), Ok(vec![1; 8]));
+        inject(&device, injection, delay);
+        let column = device.upload(&[2u32; 8]).unwrap();
+        let outcomes = [column.to_vec(), device.zeros(8).and_then(|zeros| zeros.to_vec())];
+        assert!(has_struck(&device));
+        assert!(matches!(outcomes[1], Err(Error::DeviceLost { .. })), "{delay}: {outcomes:?}");
+        assert!(outcomes[0].is_err() || outcomes[0] == Ok(vec![2; 8]), "{delay}: {outcomes:?}");
+    }
+}
+
+#[test]
 fn a_refused_allocation() {
     sweep(Injection::RefusedAllocation, siblings(), |device, errors| {
         assert!(

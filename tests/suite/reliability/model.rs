@@ -87,7 +87,7 @@ impl<F: PrimeField> World<F> {
                 .column(1)?,
             27 => Matrix::from_columns([&*a, b], layout)?.combine(&device.upload(&[k, -k])?)?,
             28 => b.try_clone()?.take_matrix(4, layout)?.slice(1..)?.take_flat()?,
-            29 => ntt.extend(b, 1)?,
+            29 => ntt.extend_to(b, &Ntt::new(Self::LEN)?)?,
             30 => groth16::quotient(a, b, a)?,
             _ => device.upload(&random(len, rng.u64(..)))?,
         };
@@ -102,7 +102,7 @@ impl<F: PrimeField> World<F> {
             2 => a.add(b)?.sub(a)?,
             3 => b.scale(&rng.i128(..).into())?,
             4 => b.sum()?,
-            5 => self.device.upload_rns(b.basis(), &b.to_bigints()?)?,
+            5 => self.device.upload_rns(b.basis(), &b.to_bigints_wrapping()?)?,
             _ => self.device.upload_rns(
                 b.basis(),
                 &(0..1101).map(|_| rng.i64(..).into()).collect::<Vec<_>>(),
@@ -113,10 +113,14 @@ impl<F: PrimeField> World<F> {
 
     fn assert_equals(&self, model: &Self, context: usize) {
         for (column, expected) in self.columns.iter().zip(&model.columns) {
-            assert_same(&column.to_vec().unwrap(), &expected.to_vec().unwrap(), context);
+            match (column.to_vec(), expected.to_vec()) {
+                (Ok(found), Ok(expected)) => assert_same(&found, &expected, context),
+                (found, expected) => assert_eq!(found.err(), expected.err(), "{context}"),
+            }
         }
         for (column, expected) in self.integers.iter().zip(&model.integers) {
             assert_same(&column.to_residues().unwrap(), &expected.to_residues().unwrap(), context);
+            assert_eq!(column.to_bigints().err(), expected.to_bigints().err(), "{context}");
         }
     }
 }

@@ -97,7 +97,7 @@ pub const STEPS: [Step; 9] = [
         name: "RNS conversions",
         run: |device| {
             device
-                .upload_rns(&RnsBasis::for_bits(90)?, &[BigInt::from(-3).pow(51), 8.into()])?
+                .upload_rns(&RnsBasis::for_bits(90)?, &[BigInt::from(3).pow(51), 8.into()])?
                 .to_biguints()
         },
     },

@@ -136,9 +136,7 @@ fn several_tiles_and_dispatches_of_channels() {
 #[test]
 fn a_few_items_in_4096_channels() {
     let basis = coprime(u64::MAX, 4096);
-    if crate::support::is_thorough() {
-        arithmetic(&[&CPU, &WIDE], &basis, 3);
-    }
+    arithmetic(&[&CPU, &WIDE], &basis, 3);
     [&CPU, &WIDE].into_iter().for_each(|device| conversions(device, &basis, 3));
     conversions(&PORTABLE_SPLIT, &coprime(u32::MAX.into(), 4096), 5);
 }
@@ -189,5 +187,45 @@ fn bad_input_is_refused_and_changes_nothing() {
         assert_refused(column.sub(&foreign), "two devices");
         let same = device.upload_residues(&RnsBasis::new(&[3, 5]).unwrap(), &[0; 4]).unwrap();
         assert_eq!(column.add(&same).unwrap().to_bigints().unwrap(), [1, -2].map(BigInt::from));
+    }
+}
+
+#[test]
+fn a_result_that_has_wrapped_is_an_error_at_the_read() {
+    let power = |bits: u32| BigInt::ONE << bits;
+    for basis in [RnsBasis::for_bits(63).unwrap(), RnsBasis::new(&[u64::MAX]).unwrap()] {
+        let m = BigInt::from(basis.product().clone());
+        for device in all_devices() {
+            let upload = |x: &BigInt| device.upload_rns(&basis, &[5.into(), x.clone()]).unwrap();
+            let (large, square) = (BigInt::from(10).pow(19), upload(&power(40)).square().unwrap());
+            assert_refused(square.to_bigints(), "index 1 is outside -M/2 < x <= M/2");
+            assert_refused(
+                square.try_clone().unwrap().sum().unwrap().to_biguints(),
+                "more bits are needed",
+            );
+            assert_eq!(square.to_biguints_wrapping().unwrap()[1], *(power(80) % &m).magnitude());
+            assert_refused(upload(&large).to_bigints(), "more bits are needed");
+            assert_eq!(upload(&large).to_bigints_wrapping().unwrap()[1], &large - &m);
+            assert_eq!(upload(&large).to_biguints().unwrap()[1], *large.magnitude());
+            assert_refused(upload(&(-1).into()).to_biguints(), "`to_bigints` if it is negative");
+            // Every residue of these is right for zero.
+            assert_refused(
+                upload(&power(62)).scale(&(&m * u64::MAX)).unwrap().to_bigints(),
+                "index 0",
+            );
+
+            // (x + 1)^2 - x^2, by way of values that wrap.
+            let mut odd = upload(&(power(60) + 1)).square().unwrap();
+            odd.sub_assign(&upload(&power(60)).square().unwrap()).unwrap();
+            odd.neg_assign().unwrap();
+            assert_eq!(odd.to_bigints(), Ok(vec![0.into(), -(power(61) + 1u32)]));
+
+            let zeros = device.upload_residues(&basis, &vec![0; 2 * basis.moduli().len()]).unwrap();
+            let mut modular = square.try_clone().unwrap();
+            modular.add_assign(&zeros).unwrap();
+            for column in [modular, zeros.add(&square).unwrap()] {
+                assert_eq!(column.to_biguints(), square.to_biguints_wrapping());
+            }
+        }
     }
 }

@@ -41,8 +41,7 @@ pub fn counts(executor: &Executor) -> [u64; 3] {
     [counts.gpu_runs, counts.cpu_runs, counts.fallbacks]
 }
 
-/// Whether tests take all their sizes and devices, and not a sample. A software adapter compiles so slowly
-/// that it must be asked for that.
+/// Whether tests take all their sizes and devices, as `tests/thorough.sh` asks, and not a sample.
 pub fn is_thorough() -> bool {
-    !WIDE.info().is_software() || std::env::var_os("GPU_FIELD_THOROUGH").is_some()
+    std::env::var_os("GPU_FIELD_THOROUGH").is_some()
 }

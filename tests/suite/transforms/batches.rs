@@ -127,12 +127,12 @@ fn extension_equals_plonky3s() {
             extension.chunks(n * blowup).map(|column| ordered(column, order)).collect();
 
         // The order of the coefficients has no bearing on an extension.
-        let ntt =
-            Ntt::new(n).unwrap().coset(shift).coefficients(Order::BitReversed).evaluations(order);
+        let ntt = Ntt::new(n).unwrap().coefficients(Order::BitReversed);
+        let coset = Ntt::new(n * blowup).unwrap().coset(shift).evaluations(order);
         for device in all_devices() {
             let column = device.upload(&columns[0][..n]).unwrap();
             assert_same(
-                &ntt.extend(&column, blowup).unwrap().to_vec().unwrap(),
+                &ntt.extend_to(&column, &coset).unwrap().to_vec().unwrap(),
                 &expected[0],
                 format_args!("{n} on {device:?}"),
             );
@@ -143,7 +143,7 @@ fn extension_equals_plonky3s() {
             .flat_map(|device| LAYOUTS.map(|layout| (device, layout)))
         {
             let padded = device.upload_matrix(&laid_out(&columns, layout), 3, layout).unwrap();
-            let wide = ntt.clone().ignore_padding().extend(&padded, blowup).unwrap();
+            let wide = ntt.clone().ignore_padding().extend_to(&padded, &coset).unwrap();
             assert_eq!((wide.height(), wide.width(), wide.layout()), (n * blowup, 3, layout));
             assert_same(
                 &wide.to_vec().unwrap(),

@@ -7,7 +7,7 @@ use gpu_field::prelude::*;
 use gpu_field_oracles::{baby_bear, naive, naive_with_root};
 
 use super::{ORDERS, Pair};
-use crate::support::{CPU, WIDE, all_devices, assert_same, ordered, random};
+use crate::support::{CPU, WIDE, all_devices, assert_refused, assert_same, ordered, random};
 
 #[test]
 fn known_goldilocks_evaluations_with_two_roots() {
@@ -125,10 +125,12 @@ fn bad_sizes_are_refused_with_the_largest() {
         Ntt::<BabyBear>::new(1 << 28),
         Err(Error::TransformTooLarge { bits: 28, max_bits: 27, .. })
     ));
-    assert!(matches!(
-        Ntt::<BabyBear>::negacyclic(1 << 27),
-        Err(Error::TransformTooLarge { max_bits: 26, .. })
-    ));
+    #[gpu_field(modulus = 3329)]
+    struct Kyber;
+    assert_refused(
+        Ntt::<Kyber>::negacyclic(256),
+        "2n must divide p - 1; the largest n in this field is 128",
+    );
     assert!(matches!(Ntt::<Mersenne31>::new(4), Err(Error::TransformTooLarge { max_bits: 1, .. })));
     assert!(matches!(
         Ntt::<Stark252>::new(1 << 33),
@@ -153,7 +155,10 @@ fn bad_options_are_refused_before_anything_changes() {
             (ring().coset(BabyBear::ONE), "negacyclic"),
             (ring().coset(BabyBear::GENERATOR).root(root(16)), "negacyclic"),
             (Ntt::new(1).unwrap().root(-BabyBear::ONE).ignore_padding(), "order exactly 1"),
-            (Ntt::new(4).unwrap(), "has 8 rows, and the transform takes 4"),
+            (
+                Ntt::new(4).unwrap(),
+                "has 8 rows, and the transform takes 4; if it is several polynomials",
+            ),
             (Ntt::new(16).unwrap().ignore_padding(), "has 8 rows, and the transform takes 16"),
         ] {
             for error in
@@ -162,6 +167,7 @@ fn bad_options_are_refused_before_anything_changes() {
                 assert!(error.to_string().contains(cause) && !error.is_device_fault(), "{error}");
             }
             assert!(ntt.extend(&column, 2).is_err());
+            assert_refused(ntt.extend_to(&column, &Ntt::new(16).unwrap()), cause);
         }
         for (ntt, blowup, cause) in [
             (plain(), 0, "blowup is 0"),
@@ -170,13 +176,70 @@ fn bad_options_are_refused_before_anything_changes() {
             (plain(), 1 << 63, "2^66 points"),
             (plain().root(root(8)), 2, "caller's root"),
             (ring(), 2, "negacyclic"),
+            (plain().coset(BabyBear::GENERATOR), 2, "a coset; write `from.extend_to("),
+            (
+                plain().evaluations(Order::BitReversed),
+                2,
+                "bit-reversed evaluations; write `from.extend_to(",
+            ),
         ] {
             let error = ntt.extend(&column, blowup).unwrap_err();
             assert!(error.to_string().contains(cause), "{error}");
         }
+        assert_refused(
+            plain().extend_to(&column, &Ntt::new(4).unwrap()),
+            "from 8 points down to 4",
+        );
+        assert_refused(plain().extend_to(&column, &plain().coset(BabyBear::ZERO)), "shift is zero");
         assert_eq!(column.to_vec().unwrap(), xs);
         // A later option replaces an earlier one, a bad one too.
         plain().coset(BabyBear::ZERO).coset(BabyBear::ONE).forward(&mut column).unwrap();
         assert_eq!(column.to_vec().unwrap(), naive(&xs, BabyBear::ONE));
+    }
+}
+
+#[test]
+fn an_extension_reads_what_one_plan_writes_and_gives_what_another_would() {
+    let (coefficients, shifts) = (random::<BabyBear>(16, 1), random::<BabyBear>(2, 2));
+    // Each plan with its points, in the order of its evaluations.
+    let plans = |n: usize, shift: BabyBear| {
+        let [root, psi] = [n, 2 * n].map(|order| BabyBear::root_of_unity(order).unwrap());
+        let points = |first: BabyBear, ratio: BabyBear, order| {
+            ordered(&(0..n as u64).map(|i| first * ratio.pow(&[i])).collect::<Vec<_>>(), order)
+        };
+        let (plain, cube) = (|| Ntt::new(n).unwrap(), root.pow(&[3]));
+        [
+            (plain(), points(BabyBear::ONE, root, Order::Natural)),
+            (
+                plain().coset(shift).evaluations(Order::BitReversed),
+                points(shift, root, Order::BitReversed),
+            ),
+            (
+                plain().root(cube).coefficients(Order::BitReversed),
+                points(BabyBear::ONE, cube, Order::Natural),
+            ),
+            (Ntt::negacyclic(n).unwrap(), points(psi, root, Order::Natural)),
+        ]
+    };
+    let values = |points: &[BabyBear]| -> Vec<BabyBear> {
+        points
+            .iter()
+            .map(|&x| coefficients.iter().rfold(BabyBear::ZERO, |sum, &c| sum * x + c))
+            .collect()
+    };
+    for device in [&*CPU, &*WIDE] {
+        for (from, points) in plans(16, shifts[0]) {
+            let column = device.upload(&values(&points)).unwrap();
+            for (to, points) in plans(64, shifts[1]) {
+                assert_eq!(
+                    from.extend_to(&column, &to).unwrap().to_vec(),
+                    Ok(values(&points)),
+                    "{from:?} {to:?}"
+                );
+            }
+        }
+        let [(plain, points), ..] = plans(16, shifts[0]);
+        let extension = plain.extend(&device.upload(&values(&points)).unwrap(), 4).unwrap();
+        assert_eq!(extension.to_vec(), Ok(values(&plans(64, shifts[1])[0].1)));
     }
 }

@@ -28,6 +28,8 @@ fn check<F: PrimeField>(
     sizes: impl IntoIterator<Item = u32>,
     coverage: Coverage,
 ) {
+    let sizes: Vec<u32> = sizes.into_iter().collect();
+    assert!(!sizes.is_empty());
     for (turn, bits) in sizes.into_iter().enumerate() {
         let mut coefficients = random::<F>(1 << bits, bits.into());
         // A run of the greatest element drives unreduced sums to their bounds.
@@ -93,18 +95,13 @@ fn goldilocks() {
 #[test]
 fn bn254_wide() {
     check(bn254, &[&WIDE], sizes(0..=17, &[0, 1, 4, 9, 17]), Coverage::Rotating);
-    check(
-        bn254,
-        &[&WIDE_SPLIT],
-        [13],
-        if is_thorough() { Coverage::Full } else { Coverage::Rotating },
-    );
+    check(bn254, &[&WIDE_SPLIT], [13], Coverage::Full);
 }
 
 #[test]
 fn bn254_portable() {
     check(bn254, &[&PORTABLE], [1, 2, 5], Coverage::Rotating);
-    check(bn254, &[&PORTABLE_SPLIT], sizes([7, 13], &[]), Coverage::Rotating);
+    check(bn254, &[&PORTABLE_SPLIT], sizes([7, 13], &[12]), Coverage::Rotating);
 }
 
 #[test]
@@ -139,5 +136,6 @@ fn fields_of_every_shape() {
 #[test]
 fn the_smallest_bindings() {
     let device = Device::builder().max_binding_size(4 << 10).gpu().unwrap();
+    check(bn254, &[&device], [9], Coverage::Full);
     check(bn254, &[&device], [15], Coverage::Rotating);
 }

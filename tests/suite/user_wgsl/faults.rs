@@ -73,7 +73,7 @@ fn a_fault_survives_a_long_run_of_calls() {
         (0..200).fold(convert(&WIDE, "loaded", last), double).to_vec()
     };
     assert_eq!(doubled_often(1).unwrap().last(), Some(&Goldilocks::from(2).pow(&[200])));
-    assert_refused(doubled_often(P), "`loaded`");
+    assert_refused(doubled_often(P), "function `loaded`, which");
 }
 
 #[test]
@@ -101,4 +101,38 @@ fn a_loop_gives_its_result_or_an_error() {
             }
         }
     }
+}
+
+#[test]
+fn an_index_out_of_range_is_an_error_with_its_line() {
+    let text = "fn table() -> array<u32, 256> { var t: array<u32, 256>; for (var i = 0u; i < 256u; i++) { t[i] = 3u * i; } return t; }
+        fn value(i: u32) -> u32 { let t = table(); return t[i]; }
+        fn signed(i: u32) -> u32 { var t = table(); return t[255 - i32(i)]; }
+        fn stored(i: u32) -> u32 { var t = table(); let p = &t; (*p)[i] += 1u; return t[255]; }
+        fn nested(i: u32) -> u32 { let t = table(); let v = vec4(1u, 2u, 3u, 4u); return t[v[i - 252u]]; }
+        fn guarded(i: u32) -> u32 { let t = table(); return u32(i < 256u && t[i] > 0u); }";
+    let code = Wgsl::new(text).file_name("tables.wgsl");
+    for device in [&WIDE, &PORTABLE] {
+        let run = |function, last: u32| {
+            let indices = device.upload(&[255, last]).unwrap();
+            device.call(&code, function).input(&indices).run::<Column<u32>>().unwrap().to_vec()
+        };
+        let cases = [("value", 765), ("signed", 0), ("stored", 766), ("nested", 12)];
+        for ((function, expected), line) in cases.into_iter().zip(2..) {
+            assert_eq!(run(function, 255), Ok(vec![expected; 2]), "{function}");
+            assert_refused(
+                run(function, 256),
+                &format!(
+                    "`{function}`, which used an index out of range at line {line} of tables.wgsl"
+                ),
+            );
+        }
+        assert_eq!(run("guarded", 256), Ok(vec![1, 0]));
+    }
+    let code =
+        Wgsl::new("fn f(i: vec2u) -> u32 { return array(4u, 5u)[u64(i.x) | (u64(i.y) << 32u)]; }");
+    let run =
+        |i: u64| WIDE.call(&code, "f").constant(i).rows(1).run::<Column<u32>>().unwrap().to_vec();
+    assert_eq!(run(1), Ok(vec![5]));
+    assert_refused(run(1 << 32), "out of range at line 1");
 }

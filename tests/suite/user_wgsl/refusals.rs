@@ -1,7 +1,7 @@
 //! Texts and calls that are refused, and what their errors say.
 
 use gpu_field::Result;
-use gpu_field::fields::{BabyBear, Goldilocks, KoalaBear};
+use gpu_field::fields::{BabyBear, Bn254Fq, Bn254Fr, Goldilocks, KoalaBear};
 use gpu_field::prelude::*;
 
 use crate::support::{CPU, PORTABLE, WIDE, assert_refused, mistake};
@@ -143,4 +143,99 @@ fn wrong_calls() {
     );
     assert_refused(run(&CPU, &plain), "needs an adapter");
     assert_refused(CPU.eval::<BabyBear>("baby_bear_one()"), "needs an adapter");
+}
+
+#[test]
+fn a_mistake_with_an_element_is_shown_where_it_is_with_what_to_write() {
+    for (body, guilty, words) in [
+        ("return x * x;", "* x", "`*` does not work on `Fp`; write `fp_mul(x, y)`"),
+        ("let k = n * n; return fp_add(x, x + x * x);", "* x", "`fp_mul(x, y)`"),
+        ("return x * 2;", "* 2", "`fp_mul(x, y)`"),
+        ("var y = x; y += x; return y;", "+=", "`fp_add(x, y)`"),
+        ("if n == 1u || x == x { return x; } return x;", "== x", "`fp_eq(x, y)`"),
+        ("return -x;", "-x", "`fp_neg(x)`"),
+        ("return Fp(3u);", "Fp(3u)", "`fp_from_u32(n)`"),
+        ("return fp_from_u32(x[n]);", "x[n]", "`fp_to_canonical(x)`"),
+        ("return fp_from_u32(x[0][0]);", "x[0]", "expected `u32`"),
+        (
+            "let k = n + 1u; return fp_mul(x, k);",
+            "k);",
+            "argument 2 of `fp_mul`: expected `Fp`, found `u32`",
+        ),
+        ("return fp_mul(fp_add(x, x), n);", "n);", "argument 2 of `fp_mul`"),
+        ("return fp_mul(x);", "fp_mul", "`fp_mul` has 2 parameters, and is given 1"),
+        ("var y = x; y = n; return y;", "y = n", "does not have the type"),
+        ("return fp_from_u32(n + 1i);", "n + 1i", "does not take `u32` and `i32`"),
+    ] {
+        let message = mistake(run(
+            &WIDE,
+            &code(&format!("{IDENTITY} fn g(x: Fp, n: u32) -> Fp {{\n{body} }}")),
+        ));
+        let place = format!("line 2, column {}:", body.find(guilty).unwrap() + 1);
+        assert!(message.contains(&place) && message.contains(words), "{body}: {message}");
+        assert!(
+            !["idden", "gpu_field", "Struct", "naga"].iter().any(|name| message.contains(name)),
+            "{message}"
+        );
+    }
+}
+
+#[test]
+fn operators_that_chrome_would_not_mix_get_their_parentheses() {
+    let run = |expression: &str| {
+        let text = format!(
+            "fn f(x: u32) -> u32 {{ let a = x > 1u; let b = !a; return u32({expression}); }}"
+        );
+        WIDE.call(&Wgsl::new(text), "f").constant(6u32).rows(1).run::<Column<u32>>()?.to_vec()
+    };
+    for (mixed, grouped, value) in [
+        ("x >> 1u & 1u", "(x >> 1u) & 1u", 1),
+        ("x * 3u ^ 2u", "(x * 3u) ^ 2u", 16),
+        ("a && b || a", "(a && b) || a", 1),
+        ("x & 1u == 0u", "(x & 1u) == 0u", 1),
+        ("x + x >> 2u << 1u", "((x + x) >> 2u) << 1u", 6),
+        ("array<u32, 1>(x)[0] | ~x & 9u", "array<u32, 1>(x)[0] | (~x & 9u)", 15),
+        ("x < 7u == a", "(x < 7u) == a", 1),
+    ] {
+        assert_refused(run(mixed), &format!("without parentheses; write `{grouped}`"));
+        assert_eq!(run(grouped), Ok(vec![value]));
+    }
+    assert_eq!(
+        run("x << 1u < x + 2u * x && x >= 1u && (x & x & 2u) != bitcast<u32>(-1 - -1)"),
+        Ok(vec![1])
+    );
+}
+
+#[test]
+fn directives_come_first() {
+    let text = "// A header.\nrequires pointer_composite_access;\ndiagnostic(off, derivative_uniformity);\n";
+    assert!(run(&WIDE, &code(&format!("{text}{IDENTITY}"))).is_ok());
+    assert_refused(run(&WIDE, &code(&format!("{text}fn f() {{ g(); }}"))), "line 4, column 10");
+    assert_refused(run(&WIDE, &code(&format!("requires magic; {IDENTITY}"))), "line 1, column 10");
+}
+
+#[test]
+fn one_fields_words_are_never_taken_for_anothers() {
+    let code = |text: &str| Wgsl::new(text).field::<Bn254Fr>("Fr").field::<Bn254Fq>("Fq");
+    let column = WIDE.zeros::<Bn254Fr>(1).unwrap();
+    for (text, words) in [
+        (
+            "fn f(x: FqWords) -> Fr { return fr_one(); }",
+            "takes `x` as `FqWords`, and the call has `Fr`",
+        ),
+        (
+            "alias Limbs = FqWords; fn f(x: Limbs) -> Fr { return fr_one(); }",
+            "as `FqWords`, and the call has `Fr`",
+        ),
+        (
+            "fn f(x: Fr) -> FqWords { return fq_store(fq_one()); }",
+            "its result as `FqWords`, and the call has `Fr`",
+        ),
+        (
+            "fn f(x: Fr) -> Fr { let y = fq_load(fr_store(x)); return x; }",
+            "takes `FqWords`, and is given `FrWords`",
+        ),
+    ] {
+        assert_refused(WIDE.call(&code(text), "f").input(&column).run::<Column<Bn254Fr>>(), words);
+    }
 }

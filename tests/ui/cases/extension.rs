@@ -49,6 +49,21 @@ struct Misspelt;
 #[gpu_extension(base = Cm31, degree = 2, nonresidue = [2, 1])]
 struct Tuple(u32);
 
+#[gpu_extension(base = Bls12_381Fq, degree = 2, nonresidue = -1)]
+struct BlsFq2;
+
+#[gpu_extension(base = BlsFq2, degree = 3, nonresidue = 8)]
+struct CubeInAPairingTower;
+
+#[gpu_extension(base = gpu_field::fields::Bn254Fq, degree = 2, nonresidue = -1)]
+struct BnFq2;
+
+#[gpu_extension(base = BnFq2, degree = 3, nonresidue = [9, 1])]
+struct BnFq6;
+
+#[gpu_extension(base = BnFq6, degree = 2, nonresidue = [0, 0, 1])]
+struct SquareInAPairingTower;
+
 fn main() {
     let _ = Square::ONE * Square::from(2);
     let _ = HighDegree::ONE * BabyBear::ONE;

@@ -8,6 +8,8 @@ fn main() {
         }
     ");
     let _ = wgsl!(Fp = BabyBear, "fn f(x: Fp) -> Fp { return fp_add(x, 1u); }");
+    let _ = wgsl!(Fp = BabyBear, "fn f(x: Fp) -> Fp { return x * x; }");
+    let _ = wgsl!("fn f(x: u32) -> u32 { return x >> 1u & 1u; }");
     let _ = wgsl!("fn min(a: u32, b: u32) -> u32 { return a; }");
     let _ = wgsl!("@group(0) @binding(0) var<uniform> n: u32;");
     let _ = wgsl!(Fp = BabyBear, fp = BabyBear, "");

@@ -18,6 +18,7 @@ macro_rules! __extension_field {
         impl ::core::ops::$assign<$base> for $field {
             #[inline]
             fn $assign_method(&mut self, __term: $base) {
+                $crate::__private::binomial::require_field::<Self, _>();
                 ::core::ops::$assign::$assign_method(&mut self.0[0], __term);
             }
         }
@@ -59,12 +60,14 @@ macro_rules! __extension_field {
             }
             #[inline]
             fn host_add(__x: Self, __y: Self) -> Self {
+                $crate::__private::binomial::require_field::<Self, $degree>();
                 Self(::core::array::from_fn(|__i| {
                     $crate::__private::Computable::host_add(__x.0[__i], __y.0[__i])
                 }))
             }
             #[inline]
             fn host_sub(__x: Self, __y: Self) -> Self {
+                $crate::__private::binomial::require_field::<Self, $degree>();
                 Self(::core::array::from_fn(|__i| {
                     $crate::__private::Computable::host_sub(__x.0[__i], __y.0[__i])
                 }))
@@ -101,7 +104,7 @@ macro_rules! __extension_field {
                 ))
             }
             fn __check() -> $crate::Result<()> {
-                <Self as $crate::__private::Computable>::description().check()
+                $crate::__private::binomial::check::<Self, $degree>()
             }
         }
 
@@ -147,6 +150,7 @@ macro_rules! __extension_field {
 
             #[inline]
             fn mul(self, __factor: $base) -> Self {
+                $crate::__private::binomial::require_field::<Self, $degree>();
                 Self(self.0.map(|__x| $crate::__private::Computable::host_mul(__x, __factor)))
             }
         }

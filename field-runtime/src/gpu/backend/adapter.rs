@@ -1,8 +1,9 @@
 //! Finds adapters, and opens one with the limits that its flavour needs.
 
 use gpu_field_templates::spec::Flavour;
-use wgpu::{Adapter, DeviceType, Features};
+use wgpu::{Adapter, Backends, DeviceType, Features};
 
+use super::binding::WINDOW_BYTES;
 use super::fault::Fault;
 use crate::gpu::card::{Card, Kind};
 use crate::gpu::info::AdapterInfo;
@@ -15,6 +16,9 @@ const MAX_BINDING_BYTES: u64 = 1 << 31;
 /// Metal has 31 slots for buffers of all kinds, and each binding costs the host time.
 const MAX_BUFFERS: usize = 24;
 
+/// The share of the system's budget that buffers may take under Direct3D.
+const BUDGET_PERCENT: u8 = 95;
+
 /// The limits that kernels rely on. Those on textures and rendering do not matter.
 fn compute_limits(limits: &wgpu::Limits) -> Vec<(&'static str, u64)> {
     macro_rules! named {
@@ -25,12 +29,23 @@ fn compute_limits(limits: &wgpu::Limits) -> Vec<(&'static str, u64)> {
         max_storage_buffer_binding_size,
         max_storage_buffers_per_shader_stage,
         max_uniform_buffer_binding_size,
+        max_uniform_buffers_per_shader_stage,
         max_dynamic_uniform_buffers_per_pipeline_layout,
         max_compute_workgroup_storage_size,
         max_compute_invocations_per_workgroup,
         max_compute_workgroup_size_x,
         max_compute_workgroups_per_dimension
     )
+}
+
+/// WebGPU's defaults, but for uniforms: a kernel binds its parameters and its first workgroup.
+fn required_limits() -> wgpu::Limits {
+    wgpu::Limits {
+        max_uniform_buffer_binding_size: WINDOW_BYTES as u64,
+        max_uniform_buffers_per_shader_stage: 2,
+        max_dynamic_uniform_buffers_per_pipeline_layout: 2,
+        ..wgpu::Limits::default()
+    }
 }
 
 fn card(info: &wgpu::AdapterInfo, options: &Options) -> Card {
@@ -54,15 +69,44 @@ pub(super) struct Opened {
     pub limits: Limits,
 }
 
+/// How each group of APIs is opened.
+pub fn instance_descriptors() -> [wgpu::InstanceDescriptor; 2] {
+    // Direct3D pages a full card's memory out, where the others refuse. Under Vulkan a budget would also
+    // refuse staging buffers that can move to another heap.
+    let budgets =
+        [(Backends::PRIMARY - Backends::DX12, None), (Backends::DX12, Some(BUDGET_PERCENT))];
+    budgets.map(|(backends, budget)| {
+        // wgpu's debug flags would slow a user's debug build, unless its variables ask for them.
+        let flags = wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL;
+        let mut descriptor = wgpu::InstanceDescriptor {
+            flags,
+            ..wgpu::InstanceDescriptor::new_without_display_handle()
+        }
+        .with_env();
+        descriptor.backends &= backends;
+        descriptor.memory_budget_thresholds.for_resource_creation = budget;
+        descriptor
+    })
+}
+
 /// The adapters that can run compute shaders, best first.
 async fn ranked() -> Vec<Adapter> {
-    // wgpu's debug flags would slow a user's debug build, unless its variables ask for them.
-    let descriptor = wgpu::InstanceDescriptor {
-        flags: wgpu::InstanceFlags::empty(),
-        ..wgpu::InstanceDescriptor::new_without_display_handle()
-    };
-    let instance = wgpu::util::new_instance_with_webgpu_detection(descriptor.with_env()).await;
-    let mut adapters = instance.enumerate_adapters(wgpu::Backends::PRIMARY).await;
+    let mut adapters = Vec::new();
+    for descriptor in instance_descriptors() {
+        let backends = descriptor.backends & wgpu::Instance::enabled_backend_features();
+        if backends.is_empty() {
+            continue;
+        }
+        let instance = wgpu::util::new_instance_with_webgpu_detection(descriptor).await;
+        if cfg!(target_family = "wasm") {
+            // A browser shows one adapter, and without a preference that is a laptop's weak one.
+            let power_preference = wgpu::PowerPreference::HighPerformance;
+            let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+            adapters.extend(instance.request_adapter(&options).await);
+        } else {
+            adapters.extend(instance.enumerate_adapters(backends).await);
+        }
+    }
     adapters.retain(|adapter| {
         adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
     });
@@ -144,7 +188,7 @@ pub(super) async fn open(options: &Options) -> Result<Opened> {
 }
 
 fn check_limits(info: &DeviceInfo) -> Result<()> {
-    let mut pairs = info.limits().zip(compute_limits(&wgpu::Limits::default()));
+    let mut pairs = info.limits().zip(compute_limits(&required_limits()));
     pairs.try_for_each(|((limit, found), (_, required))| match found >= required {
         true => Ok(()),
         false => Err(Error::AdapterLimit { adapter: info.name.clone(), limit, found, required }),

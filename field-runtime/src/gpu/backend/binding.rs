@@ -6,15 +6,18 @@ use std::ops::Range;
 
 use gpu_field_templates::kernel::{MAX_PARAMETER_WORDS, ROW_WORKGROUPS, SLICE_BINDING};
 
+use super::queue::Place;
 use super::{Driver, Pipeline};
+use crate::gpu::injection::Event;
 
 /// A submission is full at this many bytes of parameters.
 const MAX_PARAMETER_BYTES: usize = 64 << 10;
 /// What each dispatch binds of them, from an offset with the strictest alignment of any adapter.
-const WINDOW_BYTES: usize = 4 * MAX_PARAMETER_WORDS;
+pub(super) const WINDOW_BYTES: usize = 4 * MAX_PARAMETER_WORDS;
 const ALIGNMENT: usize = 256;
-/// Nothing is written this far, so it serves as the first workgroup of every first slice.
-const ZERO_OFFSET: usize = MAX_PARAMETER_BYTES + WINDOW_BYTES + ALIGNMENT;
+/// Nothing is written this far, so it serves as the first workgroup of every first slice. The dispatch
+/// that fills a submission can bring its own first workgroup and four serial numbers.
+const ZERO_OFFSET: usize = MAX_PARAMETER_BYTES + 2 * WINDOW_BYTES + 5 * ALIGNMENT;
 const MAX_BIND_GROUPS: usize = 4096;
 
 pub(super) struct Dispatch {
@@ -54,7 +57,9 @@ impl Binder {
     pub fn new(driver: &Driver) -> Self {
         let uniform = driver.buffer(
             (ZERO_OFFSET + ALIGNMENT) as u64,
-            wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
+            wgpu::BufferUsages::UNIFORM
+                | wgpu::BufferUsages::COPY_SRC
+                | wgpu::BufferUsages::COPY_DST,
         );
         Self { parameters: Vec::new(), uniform, bind_groups: HashMap::new() }
     }
@@ -65,10 +70,15 @@ impl Binder {
 
     /// Sends the parameters ahead of the next submission.
     pub fn flush(&mut self, driver: &Driver) {
-        if !self.parameters.is_empty() {
+        if !self.parameters.is_empty() && !driver.is_sabotaged(Event::Parameters) {
             driver.queue.write_buffer(&self.uniform, 0, &self.parameters);
-            self.parameters.clear();
         }
+        self.parameters.clear();
+    }
+
+    /// Where the next submission can copy this word from.
+    pub fn place(&mut self, word: u32) -> Place {
+        Place { offset: self.push(&[word]).into(), buffer: self.uniform.clone() }
     }
 
     pub fn forget_buffers(&mut self) {

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use wgpu::BufferUsages;
 
+use super::queue::{Place, Transfer};
 use super::{Gpu, adapter, lock};
-use crate::gpu::{Options, Span};
+use crate::gpu::injection::Event;
+use crate::gpu::{Options, Span, Waiting};
 use crate::{Error, Result};
 
 /// One end of a copy, in a caller's buffer.
@@ -55,39 +57,44 @@ impl Gpu {
         &self.driver.queue
     }
 
-    /// Submits a copy between a caller's buffer and `spans`. It goes alone, so that a buffer that is
-    /// mapped, destroyed or another device's takes no other work down with it.
-    pub async fn exchange(&self, foreign: Foreign<'_>, spans: &[Span<'_>]) -> Result<()> {
+    /// Runs a copy between a caller's buffer and `spans`, and waits for its proof. It goes alone, so that a
+    /// buffer that is mapped, destroyed or another device's takes no other work down with it.
+    pub async fn exchange(
+        &self,
+        foreign: Foreign<'_>,
+        spans: &[Span<'_>],
+        waiting: Waiting,
+    ) -> Result<()> {
         let (driver, Foreign { buffer, mut offset, usage }) = (&self.driver, foreign);
+        let words = self.allocate(&[4, 4])?;
+        let [stamp, proof] = [0, 1].map(|index| Span { buffer: &words[index], offset: 0, len: 4 });
+        self.write(bytemuck::bytes_of(&[1u32, 0]), &[stamp, proof])?;
+        self.check_refusals(&[spans, &[stamp, proof]].concat()).await?;
         lock(&self.queue).submit(driver)?;
-        let refusal = {
-            let scope = driver.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let ((), refusal) = driver.in_scopes(|| {
             let mut encoder = driver.device.create_command_encoder(&Default::default());
-            for span in spans {
-                if usage == BufferUsages::COPY_SRC {
-                    encoder.copy_buffer_to_buffer(
-                        buffer,
-                        offset,
-                        &span.buffer.raw,
-                        span.offset,
-                        span.len,
-                    );
-                } else {
-                    encoder.copy_buffer_to_buffer(
-                        &span.buffer.raw,
-                        span.offset,
-                        buffer,
-                        offset,
-                        span.len,
-                    );
-                }
-                offset += span.len;
+            for &Span { buffer: ours, offset: start, len } in spans {
+                let (theirs, ours) = (Place { buffer: buffer.clone(), offset }, ours.place(start));
+                let (source, target) =
+                    if usage == BufferUsages::COPY_SRC { (theirs, ours) } else { (ours, theirs) };
+                Transfer::Copy { source, target, len }.encode(&mut encoder);
+                offset += len;
             }
-            driver.queue.submit([encoder.finish()]);
-            scope.pop()
-        };
+            let [source, target] = [stamp, proof].map(|word| word.buffer.place(0));
+            Transfer::Copy { source, target, len: 4 }.encode(&mut encoder);
+            if !driver.is_sabotaged(Event::Transfer) {
+                driver.queue.submit([encoder.finish()]);
+            }
+        });
         let refusal = refusal.await;
         driver.check()?;
-        refusal.map_or(Ok(()), |error| Err(Error::BadBuffer { reason: error.to_string() }))
+        refusal.map_or(Ok(()), |error| Err(Error::BadBuffer { reason: error.to_string() }))?;
+        let mut arrived = [0; 4];
+        self.read(&[proof], &mut arrived, waiting).await?;
+        if arrived == [0; 4] {
+            Err(driver.fault.record("the driver reported success, but dropped a copy"))
+        } else {
+            Ok(())
+        }
     }
 }

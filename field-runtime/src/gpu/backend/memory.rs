@@ -5,11 +5,12 @@ use std::sync::{Arc, Mutex};
 
 use wgpu::BufferUsages;
 
-use super::platform::Submission;
+use super::platform::{Standing, Submission};
+use super::queue::Place;
 use super::verdict::Verdict;
 use super::{Gpu, lock};
-use crate::gpu::MemoryUse;
 use crate::gpu::injection::Event;
+use crate::gpu::{MemoryUse, Span};
 use crate::{Error, Result};
 
 /// The pool may always hold this much, and beyond it as much as was ever in use at once.
@@ -36,8 +37,10 @@ pub(crate) struct Buffer {
     pub(super) raw: wgpu::Buffer,
     /// The submission that must end before a staging buffer can be mapped.
     pub(super) last_use: Submission,
-    /// On the users' WGSL that its contents depend on.
+    /// On the operations that its contents depend on.
     pub(super) verdicts: Mutex<Vec<Arc<Verdict>>>,
+    pub(super) standing: Standing,
+    pub(super) contents: Standing,
     class: Class,
     ledger: Arc<Mutex<Ledger>>,
 }
@@ -45,6 +48,13 @@ pub(crate) struct Buffer {
 struct Idle {
     raw: wgpu::Buffer,
     last_use: Submission,
+    standing: Standing,
+}
+
+impl Buffer {
+    pub(super) fn place(&self, offset: u64) -> Place {
+        Place { buffer: self.raw.clone(), offset }
+    }
 }
 
 impl Drop for Buffer {
@@ -52,11 +62,11 @@ impl Drop for Buffer {
         let mut ledger = lock(&self.ledger);
         ledger.live.remove(self.class);
         ledger.pooled.add(self.class);
-        ledger
-            .pool
-            .entry(self.class)
-            .or_default()
-            .push(Idle { raw: self.raw.clone(), last_use: self.last_use });
+        ledger.pool.entry(self.class).or_default().push(Idle {
+            raw: self.raw.clone(),
+            last_use: self.last_use,
+            standing: self.standing.clone(),
+        });
     }
 }
 
@@ -172,11 +182,19 @@ impl Gpu {
         ledger.admit(kind, requested)?;
         for bytes in sizes {
             let class = Class { kind, bytes };
-            let Idle { raw, last_use } =
+            let Idle { raw, last_use, standing } =
                 self.obtain(&mut ledger, class)?.ok_or(Error::OutOfMemory { requested })?;
             ledger.live.add(class);
-            let verdicts = Mutex::default();
-            buffers.push(Buffer { raw, last_use, verdicts, class, ledger: self.memory.clone() });
+            let (verdicts, contents) = Default::default();
+            buffers.push(Buffer {
+                raw,
+                last_use,
+                verdicts,
+                standing,
+                contents,
+                class,
+                ledger: self.memory.clone(),
+            });
         }
         ledger.peak_live = ledger.peak_live.max(ledger.live.all);
         ledger.peak = ledger.peak.max(ledger.live.all + ledger.pooled.all);
@@ -188,9 +206,11 @@ impl Gpu {
         if self.driver.is_sabotaged(Event::Allocation) {
             return Ok(None);
         }
-        if let Some(idle) = ledger.pool.get_mut(&class).and_then(Vec::pop) {
+        while let Some(idle) = ledger.pool.get_mut(&class).and_then(Vec::pop) {
             ledger.pooled.remove(class);
-            return Ok(Some(idle));
+            if idle.standing.check().is_ok() {
+                return Ok(Some(idle));
+            }
         }
         let usage = match class.kind {
             Kind::Storage => {
@@ -199,14 +219,15 @@ impl Gpu {
             Kind::Upload => BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC,
             Kind::Readback => BufferUsages::MAP_READ | BufferUsages::COPY_DST,
         };
-        let create = || self.driver.catching(|| self.driver.buffer(class.bytes, usage)).ok();
+        let refusal = move |_| Error::OutOfMemory { requested: class.bytes };
+        let create = || self.driver.create(refusal, || self.driver.buffer(class.bytes, usage)).ok();
         let mut raw = if ledger.must_empty_pool_for(class) { None } else { create() };
         if raw.is_none() {
             self.empty_pool(ledger)?;
             raw = create();
         }
         self.driver.check()?;
-        Ok(raw.map(|raw| Idle { raw, last_use: Submission::default() }))
+        Ok(raw.map(|(raw, standing)| Idle { raw, last_use: Submission::default(), standing }))
     }
 
     /// Repeats a request that lacks memory, dropping one idle table each time, the oldest first. Before
@@ -221,6 +242,15 @@ impl Gpu {
                 return self.empty_pool(&mut lock(&self.memory)).and(outcome);
             }
         }
+    }
+
+    /// An error if a refusal that came late has spoiled these. One for lack of memory costs the pool.
+    pub(super) async fn check_refusals(&self, spans: &[Span<'_>]) -> Result<()> {
+        let outcome = self.driver.check_refusals(spans).await;
+        if let Err(Error::OutOfMemory { .. }) = outcome {
+            self.empty_pool(&mut lock(&self.memory))?;
+        }
+        outcome
     }
 
     /// Gives the pooled buffers back to the driver, once the work that uses them is done.

@@ -19,12 +19,15 @@ mod profile;
 mod queue;
 mod staging;
 mod tables;
+mod token;
 mod transfer;
 mod verdict;
 
 use std::sync::{Arc, Mutex};
 
 pub(crate) use adapter::adapters;
+#[cfg(feature = "wgpu-interop")]
+pub use adapter::instance_descriptors;
 use gpu_field_templates::spec::Flavour;
 pub(crate) use memory::Buffer;
 pub(crate) use pipeline::Pipeline;
@@ -56,16 +59,42 @@ struct Driver {
     queue: wgpu::Queue,
     fault: fault::Fault,
     injector: Arc<Mutex<Injector>>,
+    #[cfg(target_family = "wasm")]
+    refusals: std::rc::Rc<std::cell::RefCell<platform::Refusals>>,
 }
+
+/// The first error that some calls caused.
+#[cfg(not(target_family = "wasm"))]
+type Answer = std::pin::Pin<Box<dyn Future<Output = Option<wgpu::Error>> + Send>>;
+#[cfg(target_family = "wasm")]
+type Answer = std::pin::Pin<Box<dyn Future<Output = Option<wgpu::Error>>>>;
 
 impl Driver {
     fn buffer(&self, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
-        self.device.create_buffer(&wgpu::BufferDescriptor {
+        self.own_handle().create_buffer(&wgpu::BufferDescriptor {
             label: None,
             size,
             usage,
             mapped_at_creation: false,
         })
+    }
+
+    /// Runs `calls`, and gives the first error that they cause.
+    fn in_scopes<T>(&self, calls: impl FnOnce() -> T) -> (T, Answer) {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let scopes =
+            [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
+        let outcome = calls();
+        let answers: Vec<_> = scopes.into_iter().rev().map(|scope| scope.pop()).collect();
+        let first = async {
+            for answer in answers {
+                if let Some(error) = answer.await {
+                    return Some(error);
+                }
+            }
+            None
+        };
+        (outcome, Box::pin(first))
     }
 
     fn is_sabotaged(&self, event: Event) -> bool {
@@ -97,14 +126,18 @@ impl Gpu {
         options: &Options,
     ) -> Result<Self> {
         let adapter::Opened { device, queue, fault, info, limits } = opened;
-        let driver = Driver { fault, device, queue, injector: Arc::default() };
-        let counts_passes = options.safeguards != Safeguards::None;
+        let driver = Driver {
+            fault,
+            device,
+            queue,
+            injector: Arc::default(),
+            #[cfg(target_family = "wasm")]
+            refusals: Default::default(),
+        };
+        let has_proofs = options.safeguards != Safeguards::None;
         Ok(Self {
             queue: Arc::new(Mutex::new(queue::Queue::new(
-                &driver,
-                &pipelines,
-                limits,
-                counts_passes,
+                &driver, &pipelines, limits, has_proofs,
             )?)),
             memory: memory::Ledger::new(options.memory_limit),
             tables: tables::cache(),

@@ -5,8 +5,9 @@
 use futures_channel::oneshot::Receiver;
 
 use super::Driver;
-use crate::Result;
-use crate::gpu::Waiting;
+use super::queue::{Queue, Uses};
+use crate::gpu::{Span, Waiting};
+use crate::{Error, Result};
 
 /// Whether a thread may wait for the GPU.
 pub(super) const CAN_BLOCK: bool = true;
@@ -23,6 +24,11 @@ impl Driver {
             Some(device) if !device.is_valid() => Err(self.fault.record("it was destroyed")),
             _ => Ok(()),
         }
+    }
+
+    /// A handle for one new buffer. Dropping a buffer scans every other that its handle has made.
+    pub(super) fn own_handle(&self) -> wgpu::Device {
+        self.device.as_core().map_or_else(|| self.device.clone(), wgpu::Device::from_core)
     }
 
     /// `wgpu::Device::destroy` panics while another thread has a buffer mapped.
@@ -76,13 +82,43 @@ impl Driver {
     }
 
     /// Runs `create`, and keeps the errors that it causes away from the fault state.
-    pub(super) fn catching<T>(&self, create: impl FnOnce() -> T) -> Result<T, wgpu::Error> {
-        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-        let scopes =
-            [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
-        let created = create();
-        let errors: Vec<_> =
-            scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        errors.into_iter().next().map_or(Ok(created), Err)
+    pub(super) fn create<T>(
+        &self,
+        refusal: impl FnOnce(wgpu::Error) -> Error,
+        create: impl FnOnce() -> T,
+    ) -> Result<(T, Standing)> {
+        let (created, answer) = self.in_scopes(create);
+        let error = pollster::block_on(answer);
+        // A lost device reports no errors, and creates nothing.
+        self.check()?;
+        error.map_or(Ok((created, Standing)), |error| Err(refusal(error)))
+    }
+
+    /// Runs `record`. Whatever it uses was accepted when it was created.
+    pub(super) fn recording(
+        &self,
+        queue: &mut Queue,
+        _: Uses,
+        record: impl FnOnce(&mut Queue) -> Result<()>,
+    ) -> Result<()> {
+        record(queue)
+    }
+
+    pub(super) async fn check_refusals(&self, _: &[Span<'_>]) -> Result<()> {
+        Ok(())
+    }
+
+    pub(super) fn refused_serials(&self) -> u32 {
+        0
+    }
+}
+
+/// Whether an object was refused. Here a refusal comes at once, so none that exists was.
+#[derive(Clone, Default)]
+pub(super) struct Standing;
+
+impl Standing {
+    pub fn check(&self) -> Result<()> {
+        Ok(())
     }
 }

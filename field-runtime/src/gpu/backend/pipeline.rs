@@ -9,6 +9,7 @@ use gpu_field_templates::wgsl::expand_aliases;
 #[cfg(not(target_family = "wasm"))]
 use rayon::prelude::*;
 
+use super::platform::Standing;
 use super::{Driver, Gpu, lock};
 use crate::gpu::{Bindings, Cache, Shader};
 use crate::{Error, Result};
@@ -23,11 +24,14 @@ pub(crate) struct Pipeline {
     pub(super) layout: wgpu::BindGroupLayout,
     pub(super) label: Arc<str>,
     pub(super) bindings: Bindings,
+    /// Its module's and its own.
+    pub(super) standings: [Standing; 2],
     is_verified: Arc<AtomicBool>,
 }
 
-struct Module {
+pub(super) struct Module {
     raw: wgpu::ShaderModule,
+    standing: Standing,
     entries: Mutex<HashMap<&'static str, Pipeline>>,
 }
 
@@ -53,16 +57,28 @@ impl Gpu {
         bindings: Bindings,
     ) -> Result<Pipeline> {
         self.driver.check()?;
-        let module = self.module(shader)?;
-        let known = lock(&module.entries).get(entry).cloned();
-        let pipeline = match known {
+        let module = lock(&self.pipelines.modules).get(shader, self.limits.flavour);
+        let module = module.filter(|module| module.standing.check().is_ok());
+        let known = module.as_ref().and_then(|module| lock(&module.entries).get(entry).cloned());
+        let build = || {
+            let module = module.map_or_else(|| self.module(shader), Ok)?;
+            let pipeline = self.pipelines.compile(
+                &self.driver,
+                &module,
+                entry,
+                &shader.label(entry),
+                bindings,
+            )?;
+            lock(&module.entries).insert(entry, pipeline.clone());
+            Ok::<_, Error>(pipeline)
+        };
+        let pipeline = match known
+            .filter(|known| known.standings.iter().all(|standing| standing.check().is_ok()))
+        {
             Some(pipeline) => pipeline,
-            None => {
-                let label = shader.label(entry);
-                let pipeline =
-                    self.pipelines.compile(&self.driver, &module.raw, entry, &label, bindings)?;
-                lock(&module.entries).entry(entry).or_insert(pipeline).clone()
-            }
+            #[cfg(not(target_family = "wasm"))]
+            None if !S::IS_TRUSTED => gpu_field_templates::user::with_deep_stack(build)??,
+            None => build()?,
         };
         self.watch.as_ref().map_or(Ok(()), |watch| watch.note(&pipeline.is_verified))?;
         Ok(pipeline)
@@ -70,15 +86,11 @@ impl Gpu {
 
     fn module<S: Shader>(&self, shader: &S) -> Result<Arc<Module>> {
         let (modules, flavour) = (&self.pipelines.modules, self.limits.flavour);
-        if let Some(module) = lock(modules).get(shader, flavour) {
-            return Ok(module);
-        }
         let _span = tracing::debug_span!("generate").entered();
         let (text, parse) =
             (shader.source(flavour)?, if S::IS_TRUSTED { parse_trusted } else { parse });
         let bytes = text.len() as u64;
-        let module =
-            Arc::new(Module { raw: parse(&self.driver, &text)?, entries: Mutex::default() });
+        let module = Arc::new(parse(&self.driver, &text)?);
         lock(modules).insert(shader, flavour, module.clone(), bytes);
         Ok(module)
     }
@@ -97,27 +109,28 @@ impl Gpu {
     }
 }
 
-impl Driver {
-    /// Runs `create`, which builds a kernel or a part of one.
-    fn building<T>(&self, create: impl FnOnce() -> T) -> Result<T> {
-        let created = self.catching(create);
-        // A lost device reports no errors, and builds nothing.
-        self.check()?;
-        created.map_err(|error| Error::Kernel { reason: error.to_string() })
+fn refusal(error: wgpu::Error) -> Error {
+    Error::Kernel { reason: error.to_string() }
+}
+
+impl Module {
+    fn new(driver: &Driver, create: impl FnOnce() -> wgpu::ShaderModule) -> Result<Self> {
+        let (raw, standing) = driver.create(refusal, create)?;
+        Ok(Self { raw, standing, entries: Mutex::default() })
     }
 }
 
 /// A module that runs with wgpu's checks on its indices, loops and divisions.
-pub(super) fn parse(driver: &Driver, text: &str) -> Result<wgpu::ShaderModule> {
-    driver.building(|| driver.device.create_shader_module(descriptor(text)))
+pub(super) fn parse(driver: &Driver, text: &str) -> Result<Module> {
+    Module::new(driver, || driver.device.create_shader_module(descriptor(text)))
 }
 
 #[expect(unsafe_code, reason = "wgpu's checks cost a kernel with loops threefold")]
-fn parse_trusted(driver: &Driver, text: &str) -> Result<wgpu::ShaderModule> {
+fn parse_trusted(driver: &Driver, text: &str) -> Result<Module> {
     let checks = wgpu::ShaderRuntimeChecks::unchecked();
     // SAFETY: `Shader::IS_TRUSTED` requires its indices to be in range and its loops to end.
     let create = || unsafe { driver.device.create_shader_module_trusted(descriptor(text), checks) };
-    driver.building(create)
+    Module::new(driver, create)
 }
 
 fn descriptor(text: &str) -> wgpu::ShaderModuleDescriptor<'static> {
@@ -129,7 +142,7 @@ impl Pipelines {
     pub fn compile(
         &self,
         driver: &Driver,
-        module: &wgpu::ShaderModule,
+        module: &Module,
         entry: &str,
         label: &str,
         bindings: Bindings,
@@ -147,7 +160,7 @@ impl Pipelines {
             device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(label),
                 layout: Some(&device.create_pipeline_layout(&layouts)),
-                module,
+                module: &module.raw,
                 entry_point: Some(entry),
                 // Generated kernels write each workgroup slot before they read it.
                 compilation_options: wgpu::PipelineCompilationOptions {
@@ -157,8 +170,16 @@ impl Pipelines {
                 cache: None,
             })
         };
-        let raw = driver.building(create)?;
-        Ok(Pipeline { raw, layout, label: label.into(), bindings, is_verified: Arc::default() })
+        let (raw, standing) = driver.create(refusal, create)?;
+        let standings = [module.standing.clone(), standing];
+        Ok(Pipeline {
+            raw,
+            layout,
+            label: label.into(),
+            bindings,
+            standings,
+            is_verified: Arc::default(),
+        })
     }
 }
 

@@ -3,17 +3,15 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use gpu_field_templates::kernel::{MAIN, TOKEN};
-use wgpu::BufferUsages;
-
 use super::binding::{Binder, Dispatch};
-use super::pipeline::{self, Pipelines};
+use super::pipeline::Pipelines;
 use super::platform::{CAN_BLOCK, Submission};
 use super::profile::Profile;
+use super::token::Token;
 use super::{Buffer, Driver, Gpu, Pipeline, lock};
-use crate::gpu::injection::Event;
+use crate::gpu::injection::{Event, Miscompilation};
 use crate::gpu::request::Cursor;
-use crate::gpu::{Bindings, Launch, Limits, Span};
+use crate::gpu::{Bindings, Launch, Limits, Shader, Span};
 use crate::{Error, Result};
 
 /// A submission is full at this many commands, or at this much of [`Launch::work`].
@@ -21,33 +19,45 @@ const MAX_COMMANDS: usize = 256;
 const MAX_WORK: u64 = 1 << 33;
 /// A caller that queues more submissions than this waits for the oldest.
 const MAX_IN_FLIGHT: usize = 8;
-/// One that cannot wait is refused after this many since its last read.
-const MAX_UNREAD: usize = 4096;
+/// One that cannot wait is refused after this many commands since its last read.
+const MAX_UNREAD: usize = 1 << 20;
 
-pub(super) const TOKEN_BYTES: u64 = 4;
+/// A place in a buffer.
+#[derive(Clone)]
+pub(super) struct Place {
+    pub buffer: wgpu::Buffer,
+    pub offset: u64,
+}
 
-enum Command {
-    /// Dispatches in one compute pass, and the buffer that the last of them writes.
-    Pass {
-        dispatches: Vec<Dispatch>,
-        last_written: wgpu::Buffer,
-    },
-    Copy {
-        source: wgpu::Buffer,
-        source_offset: u64,
-        target: wgpu::Buffer,
-        target_offset: u64,
-        len: u64,
-    },
+pub(super) enum Transfer {
+    Copy { source: Place, target: Place, len: u64 },
     Clear(wgpu::Buffer),
+}
+
+/// Commands that a driver runs, or drops, together.
+enum Run {
+    Pass(Vec<Dispatch>),
+    Transfers(Vec<Transfer>),
 }
 
 /// What is recorded and not yet submitted.
 #[derive(Default)]
 struct Batch {
-    commands: Vec<Command>,
+    runs: Vec<Run>,
+    /// What the last run wrote last, until that run has its proof.
+    unproven: Option<Place>,
     len: usize,
     work: u64,
+}
+
+/// What one command depends on.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(target_family = "wasm"), expect(dead_code, reason = "only a browser refuses late"))]
+pub(super) struct Uses<'a> {
+    pub pipeline: Option<&'a Pipeline>,
+    pub buffers: &'a [&'a Buffer],
+    /// How many of the first buffers it writes.
+    pub writes: usize,
 }
 
 pub(super) struct Queue {
@@ -55,16 +65,9 @@ pub(super) struct Queue {
     max_work: u64,
     binder: Binder,
     in_flight: VecDeque<Submission>,
-    /// The submissions since the last read.
+    /// The commands since the last read.
     unread: usize,
-    /// Counts the compute passes that ran to their end.
-    token: wgpu::Buffer,
-    token_pipeline: Pipeline,
-    /// What the token's kernel binds in a pass that has no result.
-    no_result: wgpu::Buffer,
-    counts_passes: bool,
-    /// The compute passes that were recorded, modulo 2^32.
-    passes: u32,
+    pub token: Token,
     profile: Option<Profile>,
 }
 
@@ -87,40 +90,24 @@ impl Gpu {
         let each = if work <= self.limits.card.slice_work { workgroups.max(1) } else { each };
         for first in (0..workgroups).step_by(each as usize) {
             let slice = first..workgroups.min(first + each);
-            let (work, raw) =
-                (group_work * slice.len() as u64, buffers.iter().map(|buffer| buffer.raw.clone()));
-            lock(&self.queue).dispatch(
-                &self.driver,
-                pipeline,
-                raw.collect(),
-                parameters,
-                slice,
-                work,
-            )?;
+            let work = group_work * slice.len() as u64;
+            lock(&self.queue).dispatch(&self.driver, pipeline, buffers, parameters, slice, work)?;
         }
-        if self.driver.is_sabotaged(Event::Dispatch {
-            flavour: self.limits.flavour,
-            is_self_test: self.is_probe,
-        }) {
-            // The token's kernel adds one to a buffer's first word.
-            let mut queue = lock(&self.queue);
-            let (pipeline, token) = (queue.token_pipeline.clone(), queue.token.clone());
-            queue.dispatch(
-                &self.driver,
-                &pipeline,
-                vec![buffers[0].raw.clone(), token],
-                &[],
-                0..1,
-                1,
-            )?;
+        let event = Event::Dispatch { flavour: self.limits.flavour, is_self_test: self.is_probe };
+        if self.driver.is_sabotaged(event) {
+            let (shader, bindings) = (Miscompilation, Bindings { writes: 1, reads: 0 });
+            let pipeline = self.watched(None).pipeline(&shader, shader.entry(), bindings)?;
+            lock(&self.queue).dispatch(&self.driver, &pipeline, &buffers[..1], &[], 0..1, 1)?;
         }
         Ok(())
     }
 
     pub fn clear(&self, buffer: &Buffer) -> Result<()> {
-        let mut queue = lock(&self.queue);
-        queue.record(Command::Clear(buffer.raw.clone()));
-        queue.count(&self.driver, buffer.raw.size())
+        let uses = Uses { pipeline: None, buffers: &[buffer], writes: 1 };
+        self.driver.recording(&mut lock(&self.queue), uses, |queue| {
+            queue.transfer(&self.driver, Transfer::Clear(buffer.raw.clone()), buffer.place(0));
+            queue.count(&self.driver, buffer.raw.size())
+        })
     }
 
     /// Copies the bytes of `sources`, one after another, to `targets`, which are as long in all.
@@ -136,21 +123,15 @@ impl Queue {
         driver: &Driver,
         pipelines: &Pipelines,
         limits: Limits,
-        counts_passes: bool,
+        has_proofs: bool,
     ) -> Result<Self> {
-        let (module, bindings) =
-            (pipeline::parse(driver, TOKEN)?, Bindings { writes: 2, reads: 0 });
         let queue = Self {
             batch: Batch::default(),
             max_work: MAX_WORK.min(limits.card.slice_work),
             binder: Binder::new(driver),
             in_flight: VecDeque::new(),
             unread: 0,
-            token: driver.buffer(TOKEN_BYTES, BufferUsages::STORAGE | BufferUsages::COPY_SRC),
-            no_result: driver.buffer(TOKEN_BYTES, BufferUsages::STORAGE),
-            token_pipeline: pipelines.compile(driver, &module, MAIN, "Token", bindings)?,
-            counts_passes,
-            passes: 0,
+            token: Token::new(driver, pipelines, has_proofs)?,
             profile: None,
         };
         driver.check().map(|()| queue)
@@ -160,49 +141,66 @@ impl Queue {
         &mut self,
         driver: &Driver,
         pipeline: &Pipeline,
-        buffers: Vec<wgpu::Buffer>,
+        buffers: &[&Buffer],
         parameters: &[u32],
         workgroups: Range<u32>,
         work: u64,
     ) -> Result<()> {
         driver.check()?;
-        let written = buffers[0].clone();
-        let dispatch = self.binder.bind(driver, pipeline, buffers, parameters, workgroups);
-        if let Some(Command::Pass { dispatches, last_written }) = self.batch.commands.last_mut() {
-            dispatches.push(dispatch);
-            *last_written = written;
-        } else {
-            self.record(Command::Pass { dispatches: vec![dispatch], last_written: written });
-        }
-        self.count(driver, work)
+        let uses = Uses { pipeline: Some(pipeline), buffers, writes: pipeline.bindings.writes };
+        driver.recording(self, uses, |queue| {
+            let raw = buffers.iter().map(|buffer| buffer.raw.clone()).collect();
+            let dispatch = queue.binder.bind(driver, pipeline, raw, parameters, workgroups);
+            queue.pass(buffers[0].place(0)).push(dispatch);
+            queue.count(driver, work)
+        })
     }
 
     pub fn copy(&mut self, driver: &Driver, sources: &[Span], targets: &[Span]) -> Result<()> {
         let mut targets = Cursor::new(targets);
-        for source in sources {
-            let mut source_offset = source.offset;
-            for Span { buffer, offset: target_offset, len } in targets.take(source.len) {
-                let (source, target) = (source.buffer.raw.clone(), buffer.raw.clone());
-                self.record(Command::Copy { source, source_offset, target, target_offset, len });
-                source_offset += len;
-                self.count(driver, len)?;
+        for &Span { buffer: source, mut offset, len } in sources {
+            for Span { buffer, offset: target_offset, len } in targets.take(len) {
+                let (uses, target) = (
+                    Uses { pipeline: None, buffers: &[buffer, source], writes: 1 },
+                    buffer.place(target_offset),
+                );
+                let copy =
+                    Transfer::Copy { source: source.place(offset), target: target.clone(), len };
+                driver.recording(self, uses, |queue| {
+                    queue.transfer(driver, copy, target);
+                    queue.count(driver, len)
+                })?;
+                offset += len;
             }
         }
         driver.check()
     }
 
-    /// Copies the token to an offset in `target`, and returns the value that it must have there.
-    pub fn copy_token(&mut self, target: &Buffer, target_offset: u64) -> u32 {
-        let (source, target) = (self.token.clone(), target.raw.clone());
-        self.record(Command::Copy {
-            source,
-            source_offset: 0,
-            target,
-            target_offset,
-            len: TOKEN_BYTES,
-        });
-        self.unread = 0;
-        self.passes
+    /// Submits a copy of `sources` to a readback buffer, and of the token to that buffer's start. Returns the
+    /// value that the token must have there, which no earlier read has left.
+    pub fn read(&mut self, driver: &Driver, sources: &[Span], target: Span) -> Result<u32> {
+        if self.token.is_unchanged() {
+            self.open_pass();
+        }
+        self.copy(driver, sources, &[target])?;
+        let header = target.buffer.place(0);
+        self.transfer(driver, self.token.copy_to(header.clone()), header);
+        // The token's own arrival is the proof of this run.
+        (self.batch.unproven, self.unread) = (None, 0);
+        Ok(self.token.read().wrapping_sub(driver.refused_serials()))
+    }
+
+    /// Gives the next submission a pass that depends on `written`. Its parameters travel behind the queue's
+    /// earlier writes, and so prove them.
+    pub fn prove_writes(&mut self, written: Place) {
+        self.pass(written);
+    }
+
+    /// Opens a pass, unless one is open.
+    fn open_pass(&mut self) {
+        if self.batch.unproven.is_none() || !matches!(self.batch.runs.last(), Some(Run::Pass(_))) {
+            self.pass(self.token.no_result());
+        }
     }
 
     /// Submits what is recorded, and forgets every buffer, so that idle ones can be destroyed.
@@ -224,16 +222,19 @@ impl Queue {
 
     /// Submits what is recorded, and returns the latest submission.
     pub fn submit(&mut self, driver: &Driver) -> Result<Submission> {
-        let commands = std::mem::take(&mut self.batch).commands;
+        if self.batch.unproven.is_some() && self.token.is_on() {
+            self.open_pass();
+            self.end_pass(driver);
+        }
+        let runs = std::mem::take(&mut self.batch).runs;
         driver.check()?;
-        if !commands.is_empty() {
+        if !runs.is_empty() {
             self.binder.flush(driver);
             let mut encoder = driver.device.create_command_encoder(&Default::default());
-            commands.into_iter().for_each(|command| self.encode(driver, &mut encoder, command));
+            runs.into_iter().for_each(|run| self.encode(driver, &mut encoder, run));
             if driver.is_sabotaged(Event::Submission) {
                 driver.destroy();
             }
-            self.unread += 1;
             self.in_flight.push_back(driver.submit(encoder.finish())?);
         }
         if self.in_flight.len() > MAX_IN_FLIGHT {
@@ -242,22 +243,40 @@ impl Queue {
         Ok(self.in_flight.back().copied().unwrap_or_default())
     }
 
-    fn record(&mut self, command: Command) {
-        if matches!(command, Command::Pass { .. }) {
-            self.passes = self.passes.wrapping_add(self.counts_passes.into());
-        } else if !CAN_BLOCK && self.batch.commands.is_empty() {
-            // A browser drops a whole submission over one bad buffer, and may say so only after the
-            // next read. With a pass in each, that read finds the count short.
-            self.record(Command::Pass {
-                dispatches: Vec::new(),
-                last_written: self.no_result.clone(),
-            });
+    /// The open pass, whose next dispatch writes `written`.
+    fn pass(&mut self, written: Place) -> &mut Vec<Dispatch> {
+        let Batch { runs, unproven, .. } = &mut self.batch;
+        match (runs.last_mut(), unproven.replace(written)) {
+            (Some(Run::Pass(_)), Some(_)) => {}
+            (Some(Run::Transfers(transfers)), Some(last)) => {
+                transfers.extend(self.token.stamp(&mut self.binder, last));
+                runs.push(Run::Pass(Vec::new()));
+            }
+            _ => runs.push(Run::Pass(Vec::new())),
         }
-        self.batch.commands.push(command);
+        let Some(Run::Pass(dispatches)) = runs.last_mut() else { unreachable!("a pass is open") };
+        dispatches
+    }
+
+    fn end_pass(&mut self, driver: &Driver) {
+        if let Some(Run::Pass(dispatches)) = self.batch.runs.last_mut()
+            && let Some(last) = self.batch.unproven.take()
+        {
+            dispatches.extend(self.token.count(driver, &mut self.binder, last.buffer));
+        }
+    }
+
+    fn transfer(&mut self, driver: &Driver, transfer: Transfer, written: Place) {
+        self.end_pass(driver);
+        match (self.batch.runs.last_mut(), self.batch.unproven.replace(written)) {
+            (Some(Run::Transfers(transfers)), Some(_)) => transfers.push(transfer),
+            _ => self.batch.runs.push(Run::Transfers(vec![transfer])),
+        }
     }
 
     fn count(&mut self, driver: &Driver, work: u64) -> Result<()> {
         self.batch.len += 1;
+        self.unread += 1;
         self.batch.work = self.batch.work.saturating_add(work);
         let is_full = self.batch.len >= MAX_COMMANDS
             || self.batch.work >= self.max_work
@@ -265,33 +284,46 @@ impl Queue {
         if is_full { self.submit(driver).map(drop) } else { driver.check() }
     }
 
-    fn encode(&mut self, driver: &Driver, encoder: &mut wgpu::CommandEncoder, command: Command) {
-        match command {
-            Command::Clear(buffer) => encoder.clear_buffer(&buffer, 0, None),
-            Command::Copy { source, source_offset, target, target_offset, len } => {
-                encoder.copy_buffer_to_buffer(&source, source_offset, &target, target_offset, len);
+    fn encode(&mut self, driver: &Driver, encoder: &mut wgpu::CommandEncoder, run: Run) {
+        match run {
+            Run::Transfers(_) if driver.is_sabotaged(Event::Transfer) => {}
+            Run::Transfers(transfers) => {
+                transfers.into_iter().for_each(|transfer| transfer.encode(encoder))
             }
-            Command::Pass { mut dispatches, last_written } => {
-                // Binding the last result makes the token's dispatch wait for it.
-                let buffers = vec![self.token.clone(), last_written];
-                let mut token = self
-                    .counts_passes
-                    .then(|| self.binder.bind(driver, &self.token_pipeline, buffers, &[], 0..1));
+            Run::Pass(mut dispatches) => {
                 if driver.is_sabotaged(Event::Pass) {
                     dispatches.truncate(dispatches.len() / 2);
-                    token = None;
                 }
                 // Only a whole compute pass can be timed.
                 if let Some(profile) = &mut self.profile {
-                    for dispatch in dispatches.drain(..) {
+                    for dispatch in dispatches
+                        .drain(..dispatches.len().saturating_sub(self.token.is_on().into()))
+                    {
                         let timestamp_writes = profile.next(&dispatch.pipeline.label);
-                        dispatch.encode(&mut encoder.begin_compute_pass(
-                            &wgpu::ComputePassDescriptor { label: None, timestamp_writes },
-                        ));
+                        let descriptor =
+                            wgpu::ComputePassDescriptor { label: None, timestamp_writes };
+                        dispatch.encode(&mut encoder.begin_compute_pass(&descriptor));
                     }
                 }
                 let mut pass = encoder.begin_compute_pass(&Default::default());
-                dispatches.iter().chain(&token).for_each(|dispatch| dispatch.encode(&mut pass));
+                dispatches.iter().for_each(|dispatch| dispatch.encode(&mut pass));
+            }
+        }
+    }
+}
+
+impl Transfer {
+    pub fn encode(self, encoder: &mut wgpu::CommandEncoder) {
+        match self {
+            Self::Clear(buffer) => encoder.clear_buffer(&buffer, 0, None),
+            Self::Copy { source, target, len } => {
+                encoder.copy_buffer_to_buffer(
+                    &source.buffer,
+                    source.offset,
+                    &target.buffer,
+                    target.offset,
+                    len,
+                );
             }
         }
     }

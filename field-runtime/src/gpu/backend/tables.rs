@@ -21,7 +21,8 @@ impl Gpu {
         key: &impl Key,
         build: impl FnOnce() -> Result<Buffer>,
     ) -> Result<Arc<Buffer>> {
-        if let Some(table) = lock(&self.tables).get(key, self.limits.flavour) {
+        let known = lock(&self.tables).get(key, self.limits.flavour);
+        if let Some(table) = known.filter(|table| table.contents.check().is_ok()) {
             return Ok(table);
         }
         let table = Arc::new(build()?);

@@ -9,8 +9,9 @@ use wgpu::MapMode;
 
 use super::memory::Kind;
 use super::platform::CAN_BLOCK;
-use super::queue::TOKEN_BYTES;
+use super::queue::Uses;
 use super::staging::{Mapping, Staging};
+use super::token::TOKEN_BYTES;
 use super::{Buffer, Gpu, lock};
 use crate::Result;
 use crate::gpu::request::Cursor;
@@ -64,10 +65,19 @@ impl Gpu {
     /// Leaves the staging to the browser.
     fn write_unstaged(&self, mut bytes: &[u8], targets: &[Span]) -> Result<()> {
         // wgpu runs these writes before the next submission, so earlier commands must go first.
-        lock(&self.queue).submit(&self.driver)?;
+        let (driver, queue) = (&self.driver, &mut lock(&self.queue));
+        queue.submit(driver)?;
         for target in targets {
             let (part, rest) = bytes.split_at(target.len as usize);
-            self.driver.queue.write_buffer(&target.buffer.raw, target.offset, part);
+            driver.recording(
+                queue,
+                Uses { pipeline: None, buffers: &[target.buffer], writes: 1 },
+                |queue| {
+                    driver.queue.write_buffer(&target.buffer.raw, target.offset, part);
+                    queue.prove_writes(target.buffer.place(0));
+                    Ok(())
+                },
+            )?;
             bytes = rest;
         }
         self.driver.check()
@@ -80,6 +90,7 @@ impl Gpu {
         bytes: &mut [u8],
         waiting: Waiting,
     ) -> Result<()> {
+        self.check_refusals(sources).await?;
         self.check_verdicts(sources, waiting).await?;
         self.read_staged(sources, bytes, waiting).await
     }
@@ -99,6 +110,8 @@ impl Gpu {
         loop {
             while let Some(buffer) = buffers.pop_front() {
                 let Some(target) = pieces.next() else { break };
+                // The buffer may be new, and the token's total must be settled.
+                self.check_refusals(&[Span { buffer: &buffer, offset: 0, len: 0 }]).await?;
                 arrivals.push_back(self.request_piece(
                     &sources.take(target.len() as u64),
                     buffer,
@@ -154,12 +167,8 @@ impl Gpu {
         target: &'a mut [u8],
     ) -> Result<Arrival<'a>> {
         let mut queue = lock(&self.queue);
-        queue.copy(
-            &self.driver,
-            sources,
-            &[Span { buffer: &buffer, offset: HEADER_BYTES, len: target.len() as u64 }],
-        )?;
-        let expected_token = queue.copy_token(&buffer, 0);
+        let data = Span { buffer: &buffer, offset: HEADER_BYTES, len: target.len() as u64 };
+        let expected_token = queue.read(&self.driver, sources, data)?;
         buffer.last_use = queue.submit(&self.driver)?;
         Ok(Arrival {
             mapping: Mapping::request(&buffer, MapMode::Read),
@@ -169,7 +178,7 @@ impl Gpu {
         })
     }
 
-    /// The mapped bytes, if every pass before them ran to its end.
+    /// The mapped bytes, if they arrived and all the work before them ran to its end.
     fn checked_view(&self, arrival: &Arrival) -> Result<wgpu::BufferView> {
         let fault = &self.driver.fault;
         let end = HEADER_BYTES + arrival.target.len() as u64;
@@ -180,9 +189,9 @@ impl Gpu {
             arrival.expected_token,
         );
         if token != expected {
-            return Err(fault.record(format_args!(
-                "the driver ran only {token} of {expected} compute passes to their end"
-            )));
+            return Err(fault.record(
+                "the driver reported success, but dropped a copy or cut a compute pass short",
+            ));
         }
         Ok(view)
     }

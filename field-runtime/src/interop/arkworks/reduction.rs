@@ -103,7 +103,10 @@ impl<F: PrimeField> Witness<'_, F> {
         let h = quotient.run(|operand| {
             let rows = words.par_chunks_mut(limbs).enumerate().with_min_len(MIN_TASK_LEN);
             rows.for_each(|(row, words)| {
-                words.copy_from_slice(self.evaluation(operand, row).into_bigint().as_ref())
+                // Only an unreduced zero comes out as p.
+                let integer =
+                    Some(self.evaluation(operand, row).into_bigint()).filter(|x| *x < F::MODULUS);
+                words.copy_from_slice(integer.unwrap_or_default().as_ref())
             });
             let mut column = UntypedColumn::upload(device, &field, plain::bytes(&words))?;
             if operand == Operand::A {

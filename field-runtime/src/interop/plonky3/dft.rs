@@ -1,10 +1,11 @@
 //! Plonky3's DFT through an executor.
 
-use p3_dft::{Radix2DitParallel, TwoAdicSubgroupDft};
+use p3_dft::{Layout as RowOrder, Radix2DitParallel, TwoAdicSubgroupDft};
 use p3_field::TwoAdicField;
 use p3_matrix::Matrix as _;
 use p3_matrix::bitrev::{BitReversedMatrixView, BitReversibleMatrix};
-use p3_matrix::dense::RowMajorMatrix;
+use p3_matrix::dense::{RowMajorMatrix, RowMajorMatrixView, RowMajorMatrixViewMut};
+use rayon::prelude::*;
 
 use crate::interop::overwrite::overwrite;
 use crate::{Executor, FieldElement, Layout, Matrix, Ntt, Order, Result};
@@ -80,15 +81,96 @@ impl<F: TwoAdicField + Ord + FieldElement<PrimeSubfield = F>> TwoAdicSubgroupDft
         added_bits: usize,
         shift: F,
     ) -> Self::Evaluations {
-        let blowup = 1usize.unbounded_shl(added_bits.try_into().unwrap_or(u32::MAX));
-        self.offload(evaluations, shift, |ntt, matrix| {
-            ntt.evaluations(Order::BitReversed).extend(&matrix, blowup)
-        })
-        .map_or_else(
+        let extend = |subgroup: Ntt<F>, matrix: Matrix<F>| {
+            let larger = Ntt::new(larger_height(matrix.height(), added_bits))?;
+            subgroup.extend_to(&matrix, &larger.coset(shift).evaluations(Order::BitReversed))
+        };
+        self.offload(evaluations, F::ONE, extend).map_or_else(
             |input| self.on_cpu.coset_lde_batch(input, added_bits, shift),
             BitReversibleMatrix::bit_reverse_rows,
         )
     }
+
+    fn coset_lde_batch_with_transform<T>(
+        &self,
+        evaluations: RowMajorMatrix<F>,
+        added_bits: usize,
+        shift: F,
+        transform: T,
+    ) -> Self::Evaluations
+    where
+        T: FnOnce(&mut RowMajorMatrixViewMut<'_, F>, RowOrder),
+    {
+        match self.offload(evaluations, F::ONE, inverse) {
+            Ok(coefficients) => self
+                .extend_coefficients(coefficients, added_bits, shift, transform)
+                .bit_reverse_rows(),
+            Err(input) => {
+                self.on_cpu.coset_lde_batch_with_transform(input, added_bits, shift, transform)
+            }
+        }
+    }
+
+    fn coset_lde_batch_with_blocks<T, K, C>(
+        &self,
+        evaluations: RowMajorMatrix<F>,
+        added_bits: usize,
+        shift: F,
+        transform: T,
+        make_consumer: K,
+    ) -> Self::Evaluations
+    where
+        T: FnOnce(&mut RowMajorMatrixViewMut<'_, F>, RowOrder),
+        K: FnOnce(usize) -> C,
+        C: Fn(usize, RowMajorMatrixView<'_, F>) + Sync,
+    {
+        let coefficients = match self.offload(evaluations, F::ONE, inverse) {
+            Ok(coefficients) => coefficients,
+            Err(input) => {
+                return self.on_cpu.coset_lde_batch_with_blocks(
+                    input,
+                    added_bits,
+                    shift,
+                    transform,
+                    make_consumer,
+                );
+            }
+        };
+        let stored = self.extend_coefficients(coefficients, added_bits, shift, transform);
+        // As many blocks as each has rows, so that every thread gets some.
+        let (rows, width) = (1 << (stored.height().ilog2() / 2), stored.width);
+        let consume = make_consumer(rows);
+        let blocks = stored.values.par_chunks(rows * width).enumerate();
+        blocks.for_each(|(index, block)| {
+            consume(index * rows, RowMajorMatrixView::new(block, width))
+        });
+        stored.bit_reverse_rows()
+    }
+}
+
+impl<F: TwoAdicField + Ord + FieldElement<PrimeSubfield = F>> GpuDft<F> {
+    /// The second half of an extension, in bit-reversed order. The zeros are added on the device.
+    fn extend_coefficients(
+        &self,
+        mut coefficients: RowMajorMatrix<F>,
+        added_bits: usize,
+        shift: F,
+        transform: impl FnOnce(&mut RowMajorMatrixViewMut<'_, F>, RowOrder),
+    ) -> RowMajorMatrix<F> {
+        transform(&mut coefficients.as_view_mut(), RowOrder::Natural);
+        let height = larger_height(coefficients.height(), added_bits);
+        let extend =
+            |_, matrix: Matrix<F>| forward(Ntt::new(height)?.coset(shift), matrix.resized(height)?);
+        self.offload(coefficients, F::ONE, extend).unwrap_or_else(|mut coefficients| {
+            coefficients.pad_to_height(height, F::ZERO);
+            self.on_cpu.coset_dft_batch(coefficients, shift).bit_reverse_rows()
+        })
+    }
+}
+
+/// Past `usize` it is no power of two, which every transform refuses.
+fn larger_height(height: usize, added_bits: usize) -> usize {
+    height.saturating_mul(2usize.saturating_pow(added_bits.try_into().unwrap_or(u32::MAX)))
 }
 
 fn forward<F: FieldElement<PrimeSubfield = F>>(
