@@ -1,6 +1,9 @@
 //! Builds and runs the peers that are programs of their own: `peers/`, and those in `cuda/`, which
 //! are built against the sources in their crates.
 
+use std::collections::BTreeSet;
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -9,10 +12,13 @@ use crate::report::Peer;
 use crate::{Result, data};
 
 const PACKAGE: &str = env!("CARGO_MANIFEST_DIR");
+/// The files that decide what a peer's program is. `Cargo.toml` pins the versions of the CUDA libraries.
+const CUDA_INPUTS: &[&str] = &["cuda", "Cargo.toml", "src/peers.rs"];
+const RUST_INPUTS: &[&str] = &["peers/src", "peers/Cargo.toml", "peers/Cargo.lock", "src/peers.rs"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Program {
-    Memcpy,
+    Memcpy(HostMemory),
     SpparkBabyBear,
     SpparkGoldilocks,
     SpparkBn254,
@@ -24,10 +30,22 @@ pub enum Program {
     },
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum HostMemory {
+    Pageable,
+    Pinned,
+}
+
+impl HostMemory {
+    pub fn argument(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
 pub fn build_all() -> Result<()> {
     use Program::*;
     [
-        Memcpy,
+        Memcpy(HostMemory::Pageable),
         SpparkBabyBear,
         SpparkGoldilocks,
         SpparkBn254,
@@ -48,12 +66,14 @@ impl Program {
         expected: &[u8],
     ) -> Result<Peer> {
         let name = match self {
-            Self::Memcpy => "cudaMemcpy",
+            Self::Memcpy(HostMemory::Pageable) => "cudaMemcpy",
+            Self::Memcpy(HostMemory::Pinned) => "cudaMemcpy, pinned",
             Self::OpenVm => "OpenVM",
             Self::Rust { name } => name,
             _ => "sppark",
         };
-        if !self.binary().exists() {
+        let binary = self.binary()?;
+        if !binary.exists() {
             if !matches!(self, Self::Rust { .. })
                 && Command::new("nvcc").arg("--version").output().is_err()
             {
@@ -61,7 +81,7 @@ impl Program {
             }
             self.build()?;
         }
-        let mut command = Command::new(self.binary());
+        let mut command = Command::new(binary);
         command.args(arguments.iter().map(|argument| argument.to_string()));
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let mut stdin = child.stdin.take().ok_or("the peer has no input")?;
@@ -76,20 +96,26 @@ impl Program {
         }
     }
 
-    fn binary(self) -> PathBuf {
+    /// Its name ends in a hash of all that it is built from, so a stale one is never found.
+    fn binary(self) -> Result<PathBuf> {
+        let package = Path::new(PACKAGE);
         let folder = std::env::var_os("GPU_FIELD_PEERS")
-            .map_or_else(|| Path::new(PACKAGE).join("target/peers"), PathBuf::from);
-        folder.join(if let Self::Rust { .. } = self {
-            "Rust".to_owned()
-        } else {
-            format!("{self:?}")
-        })
+            .map_or_else(|| package.join("target/peers"), PathBuf::from);
+        let (stem, inputs, flags) = match self {
+            Self::Rust { .. } => ("Rust".to_owned(), RUST_INPUTS, "RUSTFLAGS"),
+            Self::Memcpy(_) => ("Memcpy".to_owned(), CUDA_INPUTS, "NVCC_APPEND_FLAGS"),
+            _ => (format!("{self:?}"), CUDA_INPUTS, "NVCC_APPEND_FLAGS"),
+        };
+        let mut hasher = DefaultHasher::new();
+        std::env::var_os(flags).hash(&mut hasher);
+        inputs.iter().try_for_each(|input| hash_files(&package.join(input), &mut hasher))?;
+        Ok(folder.join(format!("{stem}-{:016x}", hasher.finish())))
     }
 
     fn build(self) -> Result<()> {
-        let binary = self.binary();
+        let binary = self.binary()?;
         eprintln!("building {}", binary.display());
-        std::fs::create_dir_all(binary.parent().ok_or("the peers have no folder")?)?;
+        fs::create_dir_all(binary.parent().ok_or("the peers have no folder")?)?;
         let mut nvcc = Command::new("nvcc");
         // nvcc takes the last `-arch`, so NVCC_APPEND_FLAGS can name another.
         nvcc.args(["-O3", "-std=c++17", "-arch=native", "-o"]).arg(&binary);
@@ -105,12 +131,12 @@ impl Program {
             ]);
             nvcc.arg("-Xcompiler")
                 .arg("-w")
-                .arg(assembled(&blst.join("build/assembly.S"), &self.binary())?);
+                .arg(assembled(&blst.join("build/assembly.S"), &binary)?);
             Ok(())
         };
         match self {
             Self::Rust { .. } => return build_rust(&binary),
-            Self::Memcpy => drop(nvcc.arg(own("memcpy.cu"))),
+            Self::Memcpy(_) => drop(nvcc.arg(own("memcpy.cu"))),
             Self::SpparkBabyBear => {
                 sppark(&mut nvcc, &["-DFEATURE_BABY_BEAR", "-DBABY_BEAR_CANONICAL"])?
             }
@@ -131,6 +157,16 @@ impl Program {
     }
 }
 
+/// Takes in a file, or every file under a folder.
+fn hash_files(path: &Path, hasher: &mut DefaultHasher) -> Result<()> {
+    if !path.is_dir() {
+        fs::read(path).map_err(|error| format!("{}: {error}", path.display()))?.hash(hasher);
+        return Ok(());
+    }
+    let entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path()));
+    entries.collect::<Result<BTreeSet<_>>>()?.iter().try_for_each(|path| hash_files(path, hasher))
+}
+
 /// Plonky3 and arkworks use their fastest instructions only in a build for the processor.
 fn build_rust(binary: &Path) -> Result<()> {
     let target = Path::new(PACKAGE).join("target/rust-peers");
@@ -142,7 +178,7 @@ fn build_rust(binary: &Path) -> Result<()> {
         .env("RUSTFLAGS", flags);
     succeed(cargo.current_dir(Path::new(PACKAGE).join("peers")))?;
     let built = target.join("release/rust-peers").with_extension(std::env::consts::EXE_EXTENSION);
-    Ok(std::fs::copy(built, binary).map(drop)?)
+    Ok(fs::copy(built, binary).map(drop)?)
 }
 
 /// nvcc does not take assembly, so the C compiler makes an object of it beside `binary`.

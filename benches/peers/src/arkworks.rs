@@ -1,5 +1,7 @@
 //! ark-poly and ark-groth16, on BN254. Elements come and go in their stored form.
 
+use std::hint::black_box;
+
 use ark_bn254::Fr;
 use ark_ff::{BigInt, FftField, Field};
 use ark_groth16::r1cs_to_qap::{LibsnarkReduction, R1CSToQAP};
@@ -27,23 +29,35 @@ pub fn fft(len: usize) -> Result<Timed> {
     Ok(time(elements(len)?, run, stored))
 }
 
-/// The seven transforms of Groth16's quotient, and the arithmetic between them.
+/// Groth16's quotient in the six transforms that gpu-field takes, where ark-groth16's own code takes seven.
 pub fn quotient(len: usize) -> Result<Timed> {
     let domain = Domain::new(len).ok_or("no domain")?;
     let coset = domain.get_coset(Fr::GENERATOR).ok_or("no coset")?;
     let scale =
         domain.evaluate_vanishing_polynomial(Fr::GENERATOR).inverse().ok_or("no inverse")?;
     let run = |mut inputs: [Vec<Fr>; 3]| {
-        for values in &mut inputs {
-            domain.ifft_in_place(values);
-            coset.fft_in_place(values);
-        }
-        let [mut h, b, c] = inputs;
-        (&mut h, &b, &c).into_par_iter().for_each(|(h, b, c)| *h = (*h * b - c) * scale);
+        inputs.iter_mut().for_each(|values| domain.ifft_in_place(values));
+        let [mut h, mut b, c] = inputs;
+        coset.fft_in_place(&mut h);
+        coset.fft_in_place(&mut b);
+        (&mut h, &b).into_par_iter().for_each(|(h, b)| *h *= b);
         coset.ifft_in_place(&mut h);
+        (&mut h, &c).into_par_iter().for_each(|(h, c)| *h = (*h - c) * scale);
         h
     };
     Ok(time([elements(len)?, elements(len)?, elements(len)?], run, stored))
+}
+
+/// `rounds` times x *= y for each of `len` pairs, on one thread.
+pub fn products(len: usize, rounds: usize) -> Result<Timed> {
+    let (xs, ys) = (elements(len)?, elements(len)?);
+    let run = |mut xs: Vec<Fr>| {
+        for _ in 0..rounds {
+            black_box(&mut xs).iter_mut().zip(&ys).for_each(|(x, y)| *x *= y);
+        }
+        xs
+    };
+    Ok(time(xs, run, stored))
 }
 
 /// The input is `len` variables, then the coefficients and the indices of each matrix.

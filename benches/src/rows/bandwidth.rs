@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::Row;
 use crate::data::{BenchField, check, random, random_elements};
-use crate::peers::Program;
+use crate::peers::{HostMemory, Program};
 use crate::report::{Peer, Report, Unit};
 use crate::{Result, timing};
 
@@ -72,7 +72,17 @@ fn read_into(device: &Device) -> Result<Report> {
     transfer_report("read", timing::seconds(device, || column.read_into(&mut read))?, &xs)
 }
 
+/// A copy within the device does not depend on the host's memory.
 fn transfer_report(job: &str, seconds: f64, xs: &[BabyBear]) -> Result<Report> {
-    let peer = Program::Memcpy.time(&[&job, &TRANSFER_BYTES], &[cast_slice(xs)], cast_slice(xs))?;
-    Ok(Report { unit: Unit::Bytes(TRANSFER_BYTES), cost: seconds, peers: vec![peer] })
+    let peer = |&memory: &HostMemory| {
+        let arguments: [&dyn ToString; 3] = [&job, &TRANSFER_BYTES, &memory.argument()];
+        Program::Memcpy(memory).time(&arguments, &[cast_slice(xs)], cast_slice(xs))
+    };
+    let memories = [HostMemory::Pageable, HostMemory::Pinned];
+    let peers = memories[..if job == "copy" { 1 } else { 2 }].iter().map(peer);
+    Ok(Report {
+        unit: Unit::Bytes(TRANSFER_BYTES),
+        cost: seconds,
+        peers: peers.collect::<Result<_>>()?,
+    })
 }

@@ -17,7 +17,8 @@ const TRACE_WIDTH: usize = 64;
 pub fn rows() -> Vec<Row> {
     vec![
         Row::new("circle/fft/2^24", fft),
-        Row::new("circle/extend/64x2^20", extend),
+        Row::new("circle/extend/64x2^20/resident", extend_resident),
+        Row::new("circle/extend/64x2^20/host-to-host", extend_host_to_host),
         Row::new("combine/qm31/64x2^20/column-major", |bench| combine(bench, Layout::ColumnMajor)),
         Row::new("combine/qm31/64x2^20/row-major", |bench| combine(bench, Layout::RowMajor)),
     ]
@@ -49,19 +50,34 @@ fn traces(bench: &Bench, layout: Layout) -> Result<[Matrix<Mersenne31>; 2]> {
 }
 
 /// Each side has the layout of its own provers: stwo's columns here, and Plonky3's rows there.
-fn extend(bench: &Bench) -> Result<Report> {
+fn extend_resident(bench: &Bench) -> Result<Report> {
     let (fft, [on_host, trace]) =
         (CircleFft::new(1 << TRACE_BITS)?, traces(bench, Layout::ColumnMajor)?);
     let extension = fft.extend(&trace, 2)?;
     check("gpu-field", &extension.to_vec()?, &fft.extend(&on_host, 2)?.to_vec()?)?;
     let seconds = bench.seconds(&bench.device, || fft.extend(&trace, 2))?;
     let rows = |matrix: &Matrix<Mersenne31>| matrix.to_layout(Layout::RowMajor)?.to_vec();
-    let peer = Program::Rust { name: "p3-circle" }.time(
-        &[&"circle-extend", &TRACE_BITS, &TRACE_WIDTH],
-        &[cast_slice(&rows(&trace)?)],
-        cast_slice(&rows(&extension)?),
-    )?;
+    let peer = plonky3_extension(&rows(&trace)?, &rows(&extension)?)?;
     Ok(Report { unit: Unit::Time, cost: seconds, peers: vec![peer] })
+}
+
+/// Both sides take rows in the host's memory, and give them in new memory there.
+fn extend_host_to_host(bench: &Bench) -> Result<Report> {
+    let (fft, cells) = (CircleFft::new(1 << TRACE_BITS)?, random(TRACE_WIDTH << TRACE_BITS, 1));
+    let run = |()| {
+        let trace = bench.device.upload_matrix(&cells, TRACE_WIDTH, Layout::RowMajor)?;
+        fft.extend(&trace, 2)?.to_vec()
+    };
+    let peer = plonky3_extension(&cells, &run(())?)?;
+    Ok(Report { unit: Unit::Time, cost: timing::call_seconds(|| (), run)?, peers: vec![peer] })
+}
+
+fn plonky3_extension(rows: &[Mersenne31], expected: &[Mersenne31]) -> Result<Peer> {
+    Program::Rust { name: "p3-circle" }.time(
+        &[&"circle-extend", &TRACE_BITS, &TRACE_WIDTH],
+        &[cast_slice(rows)],
+        cast_slice(expected),
+    )
 }
 
 fn combine(bench: &Bench, layout: Layout) -> Result<Report> {

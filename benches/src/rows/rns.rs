@@ -21,7 +21,7 @@ pub fn rows() -> Vec<Row> {
             Product::new()?.host_to_host(&bench.device)
         }),
         Row::new("rns/product/2^19/resident", |bench| Product::new()?.resident(&bench.device)),
-        Row::new("rns/reconstruct/2^16", |bench| reconstruct(&bench.device, 1 << 16)),
+        Row::new("rns/reconstruct/2^16/host-to-host", |bench| reconstruct(&bench.device, 1 << 16)),
     ]
 }
 
@@ -85,13 +85,12 @@ impl Product {
     }
 }
 
-/// Both sides start from residues where they keep them: ours are on the device.
 fn reconstruct(device: &Device, len: usize) -> Result<Report> {
     let basis = basis()?;
     let (residues, bytes) =
         (random_residues(&basis, len, 1), basis.product().bits().div_ceil(8) as usize);
-    let column = device.upload_residues(&basis, &residues)?;
-    let integers = column.to_biguints()?;
+    let run = |()| device.upload_residues(&basis, &residues)?.to_biguints();
+    let integers = run(())?;
     let residue = |i: usize| u64::try_from(&integers[i / CHANNELS] % basis.moduli()[i % CHANNELS]);
     check(
         "gpu-field",
@@ -102,7 +101,7 @@ fn reconstruct(device: &Device, len: usize) -> Result<Report> {
     let expected: Vec<u8> = integers.iter().flat_map(padded).collect();
     Ok(Report {
         unit: Unit::Time,
-        cost: timing::call_seconds(|| (), |()| column.to_biguints())?,
+        cost: timing::call_seconds(|| (), run)?,
         peers: vec![ADELE_CPU.time(
             &[&"rns-reconstruct", &len, &bytes],
             &[cast_slice(&residues)],
