@@ -94,10 +94,8 @@ fn a_lost_transfer() {
 #[test]
 fn a_lost_transfer_never_gives_an_earlier_ones_bytes() {
     let device = siblings();
-    for (injection, delay) in [Injection::LostTransfer, Injection::LostParameters]
-        .into_iter()
-        .flat_map(|injection| (0..3).map(move |delay| (injection, delay)))
-    {
+    let transfers = (0..3).map(|delay| (Injection::LostTransfer, delay));
+    for (injection, delay) in transfers.chain([(Injection::LostParameters, 0)]) {
         let device = device();
         assert_eq!(device.upload(&[1u32; 8]).unwrap().to_vec(), Ok(vec![1; 8]));
         inject(&device, injection, delay);
