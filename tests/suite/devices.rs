@@ -337,8 +337,7 @@ fn a_loop_runs_to_the_limit_and_is_refused_past_it() {
         assert!(matches!(chain(&x, &y, rounds + 1, 2), Err(Error::Kernel { .. })));
     }
     for device in [&*WIDE, &*PORTABLE] {
-        // A thread takes four one-word elements, and its loops count together.
-        check::<BabyBear>(device, 1 << 13);
+        check::<BabyBear>(device, 1 << 15);
         check::<Bn254Fr>(device, 1 << 15);
     }
 }

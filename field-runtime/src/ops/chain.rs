@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
+use gpu_field_templates::arith::product_iterations;
 use gpu_field_templates::kernel::{WORKGROUP_SIZE, chain};
+use gpu_field_templates::limb::MAX_ITERATIONS;
 use gpu_field_templates::spec::Flavour;
 
 use super::FieldTest;
@@ -31,6 +33,11 @@ pub fn chain<F: FieldElement>(
 ) -> Result<Column<F>> {
     let shader = Chain { field: F::description(), products_per_round };
     let products = u64::from(rounds) * u64::from(products_per_round);
+    let iterations = u64::from(rounds) + products * product_iterations(shader.field.spec()) as u64;
+    if iterations > MAX_ITERATIONS {
+        let reason = format!("a thread would loop {iterations} times, and may {MAX_ITERATIONS}");
+        return Err(Error::Kernel { reason });
+    }
     x.storage.check_matches(&y.storage)?;
     let gpu = x.device().tested(&FieldTest::basic(&shader.field))?.ok_or(Error::NeedsGpu)?;
     let (results, mut script) = (x.storage.like()?, Script::new(gpu));
