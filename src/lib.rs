@@ -20,6 +20,7 @@
 //! the common ones. A [`Device`] is a GPU or the CPU back end, and a [`Column`] or a [`Matrix`] holds
 //! elements on it. [`Ntt`] and [`CircleFft`] transform them,
 //! [`Device::map`] fuses your own arithmetic on them, and [`Device::call`] runs your WGSL.
+//! [`compute`] runs whole kernels of yours. A [`DynField`] is a prime that is known only at run time.
 //! An [`RnsColumn`] holds exact integers, and an [`Executor`] picks the device for each job.
 //!
 //! wgpu is behind the default feature `gpu`. Without it there are still the host types, their WGSL
@@ -30,7 +31,7 @@ pub mod fields;
 
 #[doc(hidden)]
 pub use gpu_field_macros::checked_wgsl as __checked_wgsl;
-pub use gpu_field_macros::{gpu_extension, gpu_field};
+pub use gpu_field_macros::{Element, gpu_extension, gpu_field};
 #[doc(hidden)]
 pub use gpu_field_runtime::__private;
 /// From num-bigint 0.5.
@@ -38,21 +39,37 @@ pub use gpu_field_runtime::__private;
 pub use gpu_field_runtime::{BigInt, BigUint};
 #[doc(inline)]
 pub use gpu_field_runtime::{
-    Call, CircleFft, Column, Columns, Device, DeviceBuilder, DeviceInfo, Element, Error, Executor,
-    Expr, ExtensionField, Field, FieldElement, Fuse, Input, Layout, LinearDivision, Matrix,
-    MemoryUse, Ntt, Order, Outputs, PrimeField, Result, Results, RnsBasis, RnsColumn, Row,
-    RunCounts, Scalar, Value, Wgsl, groth16,
+    Call, Column, Columns, Device, DeviceBuilder, DeviceInfo, DynColumn, DynField, Element, Error,
+    Executor, Expr, ExtensionField, Field, FieldElement, Fuse, Input, Layout, LinearDivision,
+    Matrix, MemoryUse, Order, Outputs, PrimeField, Result, Results, RnsBasis, RnsColumn, Row,
+    RunCounts, Scalar, Value, Wgsl,
 };
-
-#[cfg(feature = "arkworks")]
 #[doc(inline)]
-pub use gpu_field_runtime::interop::arkworks;
+pub use gpu_field_transforms::{CircleFft, DynNtt, Ntt, groth16};
+
 #[cfg(feature = "ff")]
 #[doc(inline)]
 pub use gpu_field_runtime::interop::ff::LongRepr;
+#[cfg(feature = "arkworks")]
+#[doc(inline)]
+pub use gpu_field_transforms::arkworks;
 #[cfg(feature = "plonky3")]
 #[doc(inline)]
-pub use gpu_field_runtime::interop::plonky3;
+pub use gpu_field_transforms::plonky3;
+
+/// Kernels of your own, with their own bindings, workgroup memory, atomics and grids.
+///
+/// [`Device::shader`] makes one, [`Column::parts`] gives it a column's buffers, and [`Device::recorder`] queues its
+/// dispatches. The manual's page on kernels has a whole example.
+pub mod compute {
+    #[doc(inline)]
+    pub use gpu_field_compute::{
+        Buffer, BufferRange, Card, Checks, Dispatch, EntryPoint, Error, Gpu, Grid, Kernel, Key,
+        Limits, Member, NewPipelines, Origin, Parameters, Recorder, Result, Waiting, parameters,
+    };
+    #[doc(inline)]
+    pub use gpu_field_runtime::{Part, Shader};
+}
 
 /// Sharing a device and buffers with your own wgpu code.
 ///
@@ -94,9 +111,9 @@ macro_rules! wgsl {
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
-        BigInt, BigUint, CircleFft, Column, Device, Element, Executor, Expr, ExtensionField, Field,
-        FieldElement, Layout, Matrix, Ntt, Order, PrimeField, RnsBasis, RnsColumn, Value, Wgsl,
-        gpu_extension, gpu_field, groth16, wgsl,
+        BigInt, BigUint, CircleFft, Column, Device, DynColumn, DynField, DynNtt, Element, Executor,
+        Expr, ExtensionField, Field, FieldElement, Layout, Matrix, Ntt, Order, PrimeField,
+        RnsBasis, RnsColumn, Value, Wgsl, gpu_extension, gpu_field, groth16, wgsl,
     };
     // The methods stay in scope where another library's trait shadows one of the names.
     pub use crate::{ExtensionField as _, Field as _, PrimeField as _};

@@ -16,6 +16,8 @@ struct Transforms;
 struct Expressions;
 #[doc = include_str!("../docs/wgsl.md")]
 struct Wgsl;
+#[doc = include_str!("../docs/kernels.md")]
+struct Kernels;
 #[doc = include_str!("../docs/rns.md")]
 struct Rns;
 #[doc = include_str!("../docs/executor.md")]

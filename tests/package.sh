@@ -11,7 +11,7 @@ git clone -q "$checkout" "$work/clone"
 cd "$work/clone"
 cargo --version
 
-crates=(gpu-field-templates gpu-field-macros gpu-field-runtime gpu-field gpu-field-wgsl)
+crates=(gpu-field-compute gpu-field-templates gpu-field-macros gpu-field-runtime gpu-field-transforms gpu-field gpu-field-wgsl)
 # The builds below verify the packages.
 cargo package --locked --no-verify "${crates[@]/#/--package=}"
 patches=$'[patch.crates-io]\n'
@@ -23,6 +23,8 @@ for crate in "${crates[@]}"; do
     done
     patches+="$crate.path = \"$work/packages/$crate\""$'\n'
 done
+
+cargo run -q --locked --manifest-path examples/counting-sort/Cargo.toml
 
 # user NAME DEVICE CARGO_ADD_ARGUMENT...: makes a new project that multiplies on that device, and runs it.
 user() {

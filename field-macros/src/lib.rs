@@ -1,5 +1,6 @@
 //! The macros of gpu-field. Use them through the `gpu-field` crate.
 
+mod element;
 mod extension;
 mod item;
 mod options;
@@ -67,6 +68,31 @@ pub fn gpu_field(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn gpu_extension(options: TokenStream, item: TokenStream) -> TokenStream {
     declare::<extension::Extension>(options, item)
+}
+
+/// Lets a column hold a struct whose members are elements, and a WGSL struct with the same members stand for it.
+///
+/// It needs `#[repr(C)]` and `Copy`, and may have no padding. Where gpu-field was renamed, add
+/// `#[element(crate = path)]`.
+///
+/// ```
+/// use gpu_field::fields::Bn254Fq;
+/// use gpu_field::prelude::*;
+///
+/// #[derive(Clone, Copy, Debug, PartialEq, Element)]
+/// #[repr(C)]
+/// struct Point {
+///     x: Bn254Fq,
+///     y: Bn254Fq,
+/// }
+///
+/// let points = [Point { x: 1.into(), y: 2.into() }];
+/// assert_eq!(Device::new()?.upload(&points)?.to_vec()?, points);
+/// # Ok::<(), gpu_field::Error>(())
+/// ```
+#[proc_macro_derive(Element, attributes(element))]
+pub fn derive_element(item: TokenStream) -> TokenStream {
+    syn::parse(item).and_then(element::expand).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 /// What `gpu_field::wgsl!` expands to, with its `$crate` as the first token.

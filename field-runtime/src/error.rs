@@ -1,6 +1,9 @@
 //! The one error type.
 
 use std::fmt;
+use std::sync::Arc;
+
+use gpu_field_compute as compute;
 
 /// The result of every fallible call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -26,7 +29,15 @@ pub enum Error {
     #[error("`{field}` cannot go on a device: {reason}")]
     #[non_exhaustive]
     UnsupportedField { field: &'static str, reason: String },
-    #[error("the caller's buffer cannot be used: {reason}")]
+    #[error("{reason}")]
+    #[non_exhaustive]
+    BadModulus { reason: String },
+
+    #[error("the operands' fields differ: one has the modulus {left}, and the other {right}")]
+    #[non_exhaustive]
+    FieldMismatch { left: crate::BigUint, right: crate::BigUint },
+
+    #[error("a buffer cannot be used: {reason}")]
     #[non_exhaustive]
     BadBuffer { reason: String },
     #[error("the lengths differ: expected {expected}, found {found}; {rule}")]
@@ -45,7 +56,6 @@ pub enum Error {
     #[error(
         "{what} of {bytes} bytes does not fit a binding, which holds {binding_bytes} bytes on this device"
     )]
-    #[non_exhaustive]
     ExceedsBinding { what: &'static str, bytes: u64, binding_bytes: u64 },
     #[error("{option} is {bytes} bytes; it must be at least {min_bytes}")]
     #[non_exhaustive]
@@ -70,7 +80,6 @@ pub enum Error {
     #[non_exhaustive]
     CoordinateCount { expected: usize, found: usize },
     #[error("{what} is empty")]
-    #[non_exhaustive]
     Empty { what: &'static str },
     #[error("{what} is {value}; it must be a power of two, from 1 up")]
     #[non_exhaustive]
@@ -78,21 +87,17 @@ pub enum Error {
     #[error(
         "a transform of 2^{bits} points is too large; the largest of its kind in this field has 2^{max_bits} (an NTT's size must divide p - 1, and Mersenne31 has `CircleFft` instead)"
     )]
-    #[non_exhaustive]
     TransformTooLarge { bits: u32, max_bits: u32 },
     #[error(
         "a negacyclic transform of n = {size} needs a root of unity of order 2n, so 2n must divide p - 1; the largest n in this field is {max_size}"
     )]
-    #[non_exhaustive]
     NegacyclicTooLarge { size: usize, max_size: u64 },
 
     #[error("a transform of {size} points is too small; the smallest of its kind has {min_size}")]
-    #[non_exhaustive]
     TransformTooSmall { size: usize, min_size: usize },
     #[error(
         "a circle FFT takes Mersenne31 and its extensions, and this data's modulus is {modulus}"
     )]
-    #[non_exhaustive]
     NotMersenne31 { modulus: crate::BigUint },
     #[error(
         "the data has {found} rows, and the transform takes {expected}; {}, or use a plan of the data's size (for `extend`, that of its input)",
@@ -102,17 +107,14 @@ pub enum Error {
             _ => "leave the rest alone with `ignore_padding`",
         }
     )]
-    #[non_exhaustive]
     HeightMismatch { expected: usize, found: usize },
 
     #[error(
         "`extend` takes a plain plan, and this one has {option}; write `from.extend_to(&evaluations, &to)`, where `from` describes the input and `to` the result"
     )]
-    #[non_exhaustive]
     AmbiguousExtension { option: &'static str },
 
     #[error("an extension cannot go from {from} points down to {to}")]
-    #[non_exhaustive]
     ShrinkingExtension { from: u64, to: u64 },
 
     #[error("a coset's shift is zero; it must be another element")]
@@ -126,12 +128,10 @@ pub enum Error {
     #[non_exhaustive]
     BadFieldRoot { root: crate::BigUint, two_adicity: u32 },
     #[error("{what} is not possible with {context}")]
-    #[non_exhaustive]
     Unsupported { what: &'static str, context: &'static str },
     #[error(
         "the generator {generator} to the power {size} is 1, so the quotient's divisor is zero on its coset"
     )]
-    #[non_exhaustive]
     VanishingCoset { generator: crate::BigUint, size: usize },
     #[error("there is no index {index} in data of {len} rows")]
     #[non_exhaustive]
@@ -217,6 +217,16 @@ pub enum Error {
     #[non_exhaustive]
     WgslIndex { function: String, place: String },
 
+    #[error(
+        "this data comes from {function}, which was to run {count} workgroups and has a bound of {max}"
+    )]
+    #[non_exhaustive]
+    TooManyWorkgroups { function: String, count: u32, max: u32 },
+
+    #[error("{message}")]
+    #[non_exhaustive]
+    Other { message: String },
+
     #[error("a browser cannot block; call `{twin}` instead")]
     #[non_exhaustive]
     WouldBlock { twin: &'static str },
@@ -280,7 +290,8 @@ impl Error {
     }
 
     /// log2 of `value`.
-    pub(crate) fn check_power_of_two(what: &'static str, value: usize) -> Result<u32> {
+    #[doc(hidden)]
+    pub fn check_power_of_two(what: &'static str, value: usize) -> Result<u32> {
         if value.is_power_of_two() {
             Ok(value.ilog2())
         } else {
@@ -292,11 +303,13 @@ impl Error {
         if index < len { Ok(()) } else { Err(Self::IndexOutOfRange { index, len }) }
     }
 
-    pub(crate) fn check_len(expected: usize, found: usize, rule: &'static str) -> Result<()> {
+    #[doc(hidden)]
+    pub fn check_len(expected: usize, found: usize, rule: &'static str) -> Result<()> {
         if expected == found { Ok(()) } else { Err(Self::LengthMismatch { expected, found, rule }) }
     }
 
-    pub(crate) fn check_same_len(first: usize, other: usize) -> Result<()> {
+    #[doc(hidden)]
+    pub fn check_same_len(first: usize, other: usize) -> Result<()> {
         Self::check_len(first, other, "every operand must be as long as the first")
     }
 }
@@ -312,5 +325,42 @@ impl From<gpu_field_templates::limb::Error> for Error {
 impl From<gpu_field_templates::user::WgslError> for Error {
     fn from(error: gpu_field_templates::user::WgslError) -> Self {
         Self::Wgsl { report: error.to_string() }
+    }
+}
+
+impl From<compute::Error> for Error {
+    fn from(error: compute::Error) -> Self {
+        macro_rules! by_name {
+            ($($variant:ident { $($member:ident),* })*) => {
+                match error {
+                    $(compute::Error::$variant { $($member),* } => Self::$variant { $($member),* },)*
+                    compute::Error::Other(other) => {
+                        other.downcast_ref().cloned().unwrap_or_else(|| Self::Other { message: other.to_string() })
+                    }
+                }
+            };
+        }
+        by_name! {
+            NoAdapter { reason }
+            UnknownAdapter { wanted, available }
+            AdapterLimit { adapter, limit, found, required }
+            MemoryLimit { requested, in_use, reserved, limit }
+            OutOfMemory { requested }
+            Kernel { reason }
+            Wgsl { report }
+            BadBuffer { reason }
+            WgslIndex { function, place }
+            LoopCutShort { function }
+            TooManyWorkgroups { function, count, max }
+            WouldBlock { twin }
+            DeviceLost { reason }
+        }
+    }
+}
+
+/// It comes back as it was.
+impl From<Error> for compute::Error {
+    fn from(error: Error) -> Self {
+        Self::Other(Arc::new(error))
     }
 }

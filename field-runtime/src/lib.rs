@@ -1,9 +1,9 @@
 //! Host arithmetic, devices and columns for gpu-field.
 //!
-//! This crate is a part of gpu-field and makes no promise of a stable API: use `gpu-field`.
+//! Programs use these through `gpu-field`. A crate that adds an algorithm also needs [`algorithm`].
 //!
-//! Each module uses only `error` and those before it: `field`, `gpu`, `device`, `data`, `ops`,
-//! `expr`, `user`, `transform`, `untyped`, `rns`, `executor`, `interop`.
+//! Each module uses only `error` and those before it: `field`, `kernel`, `device`, `data`, `ops`,
+//! `expr`, `user`, `rns`, `executor`, `interop`.
 
 #[cfg(target_endian = "big")]
 compile_error!("gpu-field copies elements to GPUs as they are, and so needs a little-endian host");
@@ -14,48 +14,61 @@ mod error;
 mod executor;
 mod expr;
 mod field;
-mod gpu;
 pub mod interop;
+mod kernel;
 mod ops;
 mod rns;
-mod transform;
-mod untyped;
 mod user;
 
-pub use data::{Column, Columns, Layout, Matrix, Order, Scalar, Value};
+pub use data::{Column, Columns, DynColumn, Layout, Matrix, Order, Part, Scalar, Value};
 pub use device::{Device, DeviceBuilder};
 pub use error::{Error, Result};
 pub use executor::{Executor, RunCounts};
 pub use expr::{Expr, Fuse, Input, Outputs, Row};
-pub use field::{Element, ExtensionField, Field, FieldElement, PrimeField};
-pub use gpu::{DeviceInfo, MemoryUse};
+pub use field::{DynField, Element, ExtensionField, Field, FieldElement, PrimeField};
+pub use gpu_field_compute::{DeviceInfo, MemoryUse};
 pub use num_bigint::{BigInt, BigUint};
 pub use ops::LinearDivision;
 pub use rns::{RnsBasis, RnsColumn};
-pub use transform::{CircleFft, Ntt, groth16};
-pub use user::{Call, Results, Wgsl};
+pub use user::{Call, Results, Shader, Wgsl};
+
+/// What an algorithm is written with: a [`Job`](algorithm::Job) has its GPU's and its CPU's version, and runs the
+/// right one on some [`Storage`](algorithm::Storage) with the device's checks. `gpu-field-transforms` is the model.
+///
+/// These may change in any release before 1.0.
+pub mod algorithm {
+    pub use crate::data::{
+        Block, Chunk, Job, Partition, Raw, Region, Shape, Shaped, Steps, Storage, overwrite,
+        per_binding, reversed,
+    };
+    pub use crate::data::{Sampler, Samples, spots};
+    pub use crate::device::{Judge, SelfTest};
+    pub use crate::field::plain::{from_stored, words as stored_words, zeros};
+    pub use crate::field::{Computable, Description, Integers, Reference, bits_of, power};
+    pub use crate::kernel::{FieldKernel, ForField, flavour, work};
+    pub use crate::ops::{
+        Exercise, FieldTest, MIN_TASK_LEN, Operands, invert_together, padded, reverse,
+    };
+}
 
 /// What generated code, tests and benchmarks need. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use bytemuck;
+    pub use gpu_field_compute::testing::*;
+    pub use gpu_field_compute::{DispatchTime, Safeguards};
     pub use gpu_field_templates::user::ElementType;
 
-    pub use crate::data::{Shape, Storage};
     pub use crate::device::hooks::*;
     pub use crate::field::{
-        Blueprint, Computable, CubeRoot, Description, Embedded, Literal, Parameters, Plain,
-        Residue, Verdict, binomial, divide,
+        Blueprint, Computable, CubeRoot, Description, Embedded, Irreducibility, Literal,
+        Parameters, Plain, Residue, binomial, divide,
     };
-    #[cfg(feature = "wgpu-interop")]
-    pub use crate::gpu::instance_descriptors;
-    pub use crate::gpu::{DispatchTime, Injection, Reach, Safeguards};
     #[cfg(any(feature = "ff", feature = "rand", feature = "serde"))]
     pub use crate::interop::reexports::*;
-    pub use crate::ops::chain;
-    pub use crate::transform::{Coset, Direction, Domain, Transform};
-    pub use crate::untyped::UntypedColumn;
+    pub use crate::ops::{Tiling, chain};
     pub use crate::{
-        __extension_field as extension_field, __ff_field as ff_field, __prime_field as prime_field,
+        __expression_operators as expression_operators, __extension_field as extension_field,
+        __ff_field as ff_field, __prime_field as prime_field,
     };
 }

@@ -4,7 +4,7 @@
 // The slice's rows, its first row and the number 2; then each buffer's first position and step;
 // then the constants.
 @group(0) @binding(0) var<uniform> gpu_field_parameters: array<vec4<u32>, PARAMETER_VECTORS>;
-@group(0) @binding(1) var<storage, read_write> gpu_field_verdict: atomic<u32>;
+@group(0) @binding(1) var<storage, read_write> gpu_field_fault_word: atomic<u32>;
 @group(0) @binding(SLICE_BINDING) var<uniform> gpu_field_first_workgroup: u32;
 BUFFERS
 var<private> gpu_field_fault: u32;
@@ -51,7 +51,7 @@ fn gpu_field_main(@builtin(global_invocation_id) gpu_field_id: vec3<u32>) {
 STATEMENTS
         let gpu_field_worst = select(LOOP_CUT_SHORT, gpu_field_fault, gpu_field_loops_still_run());
         if gpu_field_worst != 0u {
-            atomicMax(&gpu_field_verdict, gpu_field_worst);
+            atomicMax(&gpu_field_fault_word, gpu_field_worst);
         }
     }
 }

@@ -34,7 +34,7 @@ DISPATCH
 const is_weighted = IS_WEIGHTED;
 const threads = THREAD_COUNT;
 // The outputs of one thread, which share its loads of the weights.
-const reach = REACH;
+const thread_outputs = THREAD_OUTPUTS;
 // The terms that share a reduction.
 const burst = BURST_LEN;
 
@@ -62,25 +62,25 @@ fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) t
         let lanes = 1u << parameters.lane_bits;
         let places = threads >> parameters.lane_bits;
         let lane = (thread >> parameters.lane_shift) & (lanes - 1u);
-        let first_output = (tile.quotient * (reach * places)) + ((thread >> parameters.place_shift) & (places - 1u));
+        let first_output = (tile.quotient * (thread_outputs * places)) + ((thread >> parameters.place_shift) & (places - 1u));
 
-        var lines: array<u32, reach>;
-        for (var r = 0u; r < reach; r++) {
+        var lines: array<u32, thread_outputs>;
+        for (var r = 0u; r < thread_outputs; r++) {
             let output = min(first_output + (r * places), parameters.outputs - 1u);
             lines[r] = parameters.first_value + (output * parameters.output_step);
         }
         var no_value: Value;
         var no_weight: Stored;
-        var totals: array<Felt, reach>;
+        var totals: array<Felt, thread_outputs>;
         let stride = parameters.splits.x * (burst * lanes);
         for (var first = (tile.remainder * (burst * lanes)) + lane; first < parameters.terms; first += stride) {
-            var xs: array<array<Value, burst>, reach>;
+            var xs: array<array<Value, burst>, thread_outputs>;
             var ws: array<Stored, burst>;
             // A term past the end is loaded too, and then dropped: a branch would hold up the loads after it.
             for (var k = 0u; k < burst; k++) {
                 let is_past = (first + (k * lanes)) >= parameters.terms;
                 let term = min(first + (k * lanes), parameters.terms - 1u);
-                for (var r = 0u; r < reach; r++) {
+                for (var r = 0u; r < thread_outputs; r++) {
                     xs[r][k] = values[lines[r] + (term * parameters.term_step)];
                     if is_past && !is_weighted {
                         xs[r][k] = no_value;
@@ -93,11 +93,11 @@ fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) t
                     }
                 }
             }
-            for (var r = 0u; r < reach; r++) {
+            for (var r = 0u; r < thread_outputs; r++) {
                 totals[r] = accumulate(totals[r], OPERANDS);
             }
         }
-        for (var r = 0u; r < reach; r++) {
+        for (var r = 0u; r < thread_outputs; r++) {
             var total = sum_lanes(totals[r], thread, lane);
             let output = first_output + (r * places);
             if (lane == 0u) && (output < parameters.outputs) {

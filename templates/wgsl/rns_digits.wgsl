@@ -2,6 +2,12 @@
 // Garner's method: turns `count` lines of residues into the digits of the mixed radix that the moduli
 // form, lowest first. A channel's constant is the inverse of the product of the moduli before it.
 
+struct Parameters {
+    threads: u32,
+    count: u32,
+    channels: array<Channel, CHANNEL_COUNT>,
+}
+
 @group(0) @binding(1) var<storage, read_write> digits: array<Residue>;
 
 @compute @workgroup_size(WORKGROUP_SIZE)

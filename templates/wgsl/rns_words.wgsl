@@ -3,6 +3,15 @@
 // the words are multiplied by each modulus, and its digit is added. What that carries out of the
 // last word replaces the digit, for the next words to take in.
 
+struct Parameters {
+    threads: u32,
+    count: u32,
+    // Whether the words already have the higher digits.
+    is_continued: u32,
+    word_count: u32,
+    channels: array<Channel, CHANNEL_COUNT>,
+}
+
 @group(0) @binding(1) var<storage, read_write> words: array<Residue>;
 @group(0) @binding(2) var<storage, read_write> digits: array<Residue>;
 
@@ -10,9 +19,8 @@
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let item = thread_index(id);
     if item < parameters.threads {
-        // Whether the words already have the higher digits.
-        let is_continued = opaque(parameters.figures.x, id) == 1u;
-        let word_count = opaque(parameters.figures.y, id);
+        let is_continued = opaque(parameters.is_continued, id) == 1u;
+        let word_count = opaque(parameters.word_count, id);
         var zero: Residue;
         for (var i = 0u; i < word_count; i++) {
             var word = zero;

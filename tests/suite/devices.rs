@@ -3,13 +3,10 @@
 use std::process::Command;
 use std::task::{Context, Waker};
 
-use gpu_field::__private::{Description, UntypedColumn, chain};
+use gpu_field::__private::chain;
 use gpu_field::fields::{BabyBear, Bn254Fr, Goldilocks};
 use gpu_field::prelude::*;
 use gpu_field::{Error, Result};
-
-use gpu_field_templates::modulus::Roots;
-use gpu_field_templates::spec::{FieldSpec, StoredForm};
 
 use crate::support::{CPU, PORTABLE, WIDE, WIDE_SPLIT, all_devices, assert_same, random};
 
@@ -304,25 +301,6 @@ fn the_memory_limit_counts_live_columns_and_not_the_pool() {
             &words(all),
             "a full device",
         );
-    }
-}
-
-#[test]
-fn a_field_that_no_macro_saw_runs_in_another_stored_form() {
-    let p = BigUint::from(2_013_265_921u32);
-    let spec = FieldSpec::new(p.clone()).with_form(StoredForm::Montgomery64 { words: 1 }).unwrap();
-    let field = Description::new(spec, Roots::new(&p));
-    let stored = |x: BigUint| u64::try_from((x << 64u32) % &p).unwrap();
-    let xs: Vec<u64> = words(1001).into_iter().map(|x| stored(x.into())).collect();
-    let squares: Vec<u64> =
-        words(1001).into_iter().map(|x| stored(BigUint::from(x).pow(2))).collect();
-    for device in [&*WIDE, &*PORTABLE] {
-        let [input, mut output] = [(); 2]
-            .map(|()| UntypedColumn::upload(device, &field, bytemuck::cast_slice(&xs)).unwrap());
-        output.mul_assign(&input).unwrap();
-        let mut found = vec![0u64; xs.len()];
-        output.read_into(bytemuck::cast_slice_mut(&mut found)).unwrap();
-        assert_same(&found, &squares, format_args!("{device:?}"));
     }
 }
 

@@ -7,7 +7,9 @@ use gpu_field::Result;
 use gpu_field::fields::BabyBear;
 use gpu_field::prelude::*;
 
-use crate::support::{WIDE, assert_refused, counts, eager, random};
+use crate::support::{
+    CPU, LAYOUTS, PORTABLE, WIDE, WIDE_SPLIT, assert_refused, counts, eager, open, random,
+};
 
 /// Squares `len` elements, and returns whether each attempt was on a GPU.
 fn attempts(executor: &Executor, len: usize, before: impl Fn(&Device)) -> Vec<bool> {
@@ -105,4 +107,58 @@ fn a_job_that_calls_wgsl_goes_to_the_adapter_or_says_why_not() {
     lose(&device);
     assert!(matches!(executor.run(1, job), Err(gpu_field::Error::DeviceLost { .. })));
     assert_refused(Executor::new(Device::cpu()).run(1, job), "needs an adapter");
+}
+
+#[test]
+fn each_job_goes_to_an_idle_device() {
+    let devices = [(); 2].map(|()| open(Device::builder()));
+    let executor = Executor::with_devices(devices.clone()).threshold(0).allow_software(true);
+    let position = |device: &Device| devices.iter().position(|own| own == device);
+    let nested = executor.run(1, |outer| {
+        executor.run(1, |inner| Ok([outer, inner, &executor.device_for(1)?].map(position)))
+    });
+    assert_eq!(nested, Ok([Some(0), Some(1), Some(0)]));
+
+    let barrier = std::sync::Barrier::new(2);
+    let job = || executor.run(1, |device| Ok((barrier.wait(), position(device)).1)).unwrap();
+    let mut taken = std::thread::scope(|scope| {
+        [scope.spawn(job), scope.spawn(job)].map(|thread| thread.join().unwrap())
+    });
+    taken.sort();
+    assert_eq!(taken, [Some(0), Some(1)]);
+
+    lose(&devices[0]);
+    assert_eq!(executor.run(1, |device| Ok(position(device))), Ok(Some(1)));
+    assert_eq!(counts(&executor), [5, 0, 0]);
+    assert_eq!(attempts(&Executor::with_devices([]).threshold(0), 1, |_| {}), [false]);
+}
+
+#[test]
+fn data_moves_between_devices() {
+    let (xs, basis) = (random::<BabyBear>(3 * 20_001, 1), RnsBasis::for_bits(70).unwrap());
+    for (from, to) in [
+        (&*WIDE, &*WIDE_SPLIT),
+        (&WIDE_SPLIT, &CPU),
+        (&CPU, &WIDE_SPLIT),
+        (&WIDE_SPLIT, &PORTABLE),
+        (&WIDE, &WIDE),
+    ] {
+        let column = from.upload(&xs).unwrap().to_device(to).unwrap();
+        assert!(column.device() == to && column.to_vec().unwrap() == xs);
+        assert_eq!(column.sum().unwrap().to_device(from).unwrap().read(), Ok(xs.iter().sum()));
+        for layout in LAYOUTS {
+            let [moved, direct] = [from, to]
+                .map(|device| device.upload_matrix(&xs, 3, layout).unwrap().to_device(to).unwrap());
+            assert!(moved.column(2).unwrap().to_vec() == direct.column(2).unwrap().to_vec());
+        }
+        let integers =
+            from.upload_rns(&basis, &[BigInt::from(-3).pow(41)]).unwrap().to_device(to).unwrap();
+        assert_eq!(integers.to_bigints(), Ok(vec![BigInt::from(-3).pow(41)]));
+        assert_refused(integers.square().unwrap().to_bigints(), "more bits");
+        let zeros = from.zeros::<BabyBear>(2).unwrap();
+        assert_refused(
+            zeros.div(&zeros).unwrap().to_device(to).and_then(|copy| copy.to_vec()),
+            "by zero",
+        );
+    }
 }

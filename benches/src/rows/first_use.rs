@@ -16,16 +16,19 @@ use crate::{Result, timing};
 
 /// Set in the child process that takes one sample.
 const CHILD_VARIABLE: &str = "GPU_FIELD_FIRST_USE";
-const UNTESTED: &str = "untested";
+/// A child's modes besides the default, by the names that their figures get.
+const FEWER_CHECKS: [(&str, Safeguards); 2] = [
+    ("no spot checks", Safeguards::WithoutSpotChecks),
+    ("no self-tests either", Safeguards::WithoutSelfTests),
+];
 const LEN: usize = 1 << 20;
 
 pub fn rows() -> Vec<Row> {
     vec![
-        row("first-ntt/babybear/2^20", transform::<BabyBear>),
-        row("first-ntt/bn254-fr/2^20", transform::<Bn254Fr>),
+        beside_untested("first-ntt/babybear/2^20", transform::<BabyBear>),
         beside_untested("first-use/mul/bn254-fr", product::<Bn254Fr>),
         beside_untested("first-use/ntt/bn254-fr/2^20", transform::<Bn254Fr>),
-        row("first-map/babybear/2000-operations", |device| expression(device, 2000)),
+        beside_untested("first-map/babybear/2000-operations", |device| expression(device, 2000)),
         row("first-map/babybear/20000-operations", |device| expression(device, 20_000)),
     ]
 }
@@ -36,19 +39,26 @@ fn row(name: &'static str, sample: Sample) -> Row {
     Row::new(name, move |bench| measure(bench, name, sample))
 }
 
-/// The peer is the same call on a device that runs no self-tests.
+/// The peers are the same call on devices that check less.
 fn beside_untested(name: &'static str, sample: Sample) -> Row {
     Row::new(name, move |bench| {
         let report = measure(bench, name, sample)?;
-        let cost = timing::median(3, || sample_in_child(name, UNTESTED))?;
-        Ok(Report { peers: vec![Peer::Measured { name: "no self-tests", cost }], ..report })
+        let peer = |&(mode, _): &(&'static str, _)| {
+            Ok(Peer::Measured {
+                name: mode,
+                cost: timing::median(3, || sample_in_child(name, mode))?,
+            })
+        };
+        Ok(Report { peers: FEWER_CHECKS.iter().map(peer).collect::<Result<_>>()?, ..report })
     })
 }
 
 fn measure(bench: &Bench, name: &str, sample: Sample) -> Result<Report> {
     if let Some(mode) = std::env::var_os(CHILD_VARIABLE) {
-        let safeguards =
-            if mode == UNTESTED { Safeguards::WithoutSelfTests } else { Safeguards::All };
+        let safeguards = FEWER_CHECKS
+            .iter()
+            .find(|(name, _)| mode == *name)
+            .map_or(Safeguards::All, |&(_, fewer)| fewer);
         println!("{}", sample(&with_safeguards(bench.builder.clone(), safeguards).gpu()?)?);
         std::process::exit(0);
     }

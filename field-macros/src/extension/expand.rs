@@ -34,6 +34,7 @@ pub(super) fn field(item: &Item, extension: &CheckedExtension, runtime: &Path) -
             }
         }
 
+        #runtime::__private::expression_operators!(#name);
         #runtime::__private::extension_field!(#name, #base, #degree);
     }
 }
@@ -73,15 +74,15 @@ pub(super) fn assertion(
             ),
         ),
     ];
-    let arms = refusals.map(|(verdict, option, message)| {
+    let arms = refusals.map(|(variant, option, message)| {
         let panic = panic_at(
             options.get(option).map(|value| value.tokens().clone()).unwrap_or_default(),
             &message,
         );
-        quote!(#runtime::__private::Verdict::#verdict => #panic)
+        quote!(#runtime::__private::Irreducibility::#variant => #panic)
     });
     quote! {
-        const _: () = match <#name as #runtime::__private::binomial::Binomial<#degree>>::VERDICT {
+        const _: () = match <#name as #runtime::__private::binomial::Binomial<#degree>>::IRREDUCIBILITY {
             #(#arms,)*
             _ => {}
         };

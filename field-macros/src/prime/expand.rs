@@ -78,6 +78,7 @@ pub(crate) fn field(item: &Item, field: &CheckedField, runtime: &Path) -> TokenS
 
         #cube_root
 
+        #runtime::__private::expression_operators!(#name);
         #runtime::__private::prime_field!(#name, #words_type, &[#(#digits),*]);
     }
 }

@@ -3,9 +3,10 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::Storage;
+use gpu_field_compute::Waiting;
+
+use super::{Shape, Storage};
 use crate::field::plain;
-use crate::gpu::Waiting;
 use crate::{Device, Element, Error, Result};
 
 /// Elements that live on a device. A column can be longer than any one of the device's buffers.
@@ -66,6 +67,20 @@ impl<T: Element> Column<T> {
     /// A copy on the same device.
     pub fn try_clone(&self) -> Result<Self> {
         self.storage.try_clone().map(Self::from_storage)
+    }
+
+    /// A copy on any device. To reach another it waits for the work that is queued, and passes through the host.
+    pub fn to_device(&self, device: &Device) -> Result<Self> {
+        let copy = self.storage.to_device(Shape::column(self.len()), device, Waiting::Blocking);
+        self.device().block("to_device_async", copy).map(Self::from_storage)
+    }
+
+    /// [`Column::to_device`] without blocking.
+    pub async fn to_device_async(&self, device: &Device) -> Result<Self> {
+        self.storage
+            .to_device(Shape::column(self.len()), device, Waiting::Async)
+            .await
+            .map(Self::from_storage)
     }
 
     /// Waits for the work that is queued, and copies the elements to the host.

@@ -1,72 +1,76 @@
-//! Copies of whole storage, on a GPU and on the host.
+//! Copies of whole storage, on its own device or to another.
 
-use std::borrow::Cow;
-
-use gpu_field_templates::kernel::WORKGROUP_SIZE;
+use gpu_field_compute::{Recorder, Waiting, parameters};
 use gpu_field_templates::kernel::movement::Movement;
-use gpu_field_templates::spec::Flavour;
-use rayon::prelude::*;
 
-use super::{Job, Storage};
-use crate::Result;
-use crate::gpu::{Buffer, Gpu, Script, Shader, Step};
+use super::{Job, Shape, Storage, record_movement, spots};
+use crate::field::plain;
+use crate::{Device, Result};
 
-/// What one thread of the host copies at a time.
-const STRIPE_BYTES: usize = 1 << 20;
+/// What passes through the host's memory at a time, between two GPUs.
+const PIECE_BYTES: usize = 128 << 20;
 
-impl Shader for Movement {
-    fn source(&self, _: Flavour) -> Result<Cow<'static, str>> {
-        Ok(self.module().into())
-    }
-
-    fn label(&self, _: &str) -> String {
-        format!("{self:?}")
-    }
-}
-
-/// A dispatch of threads that each move a unit of up to 16 bytes.
-pub(crate) fn movement_step<'a>(
-    parameters: Vec<u32>,
-    writes: Vec<&'a Buffer>,
-    reads: Vec<&'a Buffer>,
-    threads: u32,
-) -> Step<'a> {
-    Step {
-        parameters,
-        writes,
-        reads,
-        workgroups: threads.div_ceil(WORKGROUP_SIZE),
-        work: 64 * u64::from(threads),
+parameters! {
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    struct Parameters {
+        vectors: u32,
     }
 }
 
 impl Storage {
-    pub(crate) fn try_clone(&self) -> Result<Self> {
+    /// A copy on the same device.
+    pub fn try_clone(&self) -> Result<Self> {
         let mut clone = self.like()?;
         let job = Job {
             name: "try_clone",
             inputs: &[self],
-            plan: &|gpu, clone| on_gpu(gpu, self, &clone[0]),
+            record: &|recorder, clone| {
+                record(recorder, self, &clone[0]);
+                Ok(())
+            },
             host: &|source, clone| clone[0].copy_on_host(source[0]),
+            spot_check: Some(&|sampler, clone| {
+                sampler.moved(self, &clone[0], spots(self.len()).map(|index| [index, index]))
+            }),
         };
         job.run(&(), &mut clone).map(|()| clone)
+    }
+
+    /// A copy on any device, of storage that has this shape.
+    pub(crate) async fn to_device(
+        &self,
+        shape: Shape,
+        device: &Device,
+        waiting: Waiting,
+    ) -> Result<Self> {
+        if device == self.device() {
+            return self.try_clone();
+        }
+        let mut copy = shape.allocate(device, self.element_bytes())?;
+        match (self.device().as_gpu(), device.as_gpu()) {
+            (_, None) => self.read(copy.host_bytes_mut(), waiting).await?,
+            (None, Some(_)) => self.check_on_host().and_then(|()| copy.write(self.host_bytes()))?,
+            (Some(_), Some(gpu)) => {
+                let total = self.len() * self.element_bytes();
+                let mut piece = plain::zeros::<u32>(total.min(PIECE_BYTES) / 4)?;
+                for start in (0..total).step_by(PIECE_BYTES) {
+                    let bytes = start..total.min(start + PIECE_BYTES);
+                    let piece = &mut plain::bytes_mut(&mut piece)[..bytes.len()];
+                    self.device().read(&self.ranges_of(bytes.clone()), piece, waiting).await?;
+                    gpu.write(piece, &copy.ranges_of(bytes))?;
+                }
+            }
+        }
+        Ok(copy)
     }
 }
 
 /// Both have buffers of the same sizes.
-fn on_gpu(gpu: &Gpu, source: &Storage, target: &Storage) -> Result<()> {
-    let mut script = Script::new(gpu);
+fn record(recorder: &mut Recorder, source: &Storage, target: &Storage) {
     for (from, to) in source.chunks().iter().zip(target.chunks()) {
         let vectors = (from.len * source.element_bytes()).div_ceil(16) as u32;
-        script.push(
-            &Movement::Copy,
-            movement_step(vec![vectors], vec![&to.buffer], vec![&from.buffer], vectors),
-        )?;
+        record_movement(recorder, Movement::Copy, &Parameters { vectors }, vectors)
+            .bind("copy", &to.buffer)
+            .bind("original", &from.buffer);
     }
-    script.run()
-}
-
-pub(super) fn on_host(source: &[u8], target: &mut [u8]) {
-    let stripes = target.par_chunks_mut(STRIPE_BYTES).zip(source.par_chunks(STRIPE_BYTES));
-    stripes.for_each(|(target, source)| target.copy_from_slice(source));
 }

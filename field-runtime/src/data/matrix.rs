@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use super::shape::{Division, Shape};
+use gpu_field_compute::{Recorder, Waiting};
+
+use super::shape::{Partition, Shape};
 use super::{Column, Layout, Storage};
 use crate::field::plain;
 use crate::{Device, Element, Result};
@@ -26,14 +28,32 @@ pub struct Matrix<T> {
     pub(crate) shape: Shape,
 }
 
-/// What transforms need of a [`Column`] or a [`Matrix`].
+/// The storage behind typed data.
+#[derive(Debug)]
+pub struct Raw<S>(pub(crate) S);
+
+impl<S> Raw<S> {
+    /// The storage itself.
+    ///
+    /// # Safety
+    /// Only mutable storage is written, it keeps its buffers, and each field element in it is left below its modulus.
+    #[expect(unsafe_code, reason = "storage has no type to keep its elements reduced")]
+    pub unsafe fn storage(self) -> S {
+        self.0
+    }
+}
+
+/// What algorithms need of a [`Column`], a [`Matrix`] or a [`DynColumn`](crate::DynColumn).
 pub trait Shaped: Sized {
     /// Its shape.
     fn shape(&self) -> Shape;
+
     /// Its elements.
-    fn storage(&self) -> &Storage;
+    fn raw(&self) -> Raw<&Storage>;
+
     /// Its elements.
-    fn storage_mut(&mut self) -> &mut Storage;
+    fn raw_mut(&mut self) -> Raw<&mut Storage>;
+
     /// Zeros on the same device, with the same width and layout.
     fn zeros_like(&self, height: usize) -> Result<Self>;
 }
@@ -44,7 +64,7 @@ pub trait Shaped: Sized {
     label = "a transform takes field elements on a device, as `upload` and `upload_matrix` give them",
     note = "an `RnsColumn` holds integers, and has no transform"
 )]
-pub trait Columns: Shaped {
+pub trait Columns: Shaped + Sealed {
     /// What it holds.
     type Element: Element;
 }
@@ -94,6 +114,21 @@ impl<T: Element> Matrix<T> {
         Ok(Self { elements: self.elements.try_clone()?, shape: self.shape })
     }
 
+    /// See [`Column::to_device`].
+    pub fn to_device(&self, device: &Device) -> Result<Self> {
+        self.device().block("to_device_async", self.copy_to(device, Waiting::Blocking))
+    }
+
+    /// [`Matrix::to_device`] without blocking.
+    pub async fn to_device_async(&self, device: &Device) -> Result<Self> {
+        self.copy_to(device, Waiting::Async).await
+    }
+
+    async fn copy_to(&self, device: &Device, waiting: Waiting) -> Result<Self> {
+        let storage = self.elements.storage.to_device(self.shape, device, waiting).await?;
+        Ok(Self { elements: Column::from_storage(storage), shape: self.shape })
+    }
+
     /// See [`Column::to_vec`].
     pub fn to_vec(&self) -> Result<Vec<T>> {
         self.elements.to_vec()
@@ -134,13 +169,15 @@ impl<T: Element> Column<T> {
 
     fn take_as(&mut self, shape: Shape) -> Result<Self> {
         let empty = Storage::new(self.device(), 0, size_of::<T>())?;
-        if let Some(gpu) = self.device().as_gpu() {
-            let lens = Division::new(gpu, shape, size_of::<T>())?.chunk_lens();
-            if !self.storage.chunks().iter().map(|chunk| chunk.len).eq(lens) {
-                let copy = shape.allocate(self.device(), size_of::<T>())?;
-                gpu.copy(&self.storage.spans(), &copy.spans())?;
-                self.storage = copy;
-            }
+        if let Some(gpu) = self.device().as_gpu()
+            && Partition::of(gpu.limits(), &self.storage, shape).is_err()
+        {
+            let (copy, mut recorder) =
+                (shape.allocate(self.device(), size_of::<T>())?, Recorder::new(gpu));
+            recorder.copy(&self.storage.ranges(), &copy.ranges());
+            recorder.submit()?;
+            drop(recorder);
+            self.storage = copy;
         }
         Ok(Self::from_storage(std::mem::replace(&mut self.storage, empty)))
     }
@@ -151,12 +188,12 @@ impl<T: Element> Shaped for Column<T> {
         Shape::column(self.len())
     }
 
-    fn storage(&self) -> &Storage {
-        &self.storage
+    fn raw(&self) -> Raw<&Storage> {
+        Raw(&self.storage)
     }
 
-    fn storage_mut(&mut self) -> &mut Storage {
-        &mut self.storage
+    fn raw_mut(&mut self) -> Raw<&mut Storage> {
+        Raw(&mut self.storage)
     }
 
     fn zeros_like(&self, height: usize) -> Result<Self> {
@@ -169,12 +206,12 @@ impl<T: Element> Shaped for Matrix<T> {
         self.shape
     }
 
-    fn storage(&self) -> &Storage {
-        &self.elements.storage
+    fn raw(&self) -> Raw<&Storage> {
+        Raw(&self.elements.storage)
     }
 
-    fn storage_mut(&mut self) -> &mut Storage {
-        &mut self.elements.storage
+    fn raw_mut(&mut self) -> Raw<&mut Storage> {
+        Raw(&mut self.elements.storage)
     }
 
     fn zeros_like(&self, height: usize) -> Result<Self> {
@@ -201,3 +238,9 @@ impl<T: Element> fmt::Debug for Matrix<T> {
         write!(f, "Matrix({} on {})", self.shape, self.device().info())
     }
 }
+
+/// Keeps other crates from passing one type's storage off as another's.
+pub trait Sealed {}
+
+impl<T> Sealed for Column<T> {}
+impl<T> Sealed for Matrix<T> {}

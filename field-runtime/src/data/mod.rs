@@ -1,23 +1,29 @@
-//! Data on a device: untyped storage, and the typed handles on it.
+//! Data on a device: untyped storage, the handles on it, and the jobs that write it.
 
 mod column;
 mod copy;
+mod dynamic;
 mod job;
 mod matrix;
+mod movement;
 mod order;
+mod overwrite;
+mod parts;
+mod sampler;
 mod shape;
 mod storage;
 mod value;
 
 pub use column::Column;
-pub(crate) use copy::movement_step;
-pub(crate) use job::Job;
-pub use matrix::{Columns, Matrix};
-pub use order::Order;
-pub(crate) use order::reversed;
-pub(crate) use shape::{Block, Division, Region};
-pub use shape::{Layout, Shape};
-pub use storage::Storage;
-pub(crate) use storage::{Chunk, per_binding};
-pub(crate) use value::Operand;
+pub use dynamic::DynColumn;
+pub use job::Job;
+pub use matrix::{Columns, Matrix, Raw, Shaped};
+pub(crate) use movement::{record_movement, record_workgroups};
+pub use order::{Order, reversed};
+pub use overwrite::overwrite;
+pub use parts::Part;
+pub use sampler::{Sampler, Samples, spots};
+pub use shape::{Block, Layout, Partition, Region, Shape, Steps};
+pub use storage::{Chunk, Storage, per_binding};
+pub(crate) use value::{Operand, write_constant};
 pub use value::{Scalar, Value};

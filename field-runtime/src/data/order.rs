@@ -13,6 +13,6 @@ pub enum Order {
 }
 
 /// The low `bits` bits of `index` in reverse.
-pub(crate) fn reversed(index: usize, bits: u32) -> usize {
+pub fn reversed(index: usize, bits: u32) -> usize {
     index.reverse_bits().unbounded_shr(usize::BITS - bits)
 }

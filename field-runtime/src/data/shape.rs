@@ -3,9 +3,10 @@
 use std::fmt;
 use std::ops::Range;
 
+use gpu_field_compute::{Buffer, Limits};
+
 use super::Storage;
 use super::storage::per_binding;
-use crate::gpu::{Buffer, Gpu};
 use crate::{Device, Error, Result};
 
 /// The order of a matrix's elements in memory.
@@ -30,43 +31,52 @@ pub struct Shape {
 }
 
 /// The distances between neighbouring elements in memory.
-#[derive(Clone, Copy)]
-pub(crate) struct Steps {
+#[derive(Clone, Copy, Debug)]
+pub struct Steps {
+    /// From one row to the next.
     pub row: usize,
+    /// From one column to the next.
     pub column: usize,
 }
 
 impl Shape {
-    pub(crate) fn column(height: usize) -> Self {
+    /// That of a column.
+    pub fn column(height: usize) -> Self {
         Self { height, width: 1, layout: Layout::ColumnMajor }
     }
 
     /// The shape of `len` elements in rows of `width`.
-    pub(crate) fn of(len: usize, width: usize, layout: Layout) -> Result<Self> {
+    pub fn of(len: usize, width: usize, layout: Layout) -> Result<Self> {
         if width == 0 || !len.is_multiple_of(width) {
             return Err(Error::BadWidth { width, len });
         }
         Ok(Self { height: len / width, width, layout })
     }
 
-    pub(crate) fn steps(self) -> Steps {
+    /// The distances between its elements.
+    pub fn steps(self) -> Steps {
         match self.layout {
             Layout::RowMajor => Steps { row: self.width, column: 1 },
             Layout::ColumnMajor => Steps { row: 1, column: self.height },
         }
     }
 
+    /// The position in memory of the element in this row and column.
+    pub fn index(self, row: usize, column: usize) -> usize {
+        row * self.steps().row + column * self.steps().column
+    }
+
     /// The runs of memory that each hold whole columns from top to bottom: one for each column,
     /// or one for them all.
-    pub(crate) fn strips(self) -> usize {
+    pub fn strips(self) -> usize {
         self.width / self.steps().row
     }
 
     /// Storage for this shape, with unspecified values.
-    pub(crate) fn allocate(self, device: &Device, element_bytes: usize) -> Result<Storage> {
+    pub fn allocate(self, device: &Device, element_bytes: usize) -> Result<Storage> {
         let len = self.height.saturating_mul(self.width);
         Storage::chunked(device, len, element_bytes, |gpu| {
-            Ok(Division::new(gpu, self, element_bytes)?.chunk_lens())
+            Ok(Partition::new(gpu.limits(), self, element_bytes)?.lens().collect())
         })
     }
 }
@@ -78,13 +88,16 @@ impl fmt::Display for Shape {
 }
 
 /// Rows and columns of a matrix.
-#[derive(Clone)]
-pub(crate) struct Region {
+#[derive(Clone, Debug)]
+pub struct Region {
+    /// The rows.
     pub rows: Range<usize>,
+    /// The columns.
     pub columns: Range<usize>,
 }
 
 impl Region {
+    /// What both have.
     pub fn overlap(&self, other: &Self) -> Self {
         let overlap = |a: &Range<usize>, b: &Range<usize>| a.start.max(b.start)..a.end.min(b.end);
         Self {
@@ -95,8 +108,10 @@ impl Region {
 }
 
 /// The part of a matrix that one buffer holds.
-pub(crate) struct Block<'a> {
+pub struct Block<'a> {
+    /// The buffer.
     pub buffer: &'a Buffer,
+    /// Its rows and columns.
     pub region: Region,
     /// The block as a matrix of its own.
     pub shape: Shape,
@@ -113,35 +128,50 @@ impl Block<'_> {
 /// Cuts a matrix into equal blocks, but for the last in each direction. A block holds whole rows,
 /// or whole columns, or a part of one column. If it has fewer rows than the matrix, their count
 /// is a power of two.
-#[derive(Clone, Copy)]
-pub(crate) struct Division {
+#[derive(Clone, Copy, Debug)]
+pub struct Partition {
     shape: Shape,
+    /// The rows in a block.
     pub rows: usize,
+    /// Its columns.
     pub columns: usize,
 }
 
-impl Division {
-    pub fn new(gpu: &Gpu, shape: Shape, element_bytes: usize) -> Result<Self> {
-        let capacity = per_binding(gpu, "an element", element_bytes)?;
+impl Partition {
+    /// The partition of a matrix within these limits.
+    pub fn new(limits: &Limits, shape: Shape, element_bytes: usize) -> Result<Self> {
+        let capacity = per_binding(limits, "an element", element_bytes)?;
         let height = shape.height.max(1);
         let (rows, columns) = match shape.layout {
             Layout::RowMajor if height.saturating_mul(shape.width) <= capacity => {
                 (height, shape.width)
             }
-            Layout::RowMajor => {
-                (per_binding(gpu, "a row", shape.width.saturating_mul(element_bytes))?, shape.width)
-            }
+            Layout::RowMajor => (
+                per_binding(limits, "a row", shape.width.saturating_mul(element_bytes))?,
+                shape.width,
+            ),
             Layout::ColumnMajor => (height.min(capacity), (capacity / height).max(1)),
         };
         Ok(Self { shape, rows, columns })
     }
 
+    /// The partition that some storage on a GPU has. An error unless that is a matrix of this shape.
+    pub fn of(limits: &Limits, storage: &Storage, shape: Shape) -> Result<Self> {
+        let partition = Self::new(limits, shape, storage.element_bytes())?;
+        match partition.lens().eq(storage.chunks().iter().map(|chunk| chunk.len)) {
+            true => Ok(partition),
+            false => Err(Error::ShapeMismatch {
+                left: shape.to_string(),
+                right: format!("storage of {} elements", storage.len()),
+            }),
+        }
+    }
+
     /// The count of elements in each buffer, in order.
-    pub fn chunk_lens(self) -> Vec<usize> {
+    pub fn lens(self) -> impl Iterator<Item = usize> {
         let Shape { height, width, .. } = self.shape;
         self.regions(&Region { rows: 0..height, columns: 0..width })
             .map(|region| region.rows.len() * region.columns.len())
-            .collect()
     }
 
     /// The blocks that `wanted` touches, down each column of blocks in turn.

@@ -1,17 +1,25 @@
 //! Elements of some size, in the host's memory or in a list of buffers.
 
-use super::copy;
+use std::ops::Range;
+
+use gpu_field_compute::{Buffer, BufferRange, Gpu, Limits, Recorder, Waiting};
+use rayon::prelude::*;
 
 use crate::field::{Plain, plain};
-use crate::gpu::{Buffer, Gpu, Span, Waiting};
 use crate::{Device, Error, Result};
 
 /// More than any GPU holds. A larger request is a mistake, and is refused before any allocation.
 const MAX_BYTES: u64 = 1 << 40;
 
-/// A buffer that is small enough to bind, and the count of elements in it, which is never zero.
-pub(crate) struct Chunk {
+/// What one thread of the host copies at a time.
+const STRIPE_BYTES: usize = 1 << 20;
+
+/// One of a column's buffers.
+#[derive(Debug)]
+pub struct Chunk {
+    /// It is small enough to bind, and padded to a multiple of 16 bytes.
     pub buffer: Buffer,
+    /// The count of elements in it, which is never zero.
     pub len: usize,
 }
 
@@ -20,17 +28,22 @@ pub struct Storage {
     device: Device,
     len: usize,
     element_bytes: usize,
-    /// The elements on the CPU back end, in words that align any of them. Empty on a GPU.
-    memory: Vec<u64>,
-    /// The elements on a GPU, in order. Empty on the CPU back end.
-    chunks: Vec<Chunk>,
-    /// What a read gives on the CPU back end, if the elements come from a fault. A GPU's buffers keep their own.
-    pub(crate) fault: Option<Error>,
+    memory: Memory,
+}
+
+enum Memory {
+    Host {
+        /// They align any element.
+        words: Vec<u64>,
+        /// What a read gives, if the elements come from a fault. A GPU's buffers keep their own.
+        fault: Option<Error>,
+    },
+    Gpu(Vec<Chunk>),
 }
 
 /// The largest power-of-two count of items of this size that one binding holds.
-pub(crate) fn per_binding(gpu: &Gpu, what: &'static str, bytes: usize) -> Result<usize> {
-    let (bytes, binding_bytes) = (bytes as u64, gpu.limits().binding_bytes);
+pub fn per_binding(limits: &Limits, what: &'static str, bytes: usize) -> Result<usize> {
+    let (bytes, binding_bytes) = (bytes as u64, limits.binding_bytes);
     match (binding_bytes / bytes.max(1)).checked_ilog2() {
         Some(log) => Ok(1 << log),
         None => Err(Error::ExceedsBinding { what, bytes, binding_bytes }),
@@ -42,29 +55,35 @@ fn runs(total: usize, each: usize) -> impl Iterator<Item = usize> + Clone {
     (0..total).step_by(each).map(move |start| each.min(total - start))
 }
 
+fn copy_in_stripes(source: &[u8], target: &mut [u8]) {
+    let stripes = target.par_chunks_mut(STRIPE_BYTES).zip(source.par_chunks(STRIPE_BYTES));
+    stripes.for_each(|(target, source)| target.copy_from_slice(source));
+}
+
 impl Drop for Storage {
     fn drop(&mut self) {
-        self.device.count_host_memory(-(size_of_val(&self.memory[..]) as isize));
+        self.device.count_host_memory(-(size_of_val(self.host_words()) as isize));
     }
 }
 
 impl Storage {
-    /// `len` elements with unspecified values, in buffers of one power-of-two count but for the last.
-    pub(crate) fn new(device: &Device, len: usize, element_bytes: usize) -> Result<Self> {
+    /// `len` elements with unspecified values, in buffers of one power-of-two count but for the last. Their size is a
+    /// multiple of 4.
+    pub fn new(device: &Device, len: usize, element_bytes: usize) -> Result<Self> {
         Self::chunked(device, len, element_bytes, |gpu| {
-            Ok(runs(len, per_binding(gpu, "an element", element_bytes)?).collect())
+            Ok(runs(len, per_binding(gpu.limits(), "an element", element_bytes)?).collect())
         })
     }
 
     /// Storage of the same shape, with unspecified values.
-    pub(crate) fn like(&self) -> Result<Self> {
+    pub fn like(&self) -> Result<Self> {
         Self::chunked(&self.device, self.len, self.element_bytes, |_| {
-            Ok(self.chunks.iter().map(|chunk| chunk.len).collect())
+            Ok(self.chunks().iter().map(|chunk| chunk.len).collect())
         })
     }
 
     /// `len` elements with unspecified values. On a GPU, `chunk_lens` says how many each buffer holds.
-    pub(crate) fn chunked(
+    pub(super) fn chunked(
         device: &Device,
         len: usize,
         element_bytes: usize,
@@ -74,103 +93,68 @@ impl Storage {
         if bytes > MAX_BYTES {
             return Err(Error::TooLarge { len, element_bytes, max_bytes: MAX_BYTES });
         }
-        let mut storage = Self {
-            device: device.clone(),
-            len,
-            element_bytes,
-            memory: Vec::new(),
-            chunks: Vec::new(),
-            fault: None,
-        };
-        if let Some(gpu) = device.as_gpu() {
+        let memory = if let Some(gpu) = device.as_gpu() {
             gpu.check_room(bytes)?;
             let lens = chunk_lens(gpu)?;
             let sizes: Vec<u64> = lens.iter().map(|len| (len * element_bytes) as u64).collect();
-            storage.chunks = gpu
-                .allocate(&sizes)?
-                .into_iter()
-                .zip(lens)
-                .map(|(buffer, len)| Chunk { buffer, len })
-                .collect();
+            Memory::Gpu(
+                gpu.allocate_all(&sizes)?
+                    .into_iter()
+                    .zip(lens)
+                    .map(|(buffer, len)| Chunk { buffer, len })
+                    .collect(),
+            )
         } else {
-            storage.memory =
+            let words: Vec<u64> =
                 plain::zeros(usize::try_from(bytes.div_ceil(8)).unwrap_or(usize::MAX))?;
-            device.count_host_memory(size_of_val(&storage.memory[..]) as isize);
-        }
-        Ok(storage)
+            device.count_host_memory(size_of_val(&words[..]) as isize);
+            Memory::Host { words, fault: None }
+        };
+        Ok(Self { device: device.clone(), len, element_bytes, memory })
     }
 
     /// A copy of elements of this size, which is a multiple of 4.
-    pub(crate) fn upload(device: &Device, bytes: &[u8], element_bytes: usize) -> Result<Self> {
+    pub fn upload(device: &Device, bytes: &[u8], element_bytes: usize) -> Result<Self> {
         let mut storage = Self::new(device, bytes.len() / element_bytes, element_bytes)?;
-        storage.write(bytes)?;
-        Ok(storage)
+        storage.write(bytes).map(|()| storage)
     }
 
     pub(crate) fn write(&mut self, bytes: &[u8]) -> Result<()> {
         let _span = tracing::debug_span!("upload", bytes = bytes.len()).entered();
         self.check_holds(bytes)?;
         match self.device.as_gpu() {
-            Some(gpu) => gpu.write(bytes, &self.spans())?,
-            None => copy::on_host(bytes, self.host_bytes_mut()),
+            Some(gpu) => gpu.write(bytes, &self.ranges())?,
+            None => copy_in_stripes(bytes, self.host_bytes_mut()),
         }
         Ok(())
     }
 
     /// Zeroes new storage. The CPU back end's is zero already.
-    pub(crate) fn zeroed(self) -> Result<Self> {
+    pub fn zeroed(self) -> Result<Self> {
         if let Some(gpu) = self.device.as_gpu() {
-            self.chunks.iter().try_for_each(|chunk| gpu.clear(&chunk.buffer))?;
+            let mut recorder = Recorder::new(gpu);
+            self.chunks().iter().for_each(|chunk| recorder.clear(&chunk.buffer));
+            recorder.submit()?;
         }
         Ok(self)
     }
 
     /// Copies every element to the host.
-    pub(crate) async fn read(&self, bytes: &mut [u8], waiting: Waiting) -> Result<()> {
+    pub async fn read(&self, bytes: &mut [u8], waiting: Waiting) -> Result<()> {
         self.check_holds(bytes)?;
-        self.fault.clone().map_or(Ok(()), Err)?;
         let span = tracing::debug_span!("read", bytes = bytes.len());
-        match self.device.as_gpu() {
-            Some(_) => {
+        match self.memory {
+            Memory::Gpu(_) => {
                 tracing::Instrument::instrument(
-                    self.device.read(&self.spans(), bytes, waiting),
+                    self.device.read(&self.ranges(), bytes, waiting),
                     span,
                 )
-                .await?
+                .await
             }
-            None => span.in_scope(|| copy::on_host(self.host_bytes(), bytes)),
+            Memory::Host { .. } => self
+                .check_on_host()
+                .map(|()| span.in_scope(|| copy_in_stripes(self.host_bytes(), bytes))),
         }
-        Ok(())
-    }
-
-    /// Both are on the CPU back end, and of one size.
-    pub(crate) fn copy_on_host(&mut self, source: &Self) {
-        copy::on_host(source.host_bytes(), self.host_bytes_mut());
-    }
-
-    /// An error unless both are on one device and equally long.
-    pub(crate) fn check_matches(&self, other: &Self) -> Result<()> {
-        self.device.check_same(&other.device)?;
-        Error::check_same_len(self.len, other.len)
-    }
-
-    fn check_holds(&self, bytes: &[u8]) -> Result<()> {
-        let rule = "the slice must have as many bytes as the data";
-        Error::check_len(self.len * self.element_bytes, bytes.len(), rule)
-    }
-
-    /// Kernels run unchecked, so an untyped plan's elements must have its size.
-    pub(crate) fn check_element_bytes(&self, bytes: usize) -> Result<()> {
-        Error::check_len(
-            bytes,
-            self.element_bytes,
-            "an element must have its field's count of bytes",
-        )
-    }
-
-    /// The elements' words on the CPU back end.
-    pub(crate) fn host_words_mut(&mut self) -> &mut [u32] {
-        plain::view_mut(&mut self.memory, self.len * self.element_bytes / 4)
     }
 
     /// A copy on the CPU back end.
@@ -179,56 +163,138 @@ impl Storage {
         self.read(copy.host_bytes_mut(), waiting).await.map(|()| copy)
     }
 
-    /// The elements' bytes on the CPU back end.
-    pub(crate) fn host_bytes(&self) -> &[u8] {
-        &plain::bytes(&self.memory)[..self.len * self.element_bytes]
+    /// An error unless both are on one device and equally long.
+    pub fn check_matches(&self, other: &Self) -> Result<()> {
+        self.device.check_same(&other.device)?;
+        Error::check_same_len(self.len, other.len)
     }
 
-    /// The elements' bytes on the CPU back end.
-    pub(crate) fn host_bytes_mut(&mut self) -> &mut [u8] {
-        &mut plain::bytes_mut(&mut self.memory)[..self.len * self.element_bytes]
+    fn check_holds(&self, bytes: &[u8]) -> Result<()> {
+        Error::check_len(
+            self.len * self.element_bytes,
+            bytes.len(),
+            "the slice must have as many bytes as the data",
+        )
     }
 
-    pub(crate) fn device(&self) -> &Device {
+    /// The device that holds it.
+    pub fn device(&self) -> &Device {
         &self.device
     }
 
-    pub(crate) fn len(&self) -> usize {
+    /// The count of elements.
+    pub fn len(&self) -> usize {
         self.len
     }
 
-    pub(crate) fn element_bytes(&self) -> usize {
-        self.element_bytes
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
     }
 
-    pub(crate) fn chunks(&self) -> &[Chunk] {
-        &self.chunks
+    /// The size of each.
+    pub fn element_bytes(&self) -> usize {
+        self.element_bytes
+    }
+}
+
+/// On a GPU. The CPU back end has no buffers.
+impl Storage {
+    /// Its buffers, in order.
+    pub fn chunks(&self) -> &[Chunk] {
+        if let Memory::Gpu(chunks) = &self.memory { chunks } else { &[] }
     }
 
     /// The buffer that has this element of a column, and its position there.
-    pub(crate) fn locate(&self, index: usize) -> (&Buffer, u32) {
-        let each = self.chunks[0].len;
-        (&self.chunks[index / each].buffer, (index % each) as u32)
+    pub fn locate(&self, index: usize) -> (&Buffer, u32) {
+        let each = self.chunks()[0].len;
+        (&self.chunks()[index / each].buffer, (index % each) as u32)
     }
 
-    /// The elements on the CPU back end.
+    /// The bytes of all elements.
+    pub fn ranges(&self) -> Vec<BufferRange> {
+        self.ranges_of(0..self.len * self.element_bytes)
+    }
+
+    /// Some of those bytes.
+    pub fn ranges_of(&self, bytes: Range<usize>) -> Vec<BufferRange> {
+        let mut end = 0;
+        let part = |Chunk { buffer, len }: &Chunk| {
+            let start = end;
+            end += len * self.element_bytes;
+            let [from, to] =
+                [bytes.start, bytes.end].map(|byte| (byte.clamp(start, end) - start) as u64);
+            (from < to).then(|| buffer.range(from..to))
+        };
+        self.chunks().iter().filter_map(part).collect()
+    }
+}
+
+/// On the CPU back end. On a GPU, those that give elements panic.
+impl Storage {
+    /// The elements.
     pub(crate) fn host<T: Plain>(&self) -> &[T] {
-        plain::view(&self.memory, self.len)
+        plain::view(self.host_words(), self.len * self.element_bytes / size_of::<T>().max(1))
     }
 
-    /// The elements on the CPU back end.
+    /// The elements, or their coordinates or words.
     pub(crate) fn host_mut<T: Plain>(&mut self) -> &mut [T] {
-        plain::view_mut(&mut self.memory, self.len)
+        let len = self.len * self.element_bytes / size_of::<T>().max(1);
+        plain::view_mut(
+            if let Memory::Host { words, .. } = &mut self.memory { words } else { &mut [] },
+            len,
+        )
     }
 
-    pub(crate) fn spans(&self) -> Vec<Span<'_>> {
-        self.chunks
+    /// The elements, or their coordinates, to compute with.
+    ///
+    /// # Safety
+    /// The words of each field element in a `T` are below its modulus.
+    #[expect(unsafe_code, reason = "storage has no type to keep its elements reduced")]
+    pub unsafe fn elements_mut<T: Plain>(&mut self) -> &mut [T] {
+        self.host_mut()
+    }
+
+    /// Their bytes.
+    pub fn host_bytes(&self) -> &[u8] {
+        plain::bytes(self.host::<u32>())
+    }
+
+    /// Their bytes.
+    pub fn host_bytes_mut(&mut self) -> &mut [u8] {
+        plain::bytes_mut(self.host_mut::<u32>())
+    }
+
+    /// Both are of one size.
+    pub(crate) fn copy_on_host(&mut self, source: &Self) {
+        copy_in_stripes(source.host_bytes(), self.host_bytes_mut());
+    }
+
+    /// The index of an element. Both are equally long.
+    pub(crate) fn first_difference(&self, other: &Self) -> Option<usize> {
+        self.host_bytes()
             .iter()
-            .map(|chunk| Span {
-                buffer: &chunk.buffer,
-                offset: 0,
-                len: (chunk.len * self.element_bytes) as u64,
-            })
-            .collect()
+            .zip(other.host_bytes())
+            .position(|(x, y)| x != y)
+            .map(|byte| byte / self.element_bytes)
+    }
+
+    /// Makes reading it an error, unless it is one already.
+    pub fn spoil_on_host(&mut self, error: Error) {
+        if let Memory::Host { fault, .. } = &mut self.memory {
+            fault.get_or_insert(error);
+        }
+    }
+
+    pub(crate) fn check_on_host(&self) -> Result<()> {
+        if let Memory::Host { fault: Some(fault), .. } = &self.memory {
+            Err(fault.clone())
+        } else {
+            Ok(())
+        }
+    }
+
+    fn host_words(&self) -> &[u64] {
+        if let Memory::Host { words, .. } = &self.memory { words } else { &[] }
     }
 }

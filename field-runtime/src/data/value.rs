@@ -4,11 +4,11 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use gpu_field_compute::{Waiting, parameters};
 use gpu_field_templates::kernel::movement::Movement;
 
-use super::{Job, Storage};
+use super::{Job, Shape, Storage, record_workgroups};
 use crate::field::plain;
-use crate::gpu::{Gpu, Script, Step, Waiting};
 use crate::{Device, Element, FieldElement, Result};
 
 /// One element on a device, such as a column's sum. A clone is the same element.
@@ -55,6 +55,24 @@ impl<T: Element> Value<T> {
         self.fetch(Waiting::Async).await
     }
 
+    /// See [`Column::to_device`](crate::Column::to_device).
+    pub fn to_device(&self, device: &Device) -> Result<Self> {
+        self.device()
+            .block(
+                "to_device_async",
+                self.storage.to_device(Shape::column(1), device, Waiting::Blocking),
+            )
+            .map(Self::from_storage)
+    }
+
+    /// [`Value::to_device`] without blocking.
+    pub async fn to_device_async(&self, device: &Device) -> Result<Self> {
+        self.storage
+            .to_device(Shape::column(1), device, Waiting::Async)
+            .await
+            .map(Self::from_storage)
+    }
+
     async fn fetch(&self, waiting: Waiting) -> Result<T> {
         let mut element = [plain::zero()];
         self.storage.read(plain::bytes_mut(&mut element), waiting).await.map(|()| element[0])
@@ -65,24 +83,42 @@ impl<F: FieldElement> Value<F> {
     pub(crate) fn new(device: &Device, element: F) -> Result<Self> {
         F::__check()?;
         let mut storage = Storage::new(device, 1, size_of::<F>())?;
-        let job = Job {
-            name: "a constant",
-            inputs: &[],
-            plan: &|gpu, value| write_literal(gpu, plain::words(&element), &value[0]),
-            host: &|_, value| value[0].host_mut()[0] = F::__reduced(element),
-        };
-        job.run(&(), &mut storage).map(|()| Self::from_storage(storage))
+        write_constant(&mut storage, plain::words(&element)).map(|()| Self::from_storage(storage))
     }
 }
 
-fn write_literal(gpu: &Gpu, words: Vec<u32>, value: &Storage) -> Result<()> {
-    let (workgroups, writes) = (words.len().div_ceil(4) as u32, vec![value.locate(0).0]);
-    let mut script = Script::new(gpu);
-    script.push(
-        &Movement::Literal,
-        Step { parameters: words, writes, reads: Vec::new(), workgroups, work: 1 },
-    )?;
-    script.run()
+parameters! {
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    struct Literal {
+        vectors: Vec<u32>,
+    }
+}
+
+/// Gives one field element its stored words, without an upload's submission.
+pub(crate) fn write_constant(value: &mut Storage, words: Vec<u32>) -> Result<()> {
+    let literal = Literal { vectors: words };
+    let job = Job {
+        name: "a constant",
+        inputs: &[],
+        record: &|recorder, value| {
+            record_workgroups(
+                recorder,
+                Movement::Literal,
+                &literal,
+                literal.vectors.len().div_ceil(4) as u32,
+            )
+            .bind("copy", value[0].locate(0).0)
+            .work(1);
+            Ok(())
+        },
+        host: &|_, value| value[0].host_mut().copy_from_slice(&literal.vectors),
+        spot_check: Some(&|sampler, value| {
+            sampler.after.take(&value[0], 0);
+            let words = literal.vectors.clone();
+            Ok(Box::new(move |_, after| after == words))
+        }),
+    };
+    job.run(&(), value)
 }
 
 impl<T: Element> fmt::Debug for Value<T> {

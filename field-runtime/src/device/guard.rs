@@ -2,10 +2,10 @@
 
 use std::sync::{Mutex, OnceLock};
 
-use gpu_field_templates::spec::Flavour;
+use gpu_field_compute::{Cache, Gpu, Key, Options, Safeguards, Waiting, lock};
 
 use super::Device;
-use crate::gpu::{Cache, Gpu, Key, Options, Safeguards, Waiting, lock};
+use super::spot_checks::SpotChecks;
 use crate::{Error, Result};
 
 const MAX_OUTCOMES: usize = 4096;
@@ -15,11 +15,12 @@ pub(crate) const TEST_WAITING: Waiting =
     if cfg!(target_family = "wasm") { Waiting::Async } else { Waiting::Blocking };
 
 /// Known answers for some kernels. It is also the key of its outcome.
-pub(crate) trait SelfTest: Key {
+pub trait SelfTest: Key {
+    /// Whether there is anything to run.
     const HAS_ANSWERS: bool = true;
 
     /// Describes the first wrong answer, with its operands. The probe runs no self-tests of its own.
-    async fn mismatch(&self, probe: &Device) -> Result<Option<String>>;
+    fn mismatch(&self, probe: &Device) -> impl Future<Output = Result<Option<String>>>;
 }
 
 /// Kernels that only move elements have none.
@@ -35,26 +36,36 @@ impl SelfTest for () {
 type Deferred =
     std::rc::Rc<dyn Fn(&Guard) -> std::pin::Pin<Box<dyn Future<Output = Result<()>> + '_>>>;
 
-pub(super) struct Guard {
+/// What a builder collects.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Settings {
+    pub options: Options,
+    pub verify: bool,
+}
+
+pub(crate) struct Guard {
     best: Gpu,
     portable: Gpu,
     /// How the wide flavour failed.
     pub demotion: OnceLock<Error>,
-    outcomes: Mutex<Cache<Result<()>>>,
-    pub options: Options,
+    /// In the portable flavour, and in the wide one.
+    outcomes: [Mutex<Cache<Result<()>>>; 2],
+    pub spot_checks: SpotChecks,
+    pub settings: Settings,
     /// Where nothing can block, these run before the next read.
     #[cfg(target_family = "wasm")]
     deferred: Mutex<Vec<Deferred>>,
 }
 
 impl Guard {
-    pub fn new(best: Gpu, options: Options) -> Self {
+    pub fn new(best: Gpu, settings: Settings) -> Self {
         Self {
             portable: best.portable(),
             best,
             demotion: OnceLock::new(),
-            outcomes: Mutex::new(Cache::new(MAX_OUTCOMES, 0)),
-            options,
+            outcomes: [(); 2].map(|()| Mutex::new(Cache::new(MAX_OUTCOMES, 0))),
+            spot_checks: SpotChecks::default(),
+            settings,
             #[cfg(target_family = "wasm")]
             deferred: Mutex::default(),
         }
@@ -65,16 +76,31 @@ impl Guard {
         if self.demotion.get().is_some() { &self.portable } else { &self.best }
     }
 
+    /// An error if the device is lost, or has given a wrong result.
+    pub fn check(&self) -> Result<()> {
+        self.spot_checks.check()?;
+        Ok(self.best.check()?)
+    }
+
+    fn outcomes(&self, gpu: &Gpu) -> &Mutex<Cache<Result<()>>> {
+        &self.outcomes[usize::from(gpu.limits().has_u64)]
+    }
+
     /// A view that has passed `test`.
     pub fn tested<T: SelfTest>(&self, test: &T) -> Result<&Gpu> {
         let gpu = self.gpu();
-        gpu.check_ready()?;
-        if !T::HAS_ANSWERS || self.options.safeguards != Safeguards::All {
+        self.check()?;
+        if !T::HAS_ANSWERS
+            || matches!(
+                self.settings.options.safeguards,
+                Safeguards::WithoutSelfTests | Safeguards::None
+            )
+        {
             return Ok(gpu);
         }
-        let known = lock(&self.outcomes).get(test, gpu.limits().flavour);
+        let known = lock(self.outcomes(gpu)).get(test);
         match known.unwrap_or_else(|| self.start(gpu, test)) {
-            Err(error) if is_verdict(&error) && gpu.limits().flavour == Flavour::Wide => {
+            Err(error) if blames_kernels(&error) && gpu.limits().has_u64 => {
                 tracing::warn!(%error, "using the portable flavour from now on");
                 self.demotion.get_or_init(|| error);
                 self.tested(test)
@@ -84,8 +110,9 @@ impl Guard {
     }
 
     async fn run(&self, gpu: &Gpu, test: &impl SelfTest) -> Result<()> {
-        let options = Options { safeguards: Safeguards::WithoutSelfTests, ..Options::default() };
-        let probe = Device::with_gpu(gpu.probe(), options);
+        let mut settings = Settings::default();
+        settings.options.safeguards = Safeguards::WithoutSelfTests;
+        let probe = Device::with_gpu(gpu.probe(), settings);
         let mismatch = tracing::Instrument::instrument(
             test.mismatch(&probe),
             tracing::debug_span!("self_test"),
@@ -95,15 +122,15 @@ impl Guard {
                 Err(Error::SelfTest { adapter: gpu.info().in_full(), mismatch })
             })
         });
-        if outcome.as_ref().err().is_none_or(is_verdict) {
-            lock(&self.outcomes).insert(test, gpu.limits().flavour, outcome.clone(), 0);
+        if outcome.as_ref().err().is_none_or(blames_kernels) {
+            lock(self.outcomes(gpu)).insert(test, outcome.clone(), 0);
         }
         outcome
     }
 }
 
 /// Whether the kernels are at fault, and not the device's memory or its life.
-fn is_verdict(error: &Error) -> bool {
+fn blames_kernels(error: &Error) -> bool {
     matches!(error, Error::SelfTest { .. } | Error::Kernel { .. })
 }
 
@@ -113,7 +140,7 @@ impl Guard {
         pollster::block_on(self.run(gpu, test))
     }
 
-    pub async fn settle(&self) -> Result<()> {
+    pub async fn run_deferred(&self) -> Result<()> {
         Ok(())
     }
 }
@@ -122,7 +149,7 @@ impl Guard {
 #[cfg(target_family = "wasm")]
 impl Guard {
     fn start(&self, gpu: &Gpu, test: &impl SelfTest) -> Result<()> {
-        lock(&self.outcomes).insert(test, gpu.limits().flavour, Ok(()), 0);
+        lock(self.outcomes(gpu)).insert(test, Ok(()), 0);
         let test = test.clone();
         lock(&self.deferred).push(std::rc::Rc::new(move |guard: &Self| {
             let test = test.clone();
@@ -133,7 +160,7 @@ impl Guard {
 
     /// Runs the deferred self-tests. One that fails stays, since any data may depend on its kernels. One whose
     /// shader is refused goes, since that shader has made no data.
-    pub async fn settle(&self) -> Result<()> {
+    pub async fn run_deferred(&self) -> Result<()> {
         while let Some(test) = { lock(&self.deferred).first().cloned() } {
             let outcome = test(self).await;
             if matches!(outcome, Ok(()) | Err(Error::Kernel { .. })) {

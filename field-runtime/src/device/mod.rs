@@ -4,19 +4,22 @@ mod builder;
 mod guard;
 pub mod hooks;
 mod shared;
-mod trial;
+mod spot_checks;
 
 use std::any::{Any, TypeId};
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
 pub use builder::DeviceBuilder;
-use gpu_field_templates::spec::Flavour;
-use guard::Guard;
-pub(crate) use guard::{SelfTest, TEST_WAITING};
-pub(crate) use trial::Trial;
+use gpu_field_compute::{
+    self as compute, BufferRange, Cache, DeviceInfo, Gpu, Key, MemoryUse, Recorder, Waiting, lock,
+};
+pub use guard::SelfTest;
+use guard::Settings;
+pub(crate) use guard::{Guard, TEST_WAITING};
+pub use spot_checks::Judge;
+pub(crate) use spot_checks::SpotCheck;
 
-use crate::gpu::{self, Cache, DeviceInfo, Gpu, Key, MemoryUse, Options, Span, Waiting, lock};
 use crate::{Error, Result};
 
 /// Steers [`Device::new`].
@@ -114,7 +117,7 @@ impl Device {
 
     /// [`Device::adapters`] without blocking.
     pub async fn adapters_async() -> Result<Vec<DeviceInfo>> {
-        Ok(gpu::adapters().await)
+        Ok(compute::adapters().await)
     }
 
     /// What this device is.
@@ -148,16 +151,22 @@ impl Device {
         self.read(&[], &mut [], Waiting::Async).await
     }
 
-    /// The one way off a GPU. With no bytes it only waits.
+    /// Starts recording work of your own, which queues behind the operations so far. It needs an adapter.
+    pub fn recorder(&self) -> Result<Recorder<'_>> {
+        Ok(Recorder::new(self.tested(&())?.ok_or(Error::NeedsGpu)?))
+    }
+
+    /// The way off a GPU, which settles every check that the bytes may depend on. With none it only waits.
     pub(crate) async fn read(
         &self,
-        sources: &[Span<'_>],
+        sources: &[BufferRange],
         bytes: &mut [u8],
         waiting: Waiting,
     ) -> Result<()> {
         let Some(guard) = self.guard() else { return Ok(()) };
-        guard.settle().await?;
-        guard.gpu().read(sources, bytes, waiting).await
+        guard.run_deferred().await?;
+        guard.gpu().read(sources, bytes, waiting).await?;
+        guard.spot_checks.settle(guard.gpu(), waiting).await
     }
 
     /// Notes that the CPU back end's columns have grown or shrunk by so many bytes.
@@ -170,26 +179,27 @@ impl Device {
     }
 
     /// A table in the host's memory, which the CPU back end keeps for later calls.
-    pub(crate) fn host_table<T: Send + Sync + 'static>(
+    #[doc(hidden)]
+    pub fn host_table<T: Send + Sync + 'static>(
         &self,
         key: impl Key,
         build: impl FnOnce() -> Vec<T>,
     ) -> Arc<Vec<T>> {
         let Backend::Cpu { tables, .. } = &*self.0 else { return Arc::new(build()) };
         let key = (key, TypeId::of::<T>());
-        let known = lock(tables).get(&key, Flavour::Portable);
+        let known = lock(tables).get(&key);
         known.and_then(|table| table.downcast().ok()).unwrap_or_else(|| {
             let table = Arc::new(build());
             let bytes = size_of_val(&table[..]) as u64;
             if bytes <= MAX_HOST_TABLE_BYTES {
-                lock(tables).insert(&key, Flavour::Portable, table.clone(), bytes);
+                lock(tables).insert(&key, table.clone(), bytes);
             }
             table
         })
     }
 
-    fn with_gpu(gpu: Gpu, options: Options) -> Self {
-        Self::with_backend(Backend::Gpu(Box::new(Guard::new(gpu, options))))
+    fn with_gpu(gpu: Gpu, settings: Settings) -> Self {
+        Self::with_backend(Backend::Gpu(Box::new(Guard::new(gpu, settings))))
     }
 
     #[cfg_attr(
@@ -200,7 +210,7 @@ impl Device {
         Self(Arc::new(backend))
     }
 
-    fn guard(&self) -> Option<&Guard> {
+    pub(crate) fn guard(&self) -> Option<&Guard> {
         match &*self.0 {
             Backend::Cpu { .. } => None,
             Backend::Gpu(guard) => Some(guard),
@@ -217,11 +227,22 @@ impl Device {
         self.guard().map(|guard| guard.tested(test)).transpose()
     }
 
-    pub(crate) fn verifies(&self) -> bool {
-        self.guard().is_some_and(|guard| guard.options.verify)
+    /// Whether it spot-checks the first result of each pipeline.
+    #[doc(hidden)]
+    pub fn spot_checks(&self) -> bool {
+        self.guard().is_some_and(|guard| {
+            !guard.settings.verify && guard.settings.options.safeguards == compute::Safeguards::All
+        })
     }
 
-    pub(crate) fn check_same(&self, other: &Self) -> Result<()> {
+    /// An error if it is lost, or has given a wrong result.
+    pub(crate) fn check(&self) -> Result<()> {
+        self.guard().map_or(Ok(()), Guard::check)
+    }
+
+    /// An error unless both are one device.
+    #[doc(hidden)]
+    pub fn check_same(&self, other: &Self) -> Result<()> {
         if self == other {
             return Ok(());
         }

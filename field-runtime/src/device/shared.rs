@@ -29,7 +29,7 @@ fn current() -> Result<Device> {
     static SHARED: Mutex<Shared> = Mutex::new(Shared { device: None, losses: 0 });
 
     let Shared { device, losses } = &mut *SHARED.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(Err(error)) = device.as_ref().and_then(Device::as_gpu).map(|gpu| gpu.check()) {
+    if let Some(Err(error)) = device.as_ref().map(Device::check) {
         *losses += 1;
         // The lost adapter may be gone from the list, and then a name in the environment fails.
         let reopened = if *losses == 1 { Device::new().ok() } else { None };

@@ -7,7 +7,7 @@ use std::{fmt, ptr};
 use super::graph::{Handle, Node, Recording};
 use super::input::{Reading, Rows};
 use super::schedule::Schedule;
-use super::{Expr, Input, Outputs, host, plan};
+use super::{Expr, Input, Outputs, host, segments, spot_check};
 use crate::data::{Job, Storage};
 use crate::field::Computable;
 use crate::ops::{FieldTest, powers};
@@ -104,10 +104,13 @@ impl Fuse<'_> {
             let job = Job {
                 name: "an expression",
                 inputs: &schedule.storages(),
-                plan: &|gpu, results| plan::run(gpu, &field, &schedule, results),
+                record: &|recorder, results| segments::record(recorder, &field, &schedule, results),
                 host: &|inputs, results| {
                     host::run::<O::Field>(&schedule.reading_from(inputs), results)
                 },
+                spot_check: Some(&|sampler, results| {
+                    Ok(spot_check::sample::<O::Field>(sampler, &schedule, results))
+                }),
             };
             job.run_all(&FieldTest::basic(&field), &mut results)?;
         }

@@ -163,3 +163,24 @@ impl<F: FieldElement> Product for Expr<F> {
         factors.reduce(|x, y| x * y).unwrap_or_else(|| Self::constant(F::host_one()))
     }
 }
+
+/// Implements the operators that have a declared field's element before an `Expr`. Only that field's crate can.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __expression_operators {
+    ($field:ident) => {
+        $crate::__expression_operators!($field, Add::add);
+        $crate::__expression_operators!($field, Sub::sub);
+        $crate::__expression_operators!($field, Mul::mul);
+    };
+    ($field:ident, $op:ident::$method:ident) => {
+        impl ::core::ops::$op<$crate::Expr<$field>> for $field {
+            type Output = $crate::Expr<$field>;
+
+            #[inline]
+            fn $method(self, __other: $crate::Expr<$field>) -> $crate::Expr<$field> {
+                ::core::ops::$op::$method(__other.__beside(self), __other)
+            }
+        }
+    };
+}

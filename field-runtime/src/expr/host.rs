@@ -5,12 +5,12 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::graph::Node;
-use super::input::{Reading, Rows};
+use super::input::{Reading, Rows, stored_row};
 use super::schedule::{Instruction, Schedule};
-use crate::data::{Storage, reversed};
+use crate::FieldElement;
+use crate::data::Storage;
 use crate::field::{self, plain};
 use crate::ops::MIN_TASK_LEN;
-use crate::{FieldElement, Order};
 
 /// What all registers take together, unless blocks are down to one row.
 const REGISTER_BYTES: usize = 256 << 10;
@@ -83,15 +83,7 @@ impl<'a, F: FieldElement> Source<'a, F> {
 
     /// The element for the output at `position`.
     fn get(&self, rows: Rows, position: usize) -> F {
-        let stored = match rows.order {
-            _ if self.period == rows.count && self.rotation == 0 => position,
-            Order::Natural => (position + self.rotation) % self.period,
-            Order::BitReversed => reversed(
-                reversed(position, rows.count.ilog2()) + self.rotation,
-                self.period.ilog2(),
-            ),
-        };
-        self.elements[stored * self.row_step]
+        self.elements[stored_row(rows, self.period, self.rotation, position) * self.row_step]
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use crate::data::{Shape, Storage};
+use crate::data::{Shape, Storage, reversed};
 use crate::{Column, Device, Error, FieldElement, Matrix, Order, Result};
 
 #[derive(Clone, Copy, Debug)]
@@ -139,5 +139,17 @@ impl<'a> Reading<'a> {
     pub fn whole(storage: &'a Storage) -> Self {
         let len = storage.len();
         Self { storage, shape: Shape::column(len), column: 0, period: len, rotation: 0 }
+    }
+}
+
+/// The stored row that an input of this period and rotation gives the output at `position`.
+#[inline]
+pub(super) fn stored_row(rows: Rows, period: usize, rotation: usize, position: usize) -> usize {
+    match rows.order {
+        _ if period == rows.count && rotation == 0 => position,
+        Order::Natural => (position + rotation) % period,
+        Order::BitReversed => {
+            reversed(reversed(position, rows.count.ilog2()) + rotation, period.ilog2())
+        }
     }
 }

@@ -9,8 +9,9 @@ mod mapping;
 mod mixed;
 mod outputs;
 mod parts;
-mod plan;
 mod schedule;
+mod segments;
+mod spot_check;
 
 pub use fuse::{Fuse, Row};
 pub use handle::Expr;

@@ -4,20 +4,20 @@
 use std::collections::HashMap;
 use std::ptr;
 
+use gpu_field_compute::Limits;
 use gpu_field_templates::kernel::MAX_PARAMETER_WORDS;
 use gpu_field_templates::kernel::fused::{
     Binding, Fused, Input, Place, Source, ViewKind, header_words,
 };
 use gpu_field_templates::program::{Graph, Step, Term};
-use gpu_field_templates::spec::{FieldSpec, Flavour};
+use gpu_field_templates::spec::FieldSpec;
 
 use super::graph::{Node, NodeId};
 use super::input::Reading;
 use super::mapping::Mapping;
 use super::schedule::{Instruction, Schedule};
 use crate::Result;
-use crate::data::{Division, Storage};
-use crate::gpu::Gpu;
+use crate::data::{Partition, Storage};
 
 /// Roughly the limb products in one kernel. At twice this, a chain of products ran an eighth slower
 /// on an H100; and naga's time is quadratic in it.
@@ -25,29 +25,29 @@ const MAX_COST: usize = 4500;
 /// A part under this cost waits for memory, and its threads take a vector's worth of rows each.
 const MAX_LIGHT_COST: usize = 400;
 
-/// A column of an input or an output, with its division among buffers.
+/// A column of an input or an output, with its partition among buffers.
 #[derive(Clone, Copy)]
 pub(super) struct Located<'a> {
     pub storage: &'a Storage,
-    pub division: Division,
+    pub partition: Partition,
     pub column: usize,
     pub mapping: Mapping,
 }
 
 impl<'a> Located<'a> {
     fn new(
-        gpu: &Gpu,
+        limits: &Limits,
         Reading { storage, shape, column, period, rotation }: Reading<'a>,
     ) -> Result<Self> {
-        let division = Division::new(gpu, shape, storage.element_bytes())?;
-        let mapping = Mapping { period, rotation, block_rows: division.rows.min(period) };
-        Ok(Self { storage, division, column, mapping })
+        let partition = Partition::new(limits, shape, storage.element_bytes())?;
+        let mapping = Mapping { period, rotation, block_rows: partition.rows.min(period) };
+        Ok(Self { storage, partition, column, mapping })
     }
 
     /// Whether both are in one buffer, with the same steps, in every segment.
     fn shares_binding(&self, other: &Self) -> bool {
         ptr::eq(self.storage, other.storage)
-            && self.column / self.division.columns == other.column / other.division.columns
+            && self.column / self.partition.columns == other.column / other.partition.columns
             && (self.mapping == other.mapping || !self.mapping.spans_buffers())
     }
 }
@@ -63,7 +63,7 @@ pub(super) struct Resources<'a> {
     /// `None` is the scratch buffer's, which starts anew in each segment.
     pub views: Vec<Option<Mapping>>,
     pub constants: Vec<u32>,
-    /// For each row, in the units of `Launch::work`.
+    /// For each row, in the units of `Dispatch::work`.
     pub cost: usize,
 }
 
@@ -120,7 +120,7 @@ impl<'a> Draft<'a> {
 }
 
 struct Cutter<'a, 's> {
-    gpu: &'a Gpu,
+    limits: &'a Limits,
     schedule: &'s Schedule<'a>,
     prime_words: usize,
     draft: Draft<'a>,
@@ -131,13 +131,13 @@ struct Cutter<'a, 's> {
 
 /// `results` has a column for each output.
 pub(super) fn cut<'a>(
-    gpu: &'a Gpu,
+    limits: &'a Limits,
     spec: &FieldSpec,
     schedule: &Schedule<'a>,
     results: &'a [Storage],
 ) -> Result<Parts<'a>> {
     let mut cutter = Cutter {
-        gpu,
+        limits,
         schedule,
         prime_words: spec.prime_words(),
         draft: Draft::default(),
@@ -162,8 +162,7 @@ pub(super) fn cut<'a>(
 impl<'a> Cutter<'a, '_> {
     fn cost(&self, instruction: Instruction) -> usize {
         let Schedule { graph, words, output_words, .. } = self.schedule;
-        let limbs =
-            self.prime_words * if self.gpu.limits().flavour == Flavour::Wide { 1 } else { 2 };
+        let limbs = self.prime_words * if self.limits.has_u64 { 1 } else { 2 };
         let coordinates = |words: usize| words / self.prime_words;
         match instruction {
             Instruction::Compute(node) => match graph.nodes[node] {
@@ -185,14 +184,14 @@ impl<'a> Cutter<'a, '_> {
         for reading in
             self.schedule.operands(instruction).filter_map(|node| self.schedule.reading(node))
         {
-            let bound = Some(Located::new(self.gpu, reading)?);
+            let bound = Some(Located::new(self.limits, reading)?);
             buffers += usize::from(!reads.iter().any(|known| is_same_binding(known, &bound)));
         }
         let parameters = header_words(views.len() + 3, buffers)
             + constants.len()
             + 2 * self.schedule.output_words;
         Ok(*cost == 0
-            || (buffers <= self.gpu.limits().buffers
+            || (buffers <= self.limits.buffers
                 && parameters <= MAX_PARAMETER_WORDS
                 && cost + self.cost(instruction) <= MAX_COST))
     }
@@ -201,7 +200,7 @@ impl<'a> Cutter<'a, '_> {
         self.draft.resources.cost += self.cost(instruction);
         match instruction {
             Instruction::Output { position, node } => {
-                let target = Located::new(self.gpu, Reading::whole(&results[position]))?;
+                let target = Located::new(self.limits, Reading::whole(&results[position]))?;
                 let term = self.term(node)?;
                 self.draft.output(term, Some(target), 0);
             }
@@ -227,10 +226,10 @@ impl<'a> Cutter<'a, '_> {
             return Ok(term);
         }
         let source = if let Some(reading) = self.schedule.reading(node) {
-            let located = Located::new(self.gpu, reading)?;
+            let located = Located::new(self.limits, reading)?;
             Source::Place(draft.place(
                 Some(located),
-                located.column % located.division.columns,
+                located.column % located.partition.columns,
                 false,
             ))
         } else if let Node::Constant { start, words } = graph.nodes[node] {

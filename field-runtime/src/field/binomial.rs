@@ -5,7 +5,8 @@ use std::array;
 use gpu_field_templates::spec::Binomial as Step;
 use num_bigint::BigUint;
 
-use super::blueprint::{Blueprint, Literal, Verdict};
+use super::blueprint::{Blueprint, Literal};
+use super::irreducibility::Irreducibility;
 use super::{Computable, Description, Field, bits_of, plain};
 use crate::Error;
 
@@ -63,7 +64,7 @@ pub trait Binomial<const D: usize>: Declared {
     const WGSL_NAME: &'static str;
 
     /// What the compiler can tell of the binomial.
-    const VERDICT: Verdict = Self::BLUEPRINT.quick_verdict();
+    const IRREDUCIBILITY: Irreducibility = Self::BLUEPRINT.quick_irreducibility();
 
     /// The result of [`derive`], kept for good.
     fn derived() -> &'static Derived<Self::Base>;
@@ -81,8 +82,8 @@ pub fn derive<E: Binomial<D>, const D: usize>() -> Derived<E::Base> {
         };
     }
     let nonresidue = E::Base::mul_literal(E::Base::ONE, &E::NONRESIDUE);
-    let is_field = E::VERDICT == Verdict::Irreducible
-        || E::BLUEPRINT.verdict(usize::MAX) == Verdict::Irreducible;
+    let is_field = E::IRREDUCIBILITY == Irreducibility::Irreducible
+        || E::BLUEPRINT.irreducibility(usize::MAX) == Irreducibility::Irreducible;
     let reducible =
         || Error::Reducible { field: E::NAME, degree: D, nonresidue: format!("{nonresidue:?}") };
     Derived {
@@ -99,7 +100,7 @@ pub fn derive<E: Binomial<D>, const D: usize>() -> Derived<E::Base> {
 /// An error if the binomial is reducible. It costs nothing where the compiler has seen a field.
 #[inline(always)]
 pub fn check<E: Binomial<D>, const D: usize>() -> Result<(), Error> {
-    if const { matches!(E::VERDICT, Verdict::Irreducible) } {
+    if const { matches!(E::IRREDUCIBILITY, Irreducibility::Irreducible) } {
         Ok(())
     } else {
         E::derived().description.check()

@@ -1,7 +1,7 @@
 //! A field without its Rust type, as the GPU's plans take it.
 
 use std::borrow::Cow;
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use gpu_field_templates::kernel::elementwise::batch_module;
@@ -29,26 +29,40 @@ pub struct Embedded {
 #[derive(Clone, Debug)]
 struct Facts {
     spec: FieldSpec,
+    /// The spec's, since every dispatch looks its kernel up by this.
+    hash: u64,
     roots: Roots,
     wgsl_name: &'static str,
     embedded: Option<Embedded>,
     /// An error for an extension by a reducible binomial, or another library's field that has no kernels.
-    verdict: Result<()>,
+    validity: Result<()>,
     /// An error if another library's root of unity has the wrong order.
-    root_verdict: Result<()>,
+    root_validity: Result<()>,
 }
 
 impl Facts {
     fn of_prime(spec: FieldSpec, roots: Roots) -> Self {
         let Roots { root_of_unity, two_adicity, .. } = &roots;
-        let root_verdict = match has_order(spec.modulus(), root_of_unity, *two_adicity) {
+        let root_validity = match has_order(spec.modulus(), root_of_unity, *two_adicity) {
             true => Ok(()),
             false => {
                 Err(Error::BadFieldRoot { root: root_of_unity.clone(), two_adicity: *two_adicity })
             }
         };
-        Self { spec, roots, wgsl_name: "Felt", embedded: None, verdict: Ok(()), root_verdict }
+        Self {
+            hash: hash(&spec),
+            spec,
+            roots,
+            wgsl_name: "Felt",
+            embedded: None,
+            validity: Ok(()),
+            root_validity,
+        }
     }
+}
+
+fn hash(spec: &FieldSpec) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(spec)
 }
 
 /// Whether `root` has the order 2^`bits`.
@@ -63,7 +77,7 @@ pub struct Description(Arc<Facts>);
 
 impl Description {
     /// A prime field that no macro saw. Its shaders are rendered when they are first needed.
-    pub fn new(spec: FieldSpec, roots: Roots) -> Self {
+    pub(crate) fn new(spec: FieldSpec, roots: Roots) -> Self {
         Self(Arc::new(Facts::of_prime(spec, roots)))
     }
 
@@ -76,26 +90,33 @@ impl Description {
         &self,
         step: Binomial,
         wgsl_name: &'static str,
-        verdict: Result<()>,
+        validity: Result<()>,
     ) -> Self {
         let spec = self.spec().extended(step);
-        Self(Arc::new(Facts { spec, wgsl_name, embedded: None, verdict, ..Facts::clone(&self.0) }))
+        Self(Arc::new(Facts {
+            hash: hash(&spec),
+            spec,
+            wgsl_name,
+            embedded: None,
+            validity,
+            ..Facts::clone(&self.0)
+        }))
     }
 
     /// Stands in for a field that has no kernels, and fails every check.
-    pub fn refused(error: Error) -> Self {
+    pub(crate) fn refused(error: Error) -> Self {
         let p = BigUint::from(3u32);
         let roots = Roots::new(&p);
-        Self(Arc::new(Facts { verdict: Err(error), ..Facts::of_prime(FieldSpec::new(p), roots) }))
+        Self(Arc::new(Facts { validity: Err(error), ..Facts::of_prime(FieldSpec::new(p), roots) }))
     }
 
     /// An error unless it is a field whose roots of unity have the orders that it claims.
-    pub(crate) fn check_roots(&self) -> Result<()> {
-        self.check().and(self.0.root_verdict.clone())
+    pub fn check_roots(&self) -> Result<()> {
+        self.check().and(self.0.root_validity.clone())
     }
 
     /// An error unless `root` has the order 2^`bits`, which is below 2^64.
-    pub(crate) fn check_order(&self, root: &BigUint, bits: u32) -> Result<()> {
+    pub fn check_order(&self, root: &BigUint, bits: u32) -> Result<()> {
         match has_order(self.spec().modulus(), root, bits) {
             true => Ok(()),
             false => Err(Error::WrongRootOrder { root: root.clone(), order: 1 << bits }),
@@ -103,19 +124,26 @@ impl Description {
     }
 
     /// The integers of the coordinates that these words store.
-    pub(crate) fn integers(&self, words: &[u32]) -> Vec<BigUint> {
+    pub fn integers(&self, words: &[u32]) -> Vec<BigUint> {
         let stored = words.chunks(self.spec().prime_words()).map(BigUint::from_slice);
         stored.map(|stored| self.spec().to_canonical(&stored)).collect()
     }
 
     /// The words that store an integer in its prime field.
-    pub(crate) fn words(&self, integer: &BigUint) -> Vec<u32> {
+    pub fn words(&self, integer: &BigUint) -> Vec<u32> {
         self.spec().split(&self.spec().to_stored(integer))
+    }
+
+    /// The words of the whole element that a small integer is.
+    pub(crate) fn small(&self, integer: u32) -> Vec<u32> {
+        let mut words = self.words(&integer.into());
+        words.resize(self.spec().words(), 0);
+        words
     }
 
     /// An error unless it is a field.
     pub fn check(&self) -> Result<()> {
-        self.0.verdict.clone()
+        self.0.validity.clone()
     }
 
     /// Its public functions, in the portable flavour and under its own names.
@@ -161,7 +189,7 @@ impl Description {
 
 impl PartialEq for Description {
     fn eq(&self, other: &Self) -> bool {
-        self.spec() == other.spec()
+        Arc::ptr_eq(&self.0, &other.0) || self.spec() == other.spec()
     }
 }
 
@@ -169,6 +197,6 @@ impl Eq for Description {}
 
 impl Hash for Description {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.spec().hash(state);
+        self.0.hash.hash(state);
     }
 }

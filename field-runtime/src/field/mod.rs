@@ -3,7 +3,9 @@
 pub mod binomial;
 mod blueprint;
 mod description;
+mod dynamic;
 mod expansion;
+mod irreducibility;
 pub(crate) mod plain;
 mod reference;
 mod residue;
@@ -12,11 +14,13 @@ mod tower;
 mod traits;
 mod words;
 
-pub use blueprint::{Blueprint, Literal, Verdict};
+pub use blueprint::{Blueprint, Literal};
 pub use description::{Description, Embedded};
+pub use dynamic::DynField;
 pub use expansion::divide;
+pub use irreducibility::Irreducibility;
 pub use plain::Plain;
-pub(crate) use reference::{Integers, Reference};
+pub use reference::{Integers, Reference};
 pub use residue::Residue;
 pub use traits::{Computable, Element, ExtensionField, Field, FieldElement, PrimeField};
 pub use words::{CubeRoot, Parameters};
@@ -39,7 +43,7 @@ pub(crate) fn mul_prime<F: FieldElement>(mut x: F, factor: F::PrimeSubfield) -> 
 }
 
 /// `base` to the power whose bits these are, highest first.
-pub(crate) fn power<F: Computable>(base: F, bits: impl Iterator<Item = bool>) -> F {
+pub fn power<F: Computable>(base: F, bits: impl Iterator<Item = bool>) -> F {
     let mut bits = bits.skip_while(|bit| !bit);
     let start = if bits.next().is_some() { base } else { F::host_one() };
     bits.fold(start, |power, bit| {
@@ -49,6 +53,6 @@ pub(crate) fn power<F: Computable>(base: F, bits: impl Iterator<Item = bool>) ->
 }
 
 /// The bits of little-endian words, highest first.
-pub(crate) fn bits_of(words: &[u64]) -> impl Iterator<Item = bool> {
+pub fn bits_of(words: &[u64]) -> impl Iterator<Item = bool> {
     words.iter().rev().flat_map(|word| (0..64).rev().map(move |bit| (word >> bit) & 1 == 1))
 }

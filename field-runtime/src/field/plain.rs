@@ -75,7 +75,7 @@ pub(crate) fn cast<T: Plain, Part: Plain>(elements: &[T]) -> &[Part] {
     parts
 }
 
-/// See [`cast`].
+/// The same memory as other elements, for which it is aligned.
 #[inline]
 pub(crate) fn cast_mut<T: Plain, Part: Plain>(elements: &mut [T]) -> &mut [Part] {
     // SAFETY: any bits are a `Part` and a `T`, and neither has padding.
@@ -85,7 +85,7 @@ pub(crate) fn cast_mut<T: Plain, Part: Plain>(elements: &mut [T]) -> &mut [Part]
 }
 
 /// The stored words of one element.
-pub(crate) fn words<T: Plain>(element: &T) -> Vec<u32> {
+pub fn words<T: Plain>(element: &T) -> Vec<u32> {
     bytemuck::pod_collect_to_vec(bytes(&[T::__reduced(*element)]))
 }
 
@@ -94,6 +94,19 @@ pub(crate) fn from_words<T: Plain>(words: &[u32]) -> T {
     let mut element = zero();
     bytes_mut(slice::from_mut(&mut element)).copy_from_slice(bytes(words));
     element
+}
+
+/// The element that these words store.
+///
+/// # Safety
+/// The words of each field element in it are below its modulus.
+pub unsafe fn from_stored<T: Plain>(words: &[u32]) -> T {
+    from_words(words)
+}
+
+/// The elements whose stored words these are.
+pub(crate) fn elements<T: Plain>(words: &[u32]) -> Vec<T> {
+    words.chunks(size_of::<T>() / 4).map(from_words).collect()
 }
 
 /// The first `len` elements in `memory`.
@@ -111,7 +124,7 @@ pub(crate) fn view_mut<T: Plain>(memory: &mut [u64], len: usize) -> &mut [T] {
 }
 
 /// `len` zeros, in pages that the system clears only when they are touched.
-pub(crate) fn zeros<T: Plain>(len: usize) -> Result<Vec<T>> {
+pub fn zeros<T: Plain>(len: usize) -> Result<Vec<T>> {
     let refused =
         Error::OutOfMemory { requested: (len as u64).saturating_mul(size_of::<T>() as u64) };
     let layout = Layout::array::<T>(len).map_err(|_| refused.clone())?;

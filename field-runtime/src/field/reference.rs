@@ -4,19 +4,23 @@ use gpu_field_templates::spec::{Binomial, FieldSpec};
 use num_bigint::BigUint;
 
 /// An element as the integers of its coordinates.
-pub(crate) type Integers = Vec<BigUint>;
+pub type Integers = Vec<BigUint>;
 
-pub(crate) struct Reference<'a> {
+/// A field's arithmetic on [`Integers`].
+#[derive(Debug)]
+pub struct Reference<'a> {
     spec: &'a FieldSpec,
     /// The integer that is stored as 1.
     unit: BigUint,
 }
 
 impl<'a> Reference<'a> {
+    /// That of a field.
     pub fn new(spec: &'a FieldSpec) -> Self {
         Self { spec, unit: spec.to_canonical(&BigUint::ONE) }
     }
 
+    /// The size of a stored element.
     pub fn element_bytes(&self) -> usize {
         4 * self.spec.words()
     }
@@ -37,30 +41,43 @@ impl<'a> Reference<'a> {
         words.flat_map(u32::to_le_bytes).collect()
     }
 
+    /// The element that is congruent to x.
     pub fn integer(&self, x: u32) -> Integers {
         let mut element = vec![BigUint::ZERO; self.spec.dimension()];
         element[0] = BigUint::from(x) % self.spec.modulus();
         element
     }
 
+    /// x + y.
     pub fn add(&self, x: &[BigUint], y: &[BigUint]) -> Integers {
         x.iter().zip(y).map(|(x, y)| (x + y) % self.spec.modulus()).collect()
     }
 
+    /// x - y.
     pub fn sub(&self, x: &[BigUint], y: &[BigUint]) -> Integers {
         let p = self.spec.modulus();
         x.iter().zip(y).map(|(x, y)| (x + p - y) % p).collect()
     }
 
+    /// x * y.
     pub fn mul(&self, x: &[BigUint], y: &[BigUint]) -> Integers {
         self.mul_in(self.spec.tower(), x, y)
     }
 
+    /// x^`exponent`.
     pub fn pow(&self, x: &[BigUint], exponent: &BigUint) -> Integers {
         (0..exponent.bits()).rfold(self.integer(1), |power, bit| {
             let square = self.mul(&power, &power);
             if exponent.bit(bit) { self.mul(&square, x) } else { square }
         })
+    }
+
+    /// 1 / x, or zero for zero.
+    pub fn inverse(&self, x: &[BigUint]) -> Integers {
+        match x {
+            [x] => vec![x.modinv(self.spec.modulus()).unwrap_or_default()],
+            _ => self.pow(x, &(self.spec.order() - 2u32)),
+        }
     }
 
     fn mul_in(&self, tower: &[Binomial], x: &[BigUint], y: &[BigUint]) -> Integers {

@@ -13,10 +13,12 @@ use num_bigint::BigUint;
 use super::{Description, Plain, plain};
 use crate::{Error, Result};
 
-/// What a column can hold: every field, `u32`, `u64`, and arrays of elements. Sealed.
+/// What a column can hold: every field, `u32`, `u64`, and arrays and structs of elements.
+///
+/// `#[derive(Element)]` is the one way to implement it.
 #[diagnostic::on_unimplemented(
     message = "a column cannot hold `{Self}`",
-    label = "use a field, `u32`, `u64`, or an array of those"
+    label = "use a field, `u32`, `u64`, an array of those, or a struct with `#[derive(Element)]`"
 )]
 #[cfg_attr(
     not(feature = "arkworks"),

@@ -4,13 +4,13 @@ use std::any::{TypeId, type_name};
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
+use gpu_field_compute::lock;
 use gpu_field_templates::modulus::{self, Roots};
 use gpu_field_templates::spec::{FieldSpec, StoredForm};
 use num_bigint::BigUint;
 
 use crate::Error;
 use crate::field::Description;
-use crate::gpu::lock;
 
 /// What `describe` gave when it was first asked about `F`. A generic function has no statics of its own.
 pub(super) fn remembered<F: 'static>(describe: impl FnOnce() -> Description) -> Description {

@@ -6,10 +6,8 @@ pub mod arkworks;
 pub mod ff;
 #[cfg(any(feature = "arkworks", feature = "plonky3"))]
 mod foreign;
-#[cfg(any(feature = "arkworks", feature = "plonky3"))]
-mod overwrite;
 #[cfg(feature = "plonky3")]
-pub mod plonky3;
+mod plonky3;
 #[cfg(feature = "rand")]
 mod rand;
 #[cfg(feature = "serde")]

@@ -1,9 +1,10 @@
 //! Sharing a device and buffers with your own wgpu code.
 
-pub use wgpu;
+pub use gpu_field_compute::foreign::wgpu;
+use gpu_field_compute::foreign::{self, Foreign};
+use gpu_field_compute::{Gpu, Waiting};
 
 use crate::data::Storage;
-use crate::gpu::{Foreign, Gpu, Waiting};
 use crate::{Column, Device, DeviceBuilder, Element, Error, Result, user};
 
 /// A [`Device`] on your wgpu device and queue, with the builder's options but for its choice of adapter.
@@ -15,19 +16,19 @@ pub fn from_wgpu(
     device: &wgpu::Device,
     queue: &wgpu::Queue,
 ) -> Result<Device> {
-    builder.open_with(|options| Gpu::adopt(device, queue, options))
+    builder.open_with(|options| foreign::adopt(device, queue, options))
 }
 
 /// The wgpu device behind a [`Device`]. The CPU back end has none.
 ///
 /// If gpu-field opened it, then an error of yours that no error scope catches counts as its loss.
 pub fn device(device: &Device) -> Option<&wgpu::Device> {
-    device.as_gpu().map(Gpu::raw_device)
+    device.as_gpu().map(|gpu| foreign::handles(gpu).0)
 }
 
 /// The queue that belongs to [`device`].
 pub fn queue(device: &Device) -> Option<&wgpu::Queue> {
-    device.as_gpu().map(Gpu::raw_queue)
+    device.as_gpu().map(|gpu| foreign::handles(gpu).1)
 }
 
 /// A column of the `len` elements that start `offset` bytes into your buffer, which needs `COPY_SRC`.
@@ -64,8 +65,8 @@ async fn copy_in<T: Element>(
     let (gpu, bytes) = (gpu_of(device)?, (len as u64).saturating_mul(size_of::<T>() as u64));
     let source = Foreign::source(buffer, offset, bytes)?;
     let storage = Storage::new(device, len, size_of::<T>())?;
-    gpu.exchange(source, &storage.spans(), waiting).await?;
-    user::checked(Column::from_storage(storage), "copy_from_buffer")
+    source.exchange(gpu, &storage.ranges(), waiting).await?;
+    user::checked(&storage, "copy_from_buffer")
 }
 
 /// Copies a column to your buffer, which needs `COPY_DST`, from `offset` bytes into it.
@@ -97,10 +98,10 @@ async fn copy_out(
     offset: u64,
     waiting: Waiting,
 ) -> Result<()> {
-    let (gpu, spans) = (gpu_of(storage.device())?, storage.spans());
-    let target = Foreign::target(buffer, offset, spans.iter().map(|span| span.len).sum())?;
-    storage.device().read(&spans, &mut [], waiting).await?;
-    gpu.exchange(target, &spans, waiting).await
+    let gpu = gpu_of(storage.device())?;
+    let target = Foreign::target(buffer, offset, (storage.len() * storage.element_bytes()) as u64)?;
+    storage.device().read(&[], &mut [], waiting).await?;
+    Ok(target.exchange(gpu, &storage.ranges(), waiting).await?)
 }
 
 fn gpu_of(device: &Device) -> Result<&Gpu> {

@@ -1,7 +1,6 @@
 //! Chains of dependent products, by which benchmarks measure multiplication apart from memory.
 
-use std::borrow::Cow;
-
+use gpu_field_compute::{Recorder, parameters};
 use gpu_field_templates::arith::product_iterations;
 use gpu_field_templates::kernel::{WORKGROUP_SIZE, chain};
 use gpu_field_templates::limb::MAX_ITERATIONS;
@@ -9,18 +8,32 @@ use gpu_field_templates::spec::Flavour;
 
 use super::FieldTest;
 use crate::field::Description;
-use crate::gpu::{Launch, Script, Shader, Step};
+use crate::kernel::{FieldKernel, ForField, work};
 use crate::{Column, Error, FieldElement, Result};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Chain {
-    field: Description,
     products_per_round: u32,
 }
 
-impl Shader for Chain {
-    fn source(&self, flavour: Flavour) -> Result<Cow<'static, str>> {
-        Ok(chain::module(self.field.spec(), flavour, self.products_per_round)?.into())
+parameters! {
+    struct Parameters {
+        len: u32,
+        rounds: u32,
+    }
+}
+
+#[expect(unsafe_code, reason = "checks would slow the kernel")]
+// SAFETY: all three columns have the same buffers, and the loop counts up to a `u32`.
+unsafe impl FieldKernel for Chain {
+    type Parameters = Parameters;
+
+    fn text(&self, field: &Description, flavour: Flavour) -> Result<String> {
+        Ok(chain::module(field.spec(), flavour, self.products_per_round)?)
+    }
+
+    fn label(&self, _: &str) -> String {
+        "Chain".to_owned()
     }
 }
 
@@ -31,25 +44,24 @@ pub fn chain<F: FieldElement>(
     rounds: u32,
     products_per_round: u32,
 ) -> Result<Column<F>> {
-    let shader = Chain { field: F::description(), products_per_round };
-    let products = u64::from(rounds) * u64::from(products_per_round);
-    let iterations = u64::from(rounds) + products * product_iterations(shader.field.spec()) as u64;
+    let (field, products) = (F::description(), u64::from(rounds) * u64::from(products_per_round));
+    let iterations = u64::from(rounds) + products * product_iterations(field.spec()) as u64;
     if iterations > MAX_ITERATIONS {
         let reason = format!("a thread would loop {iterations} times, and may {MAX_ITERATIONS}");
         return Err(Error::Kernel { reason });
     }
     x.storage.check_matches(&y.storage)?;
-    let gpu = x.device().tested(&FieldTest::basic(&shader.field))?.ok_or(Error::NeedsGpu)?;
-    let (results, mut script) = (x.storage.like()?, Script::new(gpu));
-    for (index, chunk) in results.chunks().iter().enumerate() {
-        let step = Step {
-            parameters: vec![chunk.len as u32, rounds],
-            writes: vec![&chunk.buffer],
-            reads: [x, y].map(|column| &column.storage.chunks()[index].buffer).into(),
-            workgroups: (chunk.len as u32).div_ceil(WORKGROUP_SIZE),
-            work: Launch::work(shader.field.spec(), chunk.len, products),
-        };
-        script.push(&shader, step)?;
+    let gpu = x.device().tested(&FieldTest::basic(&field))?.ok_or(Error::NeedsGpu)?;
+    let (results, mut recorder) = (x.storage.like()?, Recorder::new(gpu));
+    for ((to, xs), ys) in results.chunks().iter().zip(x.storage.chunks()).zip(y.storage.chunks()) {
+        let (kernel, len) = (ForField(field.clone(), Chain { products_per_round }), to.len as u32);
+        recorder
+            .dispatch(&kernel, &Parameters { len, rounds }, len.div_ceil(WORKGROUP_SIZE))
+            .bind("results", &to.buffer)
+            .bind("xs", &xs.buffer)
+            .bind("ys", &ys.buffer)
+            .work(work(field.spec(), to.len, products));
     }
-    script.run().map(|()| Column::from_storage(results))
+    recorder.submit()?;
+    Ok(Column::from_storage(results))
 }

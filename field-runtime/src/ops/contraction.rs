@@ -1,26 +1,22 @@
 //! Products of a prime field's matrix with a vector of an extension, along its rows or its columns.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
-use gpu_field_templates::kernel::contraction::{Contraction, Team};
+use gpu_field_compute::{Buffer, Limits, Recorder, parameters};
+use gpu_field_templates::kernel::contraction::{Contraction, WorkgroupShape};
 use gpu_field_templates::kernel::divisor;
 use gpu_field_templates::spec::Flavour;
 use rayon::prelude::*;
 
-use super::FieldTest;
 use super::tasks::MIN_TASK_LEN;
-use crate::data::{Division, Job, Region, Shape, Storage};
+use super::{Exercise, FieldTest, Operands, Tiling};
+use crate::data::{Job, Partition, Region, Shape, Storage};
 use crate::field::{self, Description, plain};
-use crate::gpu::{Buffer, Gpu, Launch, Script, Shader, Step};
-use crate::{Column, Columns, Error, FieldElement, Matrix, Result, Scalar, Value};
+use crate::kernel::{FieldKernel, ForField, work};
+use crate::{Column, Columns, DynColumn, Error, FieldElement, Matrix, Result, Scalar, Value};
 
-/// The workgroups that fill a large GPU.
-const FULL_GROUPS: usize = 1024;
-/// The terms of one output that a thread takes. Fewer are not worth a lane, or a split.
-const MIN_LANE_TERMS: usize = 16;
-const MIN_SPLIT_TERMS: usize = 64;
-const MAX_TERMS: usize = 1024;
+/// A self-test's, which are enough for several lanes.
+const TEST_COUNTS: Axes<usize> = Axes { outputs: 2, terms: 35 };
 
 impl<P: FieldElement<PrimeSubfield = P>> Matrix<P> {
     /// The sum of the columns, each times its weight. The weights may be of an extension.
@@ -73,7 +69,7 @@ enum Terms {
     Columns,
 }
 
-/// A figure for each direction.
+/// A number for each direction.
 #[derive(Clone, Copy)]
 struct Axes<T> {
     outputs: T,
@@ -94,7 +90,7 @@ fn contract<E: FieldElement>(
     terms: Terms,
     weights: &Column<E>,
 ) -> Result<Column<E>> {
-    let (values, shape) = (matrix.storage(), matrix.shape());
+    let (values, shape) = (matrix.raw().0, matrix.shape());
     let _span = tracing::debug_span!("contract", ?terms, %shape).entered();
     let counts = terms.axes(shape.height, shape.width);
     values.device().check_same(weights.device())?;
@@ -108,17 +104,29 @@ fn contract<E: FieldElement>(
     }
     let (field, mut results) = (E::description(), weights.unspecified(counts.outputs)?);
     let (weights, steps) = (&weights.storage, terms.axes(shape.steps().row, shape.steps().column));
+    let pieces_of =
+        |limits: &Limits, results: &Storage| pieces(limits, values, shape, terms, weights, results);
+    if let Some(gpu) = values.device().as_gpu()
+        && pieces_of(gpu.limits(), &results.storage)?
+            .iter()
+            .any(|piece| piece.tiling(&field).splits > 1)
+    {
+        values.device().tested(&FieldTest::new(&field, Contraction::Plain))?;
+    }
     let job = Job {
         name: "a product of a matrix and a vector",
         inputs: &[values, weights],
-        plan: &|gpu, results| {
-            Plan { gpu, field: &field, weights }.run(values, shape, terms, &results[0])
+        record: &|recorder, results| {
+            pieces_of(recorder.limits(), &results[0])?
+                .into_iter()
+                .try_for_each(|piece| piece.record(recorder, &field))
         },
         host: &|inputs, results| {
             on_host::<E>(inputs[0].host(), steps, inputs[1].host(), results[0].host_mut())
         },
+        spot_check: None,
     };
-    job.run(&FieldTest::basic(&field), &mut results.storage).map(|()| results)
+    job.run(&FieldTest::new(&field, Contraction::Weighted), &mut results.storage).map(|()| results)
 }
 
 /// A task takes a short run of outputs through a run of terms, so that either layout stays in cache.
@@ -147,38 +155,58 @@ fn on_host<E: FieldElement>(
     });
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct ContractionShader(Description, Contraction);
+parameters! {
+    pub struct Parameters {
+        outputs: u32,
+        terms: u32,
+        splits: [u32; 2],
+        groups: u32,
+        lane_bits: u32,
+        lane_shift: u32,
+        place_shift: u32,
+        first_value: u32,
+        output_step: u32,
+        term_step: u32,
+        first_weight: u32,
+        first_result: u32,
+        is_continued: bool,
+    }
+}
 
-impl Shader for ContractionShader {
-    fn source(&self, flavour: Flavour) -> Result<Cow<'static, str>> {
-        Ok(self.1.module(self.0.spec(), flavour)?.into())
+#[expect(unsafe_code, reason = "checks would slow the kernel")]
+// SAFETY: a piece's values, weights and results each lie in its buffers, and its loops advance by a positive stride.
+unsafe impl FieldKernel for Contraction {
+    type Parameters = Parameters;
+
+    fn text(&self, field: &Description, flavour: Flavour) -> Result<String> {
+        Ok(self.module(field.spec(), flavour)?)
     }
 
     fn label(&self, _: &str) -> String {
-        format!("{:?} contraction", self.1)
+        format!("{self:?} contraction")
     }
 }
 
 /// A buffer, and a position in it.
-type Start<'a> = (&'a Buffer, u32);
+#[derive(Clone)]
+struct Start(Buffer, u32);
+
+impl Start {
+    fn at(column: &Storage, index: usize) -> Self {
+        let (buffer, position) = column.locate(index);
+        Self(buffer.clone(), position)
+    }
+}
 
 /// A part of the work whose values, weights and results each lie in one buffer.
-#[derive(Clone, Copy)]
-struct Piece<'a> {
+struct Piece {
     kind: Contraction,
     counts: Axes<usize>,
     steps: Axes<usize>,
-    values: Start<'a>,
-    weights: Start<'a>,
-    results: Start<'a>,
+    values: Start,
+    weights: Start,
+    results: Start,
     is_continued: bool,
-}
-
-struct Plan<'a> {
-    gpu: &'a Gpu,
-    field: &'a Description,
-    weights: &'a Storage,
 }
 
 /// A range of a column's elements, cut where its buffers end.
@@ -191,84 +219,132 @@ fn within_buffers(
         .map(move |index| start.max(index * each)..end.min((index + 1) * each))
 }
 
-impl Plan<'_> {
-    /// Blocks come in an order in which each output meets its first term first.
-    fn run(&self, values: &Storage, shape: Shape, terms: Terms, results: &Storage) -> Result<()> {
-        let whole = Region { rows: 0..shape.height, columns: 0..shape.width };
-        for block in Division::new(self.gpu, shape, values.element_bytes())?.blocks(values, &whole)
-        {
-            let ranges = terms.axes(&block.region.rows, &block.region.columns);
-            let steps = terms.axes(block.shape.steps().row, block.shape.steps().column);
-            for outputs in within_buffers(ranges.outputs, results) {
-                for terms in within_buffers(ranges.terms, self.weights) {
-                    let first = (outputs.start - ranges.outputs.start) * steps.outputs
-                        + (terms.start - ranges.terms.start) * steps.terms;
-                    self.queue(Piece {
-                        kind: Contraction::Weighted,
-                        counts: Axes { outputs: outputs.len(), terms: terms.len() },
-                        steps,
-                        values: (block.buffer, first as u32),
-                        weights: self.weights.locate(terms.start),
-                        results: results.locate(outputs.start),
-                        is_continued: terms.start > 0,
-                    })?;
-                }
+/// In this order each output meets its first term first.
+fn pieces(
+    limits: &Limits,
+    values: &Storage,
+    shape: Shape,
+    terms: Terms,
+    weights: &Storage,
+    results: &Storage,
+) -> Result<Vec<Piece>> {
+    let (whole, mut pieces) =
+        (Region { rows: 0..shape.height, columns: 0..shape.width }, Vec::new());
+    for block in Partition::new(limits, shape, values.element_bytes())?.blocks(values, &whole) {
+        let ranges = terms.axes(&block.region.rows, &block.region.columns);
+        let steps = terms.axes(block.shape.steps().row, block.shape.steps().column);
+        for outputs in within_buffers(ranges.outputs, results) {
+            for terms in within_buffers(ranges.terms, weights) {
+                let first = (outputs.start - ranges.outputs.start) * steps.outputs
+                    + (terms.start - ranges.terms.start) * steps.terms;
+                pieces.push(Piece {
+                    kind: Contraction::Weighted,
+                    counts: Axes { outputs: outputs.len(), terms: terms.len() },
+                    steps,
+                    values: Start(block.buffer.clone(), first as u32),
+                    weights: Start::at(weights, terms.start),
+                    results: Start::at(results, outputs.start),
+                    is_continued: terms.start > 0,
+                });
             }
         }
-        Ok(())
+    }
+    Ok(pieces)
+}
+
+impl Piece {
+    fn tiling(&self, field: &Description) -> Tiling {
+        Tiling::new(
+            WorkgroupShape::of(field.spec()),
+            self.counts.outputs,
+            self.counts.terms,
+            self.steps.terms == 1,
+        )
     }
 
-    fn queue(&self, piece: Piece) -> Result<()> {
-        let Piece { counts: Axes { outputs, terms }, steps, .. } = piece;
-        let team = Team::of(self.field.spec());
-        let (threads, reach) = (team.threads as usize, team.reach as usize);
-        // Neighbouring threads read neighbouring values.
-        let is_along_terms = steps.terms == 1;
-        let lanes = match is_along_terms {
-            true => (terms / MIN_LANE_TERMS).next_power_of_two().min(threads),
-            false => threads / outputs.div_ceil(reach).next_power_of_two().min(threads),
+    fn record(self, recorder: &mut Recorder, field: &Description) -> Result<()> {
+        let (Axes { outputs, terms }, Tiling { lanes, places, tiles, splits }) =
+            (self.counts, self.tiling(field));
+        let target = match splits {
+            1 => self.results.clone(),
+            // A split has at least 64 terms, so these take less room than the values, and one buffer.
+            _ => Start(
+                recorder.gpu().allocate((splits * outputs * 4 * field.spec().words()) as u64)?,
+                0,
+            ),
         };
-        let places = threads / lanes;
-        let tiles = outputs.div_ceil(places * reach);
-        let splits = (FULL_GROUPS / tiles)
-            .min(terms / (lanes * MIN_SPLIT_TERMS))
-            .max(terms.div_ceil(lanes * MAX_TERMS));
-
-        // A split has at least 64 terms, so these take less room than the values, and one buffer.
-        let partial_bytes = (splits * outputs * self.weights.element_bytes()) as u64;
-        let partials = (splits > 1).then(|| self.gpu.allocate(&[partial_bytes])).transpose()?;
-        let (target, is_continued) = partials
-            .as_ref()
-            .map_or((piece.results, piece.is_continued), |partials| ((&partials[0], 0), false));
-        let shifts = if is_along_terms { [0, lanes.ilog2()] } else { [places.ilog2(), 0] };
-        let groups = (tiles * splits) as u32;
-        let parameters = [
-            &[outputs as u32, terms as u32][..],
-            &divisor(splits as u32),
-            &[groups, lanes.ilog2()],
-            &shifts,
-            &[piece.values.1, steps.outputs as u32, steps.terms as u32, piece.weights.1],
-            &[target.1, is_continued.into()],
-        ];
-        let step = Step {
-            parameters: parameters.concat(),
-            writes: vec![target.0],
-            reads: vec![piece.values.0, piece.weights.0],
-            workgroups: groups,
-            work: Launch::work(self.field.spec(), outputs * terms, 1),
+        let [lane_shift, place_shift] =
+            if self.steps.terms == 1 { [0, lanes.ilog2()] } else { [places.ilog2(), 0] };
+        let parameters = Parameters {
+            outputs: outputs as u32,
+            terms: terms as u32,
+            splits: divisor(splits as u32),
+            groups: (tiles * splits) as u32,
+            lane_bits: lanes.ilog2(),
+            lane_shift,
+            place_shift,
+            first_value: self.values.1,
+            output_step: self.steps.outputs as u32,
+            term_step: self.steps.terms as u32,
+            first_weight: self.weights.1,
+            first_result: target.1,
+            is_continued: self.is_continued && splits == 1,
         };
-        let mut script = Script::new(self.gpu);
-        script.push(&ContractionShader(self.field.clone(), piece.kind), step)?;
-        script.run()?;
+        recorder
+            .dispatch(&ForField(field.clone(), self.kind), &parameters, parameters.groups)
+            .bind("results", &target.0)
+            .bind("values", &self.values.0)
+            .bind("weights", &self.weights.0)
+            .work(work(field.spec(), outputs * terms, 1));
         if splits == 1 {
             return Ok(());
         }
-        self.queue(Piece {
-            kind: Contraction::Plain,
-            counts: Axes { outputs, terms: splits },
-            steps: Axes { outputs: 1, terms: outputs },
-            values: target,
-            ..piece
-        })
+        let (counts, steps) =
+            (Axes { outputs, terms: splits }, Axes { outputs: 1, terms: outputs });
+        Self { kind: Contraction::Plain, counts, steps, values: target, ..self }
+            .record(recorder, field)
+    }
+}
+
+/// Weighted terms are the coordinates of the samples.
+impl Exercise for Contraction {
+    fn run(&self, operands: &Operands) -> Result<Vec<DynColumn>> {
+        let Axes { outputs, terms } = TEST_COUNTS;
+        let column = |first, len| operands.upload(operands.samples(first, len));
+        let (values, weights, results) =
+            (column(0, outputs * terms)?, column(3, terms)?, column(0, outputs)?);
+        let start = |column: &DynColumn| Start::at(&column.storage, 0);
+        let steps = Axes { outputs: terms, terms: 1 };
+        let piece = Piece {
+            kind: *self,
+            counts: TEST_COUNTS,
+            steps,
+            values: start(&values),
+            weights: start(&weights),
+            results: start(&results),
+            is_continued: false,
+        };
+        let mut recorder = values.device().recorder()?;
+        piece.record(&mut recorder, operands.field)?;
+        recorder.submit()?;
+        Ok(vec![results])
+    }
+
+    fn expected(&self, operands: &Operands) -> Result<Vec<DynColumn>> {
+        let (Axes { outputs, terms }, reference) = (TEST_COUNTS, operands.reference);
+        let (values, weights) = (operands.samples(0, outputs * terms), operands.samples(3, terms));
+        let coordinates = values.concat();
+        let term = |index: usize| match self {
+            Self::Plain => values[index].clone(),
+            Self::Weighted => weights[index % terms]
+                .iter()
+                .map(|x| x * &coordinates[index] % operands.field.spec().modulus())
+                .collect(),
+        };
+        let sum = |output| {
+            (output * terms..(output + 1) * terms)
+                .fold(reference.integer(0), |sum, index| reference.add(&sum, &term(index)))
+        };
+        Ok(vec![operands.upload((0..outputs).map(sum).collect())?])
     }
 }

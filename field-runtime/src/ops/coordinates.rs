@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::rectangle::{self, Rectangle};
 use super::tasks::MIN_TASK_LEN;
-use crate::data::{Job, Shape, Storage};
+use crate::data::{Job, Shape, Storage, spots};
 
 use crate::{Column, Error, FieldElement, Result};
 
@@ -51,7 +51,9 @@ fn copy(source: &Storage, target: &mut Storage, coordinate: usize) -> Result<()>
     let job = Job {
         name: "a copy of coordinates",
         inputs: &[source],
-        plan: &|gpu, target| rectangle::on_gpu(gpu, source, shape, &target[0], shape, &rectangle),
+        record: &|recorder, target| {
+            rectangle::record(recorder, source, shape, &target[0], shape, &rectangle)
+        },
         host: &|source, target| {
             let (read, written) = (part(from), part(to));
             let pairs = target[0]
@@ -62,6 +64,17 @@ fn copy(source: &Storage, target: &mut Storage, coordinate: usize) -> Result<()>
                 .with_min_len(MIN_TASK_LEN)
                 .for_each(|(x, y)| x[written.clone()].copy_from_slice(&y[read.clone()]))
         },
+        spot_check: Some(&|sampler, target| {
+            let moved = |storage: &Storage, row: usize| {
+                let (size, part) = (storage.element_bytes(), part(storage.element_bytes()));
+                storage.ranges_of(row * size + part.start..row * size + part.end)
+            };
+            for row in spots(shape.height) {
+                sampler.before.ranges.extend(moved(source, row));
+                sampler.after.ranges.extend(moved(&target[0], row));
+            }
+            Ok(Box::new(|before, after| before == after))
+        }),
     };
     job.run(&(), target)
 }

@@ -1,12 +1,12 @@
 //! Copies of listed rows, such as those that a verifier's queries open.
 
+use gpu_field_compute::{Recorder, parameters};
 use gpu_field_templates::kernel::divisor;
 use gpu_field_templates::kernel::movement::{Movement, Unit};
 use rayon::prelude::*;
 
 use super::tasks::MIN_TASK_LEN;
-use crate::data::{Block, Division, Job, Region, Shape, Storage, movement_step};
-use crate::gpu::{Gpu, Script};
+use crate::data::{Block, Job, Partition, Region, Shape, Storage, record_movement, spots};
 use crate::{Column, Columns, Element, Error, Layout, Matrix, Result};
 
 impl<T: Element> Column<T> {
@@ -33,26 +33,51 @@ fn gather<D: Columns>(source: &D, mut target: D, indices: &[usize]) -> Result<D>
     }
     let job = Job {
         name: "gather",
-        inputs: &[source.storage()],
-        plan: &|gpu, target| on_gpu(gpu, source.storage(), from, &target[0], indices),
+        inputs: &[source.raw().0],
+        record: &|recorder, target| record(recorder, source.raw().0, from, &target[0], indices),
         host: &|source, target| {
             on_host::<D::Element>(source[0].host(), from, target[0].host_mut(), indices)
         },
+        spot_check: Some(&|sampler, target| {
+            let (to, places) = (
+                Shape { height: indices.len(), ..from },
+                spots(indices.len()).zip(spots(from.width)),
+            );
+            sampler.moved(
+                source.raw().0,
+                &target[0],
+                places
+                    .map(|(row, column)| [from.index(indices[row], column), to.index(row, column)]),
+            )
+        }),
     };
-    job.run(&(), target.storage_mut()).map(|()| target)
+    job.run(&(), target.raw_mut().0).map(|()| target)
+}
+
+parameters! {
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    struct Parameters {
+        element: [u32; 2],
+        columns: [u32; 2],
+        source: [u32; 3],
+        first_pair: u32,
+        destination: [u32; 3],
+        threads: u32,
+    }
 }
 
 /// One dispatch for each pair of buffers that share a listed row.
-fn on_gpu(
-    gpu: &Gpu,
+fn record(
+    recorder: &mut Recorder,
     source: &Storage,
     from: Shape,
     target: &Storage,
     indices: &[usize],
 ) -> Result<()> {
     let element_bytes = source.element_bytes();
-    let sources = Division::new(gpu, from, element_bytes)?;
-    let targets = Division::new(gpu, Shape { height: indices.len(), ..from }, element_bytes)?;
+    let sources = Partition::new(recorder.limits(), from, element_bytes)?;
+    let targets =
+        Partition::new(recorder.limits(), Shape { height: indices.len(), ..from }, element_bytes)?;
     let blocks_of = |&row: &usize| [row / targets.rows, indices[row] / sources.rows];
     let mut rows: Vec<usize> = (0..indices.len()).collect();
     rows.sort_by_key(blocks_of);
@@ -60,7 +85,7 @@ fn on_gpu(
         |&row: &usize| [row % targets.rows, indices[row] % sources.rows].map(|row| row as u32);
     let pairs = source.device().upload(&rows.iter().map(local).collect::<Vec<_>>())?.storage;
 
-    let (unit, mut script) = (Unit::dividing(element_bytes), Script::new(gpu));
+    let unit = Unit::dividing(element_bytes);
     for (rows, list) in rows.chunks(pairs.chunks()[0].len).zip(pairs.chunks()) {
         let mut first_pair = 0;
         for bucket in rows.chunk_by(|a, b| blocks_of(a) == blocks_of(b)) {
@@ -69,28 +94,30 @@ fn on_gpu(
                 let read = one_row(bucket[0], reading.region.columns.clone());
                 for writing in targets.blocks(target, &read) {
                     let columns = read.overlap(&writing.region).columns;
-                    let side = |block: &Block, last: u32| {
+                    let side = |block: &Block| {
                         let steps = block.shape.steps();
                         let start = block.position(block.region.rows.start, columns.start);
-                        [start, steps.column as u32, steps.row as u32, last]
+                        [start, steps.column as u32, steps.row as u32]
                     };
                     let threads = unit.count(bucket.len() * columns.len() * element_bytes);
-                    let parameters = [
-                        &divisor(unit.count(element_bytes))[..],
-                        &divisor(columns.len() as u32),
-                        &side(&reading, first_pair),
-                        &side(&writing, threads),
-                    ];
-                    let reads = vec![reading.buffer, &list.buffer];
-                    let step =
-                        movement_step(parameters.concat(), vec![writing.buffer], reads, threads);
-                    script.push(&Movement::Gather(unit), step)?;
+                    let parameters = Parameters {
+                        element: divisor(unit.count(element_bytes)),
+                        columns: divisor(columns.len() as u32),
+                        source: side(&reading),
+                        first_pair,
+                        destination: side(&writing),
+                        threads,
+                    };
+                    record_movement(recorder, Movement::Gather(unit), &parameters, threads)
+                        .bind("destination", writing.buffer)
+                        .bind("source", reading.buffer)
+                        .bind("pairs", &list.buffer);
                 }
             }
             first_pair += bucket.len() as u32;
         }
     }
-    script.run()
+    Ok(())
 }
 
 fn on_host<T: Element>(source: &[T], from: Shape, target: &mut [T], indices: &[usize]) {

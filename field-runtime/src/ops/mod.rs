@@ -1,30 +1,31 @@
-//! Operations on columns. Each has its public API, its GPU plan and its CPU version side by side.
+//! Operations on columns. Each has its API, its dispatches, its CPU version and its check side by side.
 
 mod arithmetic;
 mod chain;
 mod contraction;
 mod coordinates;
 mod elementwise;
+mod exercise;
 mod fold;
 mod gather;
-mod helper;
 mod inverse;
 mod matrix;
 mod power;
 mod powers;
 mod rectangle;
-pub(crate) mod reverse;
+pub mod reverse;
+mod scale;
 mod scan;
 mod select;
-mod self_test;
 mod tasks;
+mod tiling;
 
-pub(crate) use arithmetic::untyped as untyped_arithmetic;
 pub use chain::chain;
-pub(crate) use inverse::invert_together;
-
+pub use elementwise::FieldTest;
+pub use exercise::{Exercise, Operands};
+pub use inverse::invert_together;
 pub(crate) use powers::powers;
-pub(crate) use rectangle::padded;
+pub use rectangle::padded;
 pub use scan::LinearDivision;
-pub(crate) use self_test::{Answers, FieldTest};
-pub(crate) use tasks::MIN_TASK_LEN;
+pub use tasks::MIN_TASK_LEN;
+pub use tiling::Tiling;

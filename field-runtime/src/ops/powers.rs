@@ -1,14 +1,15 @@
 //! The powers of one element, as a column.
 
+use gpu_field_compute::{Recorder, parameters};
 use gpu_field_templates::kernel::WORKGROUP_SIZE;
 use gpu_field_templates::kernel::helper::Helper;
+use gpu_field_templates::spec::Flavour;
 
-use super::helper::HelperShader;
 use super::tasks::{MIN_TASK_LEN, for_each_run};
 use super::{FieldTest, reverse};
-use crate::data::{Job, Storage, reversed};
+use crate::data::{Job, Storage, reversed, spots};
 use crate::field::{self, Description, plain};
-use crate::gpu::{Gpu, Launch, Script, Step};
+use crate::kernel::{FieldKernel, ForField, work};
 use crate::{Column, Device, FieldElement, Order, Result, Scalar};
 
 /// log2 of the powers that a thread makes, which share the cost of finding its first.
@@ -34,7 +35,10 @@ pub(crate) fn powers<F: FieldElement>(
     let job = Job {
         name: "powers",
         inputs: &[&base.storage],
-        plan: &|gpu, results| plan(gpu, &field, &base.storage, &results[0], order),
+        record: &|recorder, results| {
+            record(recorder, &field, &base.storage, &results[0], order);
+            Ok(())
+        },
         host: &|inputs, results| {
             let (base, powers): (F, &mut [F]) = (inputs[0].host()[0], results[0].host_mut());
             for_each_run(powers, MIN_TASK_LEN, |first, run| {
@@ -42,22 +46,66 @@ pub(crate) fn powers<F: FieldElement>(
                 run.iter_mut().for_each(|x| (*x, power) = (power, F::host_mul(power, base)));
             });
             if order == Order::BitReversed {
-                reverse::on_host(plain::cast_mut(powers), len.ilog2());
+                reverse::on_host(powers, len.ilog2());
             }
         },
+        spot_check: Some(&|sampler, results| {
+            let rows: Vec<usize> = spots(len).collect();
+            sampler.before.take(&base.storage, 0);
+            rows.iter().for_each(|&row| sampler.after.take(&results[0], row));
+            Ok(Box::new(move |base, powers| {
+                let exponent = |&row: &usize| {
+                    if order == Order::Natural { row } else { reversed(row, len.ilog2()) }
+                };
+                let power = |exponent| {
+                    field::power(plain::from_words::<F>(base), field::bits_of(&[exponent as u64]))
+                };
+                rows.iter().map(exponent).map(power).eq(plain::elements::<F>(powers))
+            }))
+        }),
     };
     job.run(&FieldTest::basic(&field), &mut results).map(|()| Column::from_storage(results))
 }
 
-fn plan(
-    gpu: &Gpu,
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Powers;
+
+parameters! {
+    struct Parameters {
+        len: u32,
+        thread_bits: u32,
+        run_bits: u32,
+        is_reversed: bool,
+        offset: [u32; 2],
+        thread_shift: u32,
+        step_bit: u32,
+        exponent_bits: u32,
+    }
+}
+
+#[expect(unsafe_code, reason = "checks would slow the kernel")]
+// SAFETY: it stores below the buffer's length, and an exponent has at most 64 bits.
+unsafe impl FieldKernel for Powers {
+    type Parameters = Parameters;
+
+    fn text(&self, field: &Description, flavour: Flavour) -> Result<String> {
+        Ok(Helper::Powers.module(field.spec(), flavour)?)
+    }
+
+    fn label(&self, _: &str) -> String {
+        "Powers".to_owned()
+    }
+}
+
+fn record(
+    recorder: &mut Recorder,
     field: &Description,
     base: &Storage,
     results: &Storage,
     order: Order,
-) -> Result<()> {
+) {
     let bits_for = |len: usize| len.next_power_of_two().ilog2();
-    let (all_bits, mut script) = (bits_for(results.len()), Script::new(gpu));
+    let all_bits = bits_for(results.len());
     for (index, chunk) in results.chunks().iter().enumerate() {
         let bits = bits_for(chunk.len);
         let run_bits = RUN_BITS.min(bits);
@@ -69,19 +117,24 @@ fn plan(
                 (reversed(index, all_bits - bits), all_bits - thread_bits, all_bits - bits)
             }
         };
-        let parameters = [
-            [chunk.len as u32, thread_bits, run_bits, (order == Order::BitReversed).into()],
-            [offset as u32, (offset as u64 >> 32) as u32, thread_shift, step_bit],
-            [all_bits, 0, 0, 0],
-        ];
-        let step = Step {
-            parameters: parameters.concat(),
-            writes: vec![&chunk.buffer],
-            reads: vec![base.locate(0).0],
-            workgroups: (1u32 << thread_bits).div_ceil(WORKGROUP_SIZE),
-            work: Launch::work(field.spec(), chunk.len, 2),
+        let parameters = Parameters {
+            len: chunk.len as u32,
+            thread_bits,
+            run_bits,
+            is_reversed: order == Order::BitReversed,
+            offset: [offset as u32, (offset as u64 >> 32) as u32],
+            thread_shift,
+            step_bit,
+            exponent_bits: all_bits,
         };
-        script.push(&HelperShader::new(field, Helper::Powers), step)?;
+        recorder
+            .dispatch(
+                &ForField(field.clone(), Powers),
+                &parameters,
+                (1u32 << thread_bits).div_ceil(WORKGROUP_SIZE),
+            )
+            .bind("powers", &chunk.buffer)
+            .bind("bases", base.locate(0).0)
+            .work(work(field.spec(), chunk.len, 2));
     }
-    script.run()
 }

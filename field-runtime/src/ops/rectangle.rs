@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
+use gpu_field_compute::{Recorder, parameters};
 use gpu_field_templates::kernel::divisor;
 use gpu_field_templates::kernel::movement::{Movement, Unit};
 use rayon::prelude::*;
 
 use super::tasks::MIN_TASK_LEN;
-use crate::data::{Block, Division, Job, Region, Shape, Storage, movement_step};
-use crate::gpu::{Gpu, Script};
+use crate::data::{Block, Job, Partition, Region, Shape, Storage, record_movement, spots};
 use crate::{Column, Columns, Element, Error, Layout, Matrix, Result};
 
 /// log2 of the lines that neighbouring threads of a transposition take.
@@ -55,7 +55,8 @@ impl<T: Element> Matrix<T> {
 }
 
 /// The first `rows` rows of `data`, then zeros up to `height`.
-pub(crate) fn padded<D: Columns>(data: &D, rows: usize, height: usize) -> Result<D> {
+pub fn padded<D: Columns>(data: &D, rows: usize, height: usize) -> Result<D> {
+    let rows = rows.min(height).min(data.shape().height);
     let mut padded = data.zeros_like(height)?;
     Rectangle::of(0..rows, 0..data.shape().width).copy(data, &mut padded)?;
     Ok(padded)
@@ -90,7 +91,7 @@ impl Rectangle {
         target: &mut impl Columns<Element = S::Element>,
     ) -> Result<()> {
         let to = target.shape();
-        self.copy_as::<S::Element>(source.storage(), source.shape(), target.storage_mut(), to)
+        self.copy_as::<S::Element>(source.raw().0, source.shape(), target.raw_mut().0, to)
     }
 
     /// Copies between storage that is seen in these shapes, which must divide it among buffers as it is.
@@ -109,29 +110,54 @@ impl Rectangle {
         let job = Job {
             name: "a copy",
             inputs: &[source],
-            plan: &|gpu, target| on_gpu(gpu, source, from, &target[0], to, self),
+            record: &|recorder, target| record(recorder, source, from, &target[0], to, self),
             host: &|source, target| {
                 on_host::<T>(source[0].host(), from, target[0].host_mut(), to, self)
             },
+            spot_check: Some(&|sampler, target| {
+                let pair = |(row, column)| {
+                    [
+                        from.index(rows.start + row, columns.start + column),
+                        to.index(row, self.first_target_column + column),
+                    ]
+                };
+                sampler.moved(
+                    source,
+                    &target[0],
+                    spots(rows.len()).zip(spots(columns.len())).map(pair),
+                )
+            }),
         };
         job.run(&(), target)
     }
 }
 
+parameters! {
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    struct Parameters {
+        element: [u32; 2],
+        threads: u32,
+        patch_bits: u32,
+        line_len: [u32; 2],
+        lines: u32,
+        source: [u32; 3],
+        destination: [u32; 3],
+    }
+}
+
 /// One dispatch for each pair of buffers that share some of the rectangle.
-pub(super) fn on_gpu(
-    gpu: &Gpu,
+pub(super) fn record(
+    recorder: &mut Recorder,
     source: &Storage,
     from: Shape,
     target: &Storage,
     to: Shape,
     rectangle: &Rectangle,
 ) -> Result<()> {
-    let sources = Division::new(gpu, from, source.element_bytes())?;
-    let targets = Division::new(gpu, to, target.element_bytes())?;
+    let sources = Partition::new(recorder.limits(), from, source.element_bytes())?;
+    let targets = Partition::new(recorder.limits(), to, target.element_bytes())?;
     let element_bytes = source.element_bytes().min(target.element_bytes());
     let unit = Unit::dividing(element_bytes);
-    let mut script = Script::new(gpu);
     for reading in sources.blocks(source, &rectangle.source) {
         let read = rectangle.source.overlap(&reading.region);
         let moved = rectangle.in_target(&read);
@@ -150,7 +176,7 @@ pub(super) fn on_gpu(
                 let [along, across] = along_then_across(steps.row, steps.column);
                 let depth = storage.element_bytes() / element_bytes;
                 let mut side =
-                    [block.position(row, column), along, across, 0].map(|n| n * depth as u32);
+                    [block.position(row, column), along, across].map(|n| n * depth as u32);
                 side[0] += (rectangle.coordinate % depth) as u32;
                 side
             };
@@ -159,26 +185,21 @@ pub(super) fn on_gpu(
                 if from.layout == to.layout { 0 } else { lines.ilog2().min(MAX_PATCH_BITS) };
             let threads =
                 lines.next_multiple_of(1 << patch_bits) * line_len * unit.count(element_bytes);
-            let parameters = [
-                &divisor(unit.count(element_bytes))[..],
-                &[threads, patch_bits],
-                &divisor(line_len),
-                &[lines, 0],
-                &side(source, &reading, &read),
-                &side(target, &writing, &moved),
-            ];
-            script.push(
-                &Movement::Rectangle(unit),
-                movement_step(
-                    parameters.concat(),
-                    vec![writing.buffer],
-                    vec![reading.buffer],
-                    threads,
-                ),
-            )?;
+            let parameters = Parameters {
+                element: divisor(unit.count(element_bytes)),
+                threads,
+                patch_bits,
+                line_len: divisor(line_len),
+                lines,
+                source: side(source, &reading, &read),
+                destination: side(target, &writing, &moved),
+            };
+            record_movement(recorder, Movement::Rectangle(unit), &parameters, threads)
+                .bind("destination", writing.buffer)
+                .bind("source", reading.buffer);
         }
     }
-    script.run()
+    Ok(())
 }
 
 fn on_host<T: Element>(

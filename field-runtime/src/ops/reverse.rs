@@ -1,13 +1,17 @@
 //! The bit-reversal permutation of rows, in place.
 
+use gpu_field_compute::{Recorder, parameters};
 use gpu_field_templates::kernel::divisor;
 use gpu_field_templates::kernel::movement::{Movement, Unit, tile_edge_bits};
 use rayon::prelude::*;
 
-use crate::data::{Block, Division, Job, Region, Shape, Storage, movement_step, reversed};
-use crate::gpu::{Script, Step};
+use crate::data::{
+    Block, Job, Partition, Region, Shape, Storage, record_movement, record_workgroups, reversed,
+    spots,
+};
 
-use crate::{Column, Element, Error, Matrix, Result};
+use crate::field::plain;
+use crate::{Column, DynColumn, Element, Error, Matrix, Result};
 
 /// Smaller items than a memory sector go through workgroup memory.
 const SECTOR_BYTES: usize = 32;
@@ -29,8 +33,15 @@ impl<T: Element> Matrix<T> {
     }
 }
 
+impl DynColumn {
+    /// See [`Column::bit_reverse`].
+    pub fn bit_reverse(&mut self) -> Result<()> {
+        bit_reverse(Shape::column(self.len()), &mut self.storage)
+    }
+}
+
 /// Reverses the rows of storage that has this shape.
-pub(crate) fn bit_reverse(shape: Shape, storage: &mut Storage) -> Result<()> {
+fn bit_reverse(shape: Shape, storage: &mut Storage) -> Result<()> {
     let _span = tracing::debug_span!("bit_reverse", %shape).entered();
     let bits = Error::check_power_of_two("the count of rows to reverse", shape.height)?;
     let strip_words = shape.height * shape.steps().row * storage.element_bytes() / 4;
@@ -40,33 +51,58 @@ pub(crate) fn bit_reverse(shape: Shape, storage: &mut Storage) -> Result<()> {
     let job = Job {
         name: "bit_reverse",
         inputs: &[],
-        plan: &|gpu, rows| {
-            let mut script = Script::new(gpu);
-            plan(&mut script, &rows[0], shape, bits)?;
-            script.run()
-        },
+        record: &|recorder, rows| record(recorder, &rows[0], shape, bits),
         host: &|_, rows| {
-            let strips = rows[0].host_words_mut().par_chunks_mut(strip_words);
+            let strips = rows[0].host_mut::<u32>().par_chunks_mut(strip_words);
             strips.for_each(|strip| on_host(strip, bits))
         },
+        spot_check: Some(&|sampler, rows| {
+            // The first and last rows stay where they are.
+            let places =
+                spots(shape.height).map(|row| row ^ (1 % shape.height)).zip(spots(shape.width));
+            sampler.moved(
+                &rows[0],
+                &rows[0],
+                places.map(|(row, column)| {
+                    [row, reversed(row, bits)].map(|row| shape.index(row, column))
+                }),
+            )
+        }),
     };
     job.run(&(), storage)
 }
 
-/// Adds the reversal of the first 2^`bits` rows.
+parameters! {
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    struct Swap {
+        run: [u32; 2],
+        threads: u32,
+        offset: u32,
+    }
+}
+
+parameters! {
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    struct Reversal {
+        item: [u32; 2],
+        count: u32,
+        bits: u32,
+        edge_bits: u32,
+        column_len: u32,
+    }
+}
+
+/// Records the reversal of the first 2^`bits` rows of storage that has this shape.
 ///
 /// A reversal swaps the bits of an index in pairs. Each pair with a bit that picks the buffer is a
 /// step of its own, and one step in each buffer does the rest.
-pub(crate) fn plan<'a>(
-    script: &mut Script<'a>,
-    storage: &'a Storage,
-    shape: Shape,
-    bits: u32,
-) -> Result<()> {
-    let division = Division::new(script.gpu, shape, storage.element_bytes())?;
-    let blocks: Vec<Block> =
-        division.blocks(storage, &Region { rows: 0..1 << bits, columns: 0..shape.width }).collect();
-    let local_bits = bits.min(division.rows.ilog2());
+pub fn record(recorder: &mut Recorder, storage: &Storage, shape: Shape, bits: u32) -> Result<()> {
+    let partition = Partition::of(recorder.limits(), storage, shape)?;
+    Error::check_index(2usize.saturating_pow(bits) - 1, shape.height)?;
+    let blocks: Vec<Block> = partition
+        .blocks(storage, &Region { rows: 0..1 << bits, columns: 0..shape.width })
+        .collect();
+    let local_bits = bits.min(partition.rows.ilog2());
     let crossing_bits = (bits - local_bits).min(bits / 2);
     let row_bytes = shape.steps().row * storage.element_bytes();
 
@@ -77,65 +113,76 @@ pub(crate) fn plan<'a>(
             None => (0, row_bytes << low, row_bytes << low, row_bytes << (local_bits - 1)),
         };
         let unit = Unit::dividing(run_bytes);
-        let parameters =
-            [divisor(unit.count(run_bytes)), [unit.count(bytes), unit.count(offset_bytes)]]
-                .concat();
+        let swap = Swap {
+            run: divisor(unit.count(run_bytes)),
+            threads: unit.count(bytes),
+            offset: unit.count(offset_bytes),
+        };
         for index in (0..blocks.len()).filter(|index| index & (upper | lower) == lower) {
-            let pair = vec![blocks[index].buffer, blocks[index ^ upper ^ lower].buffer];
-            script.push(
-                &Movement::SwapRuns(unit),
-                movement_step(parameters.clone(), pair, Vec::new(), unit.count(bytes)),
-            )?;
+            record_movement(recorder, Movement::SwapRuns(unit), &swap, swap.threads)
+                .bind("lows", blocks[index].buffer)
+                .bind("highs", blocks[index ^ upper ^ lower].buffer);
         }
     }
     let item_bits = local_bits.saturating_sub(crossing_bits);
-    if item_bits < 2 {
-        return Ok(());
+    for block in blocks.iter().filter(|_| item_bits >= 2) {
+        record_within(recorder, block, row_bytes, row_bytes << crossing_bits, item_bits);
     }
-    blocks.iter().try_for_each(|block| {
-        plan_within(script, block, row_bytes, row_bytes << crossing_bits, item_bits)
-    })
+    Ok(())
 }
 
-/// Adds the reversal of the first 2^`bits` items in each of a block's strips.
-fn plan_within<'a>(
-    script: &mut Script<'a>,
-    block: &Block<'a>,
+/// Records the reversal of the first 2^`bits` items in each of a block's strips.
+fn record_within(
+    recorder: &mut Recorder,
+    block: &Block,
     row_bytes: usize,
     item_bytes: usize,
     bits: u32,
-) -> Result<()> {
+) {
     let (items, strip_bytes) =
         ((block.shape.strips() as u32) << bits, block.shape.height * row_bytes);
     let item_words = Unit::Word.count(item_bytes);
-    let step = |unit: Unit, count, edge_bits| {
-        let parameters = [
-            &divisor(unit.count(item_bytes))[..],
-            &[count, bits, edge_bits, unit.count(strip_bytes)],
-        ]
-        .concat();
-        movement_step(parameters, vec![block.buffer], Vec::new(), items * unit.count(item_bytes))
+    let parameters = |unit: Unit, count, edge_bits| Reversal {
+        item: divisor(unit.count(item_bytes)),
+        count,
+        bits,
+        edge_bits,
+        column_len: unit.count(strip_bytes),
     };
     let edge_bits = tile_edge_bits(item_words);
-    if item_bytes < SECTOR_BYTES && bits >= 2 * edge_bits {
+    let dispatch = if item_bytes < SECTOR_BYTES && bits >= 2 * edge_bits {
         let tiles = items >> (2 * edge_bits);
-        return script.push(
-            &Movement::ReverseTiled { item_words },
-            Step { workgroups: tiles, ..step(Unit::Word, tiles, edge_bits) },
-        );
-    }
-    let unit = Unit::dividing(item_bytes);
-    script.push(
-        &Movement::ReverseDirect(unit),
-        step(unit, items * unit.count(item_bytes), EDGE_BITS.min(bits / 2)),
-    )
+        record_workgroups(
+            recorder,
+            Movement::ReverseTiled { item_words },
+            &parameters(Unit::Word, tiles, edge_bits),
+            tiles,
+        )
+        .work(64 * u64::from(items * item_words))
+    } else {
+        let unit = Unit::dividing(item_bytes);
+        let threads = items * unit.count(item_bytes);
+        record_movement(
+            recorder,
+            Movement::ReverseDirect(unit),
+            &parameters(unit, threads, EDGE_BITS.min(bits / 2)),
+            threads,
+        )
+    };
+    dispatch.bind("data", block.buffer);
 }
 
 /// Reverses the 2^`bits` rows that `strip` consists of.
 ///
 /// As on a GPU, the rows whose indices share their middle bits form a tile, which swaps with one
 /// other. That keeps a task's rows in the cache, and apart from every other task's.
-pub(crate) fn on_host(strip: &mut [u32], bits: u32) {
+pub fn on_host<T: Element>(strip: &mut [T], bits: u32) {
+    assert!(strip.len().is_multiple_of(1 << bits), "rows are whole elements");
+    on_words(plain::cast_mut(strip), bits);
+}
+
+/// Rayon's code is large, so it is compiled once for all types.
+fn on_words(strip: &mut [u32], bits: u32) {
     let width = strip.len() >> bits;
     let edge_bits = EDGE_BITS.min(bits / 2);
     let middle_bits = bits - 2 * edge_bits;

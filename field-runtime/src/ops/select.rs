@@ -39,7 +39,7 @@ impl<T: Element> Column<T> {
 
     /// A copy that is cut to `len` elements, or filled up to them with zeros.
     pub fn resized(&self, len: usize) -> Result<Self> {
-        padded(self, len.min(self.len()), len)
+        padded(self, len, len)
     }
 
     /// A copy of one element, still on the device.
@@ -98,7 +98,7 @@ impl<T: Element> Column<T> {
 impl<T: Element> Matrix<T> {
     /// A copy that is cut to `height` rows, or filled up to them with zeros.
     pub fn resized(&self, height: usize) -> Result<Self> {
-        padded(self, height.min(self.height()), height)
+        padded(self, height, height)
     }
 
     /// A copy of a range of the rows, in the same layout.

@@ -1,18 +1,18 @@
 //! Sums, differences and products, item by item.
 
+use gpu_field_compute::Recorder;
 use gpu_field_templates::kernel::rns::{Kernel, Operation};
 use num_bigint::{BigInt, Sign};
 use rayon::prelude::*;
 
 use super::basis::remainder;
-use super::dispatch::Dispatch;
+use super::dispatch::record_elementwise;
 use super::grid::Grid;
 use super::lines::runs;
 use super::residue::{Residue, add, sub, with_residue};
 use super::residues::Residues;
 use super::self_test::RnsTest;
 use crate::data::{Job, Storage};
-use crate::gpu::{Gpu, Script};
 use crate::ops::MIN_TASK_LEN;
 use crate::{Error, Result};
 
@@ -70,7 +70,9 @@ impl Residues {
         let job = Job {
             name: "RNS arithmetic",
             inputs,
-            plan: &|gpu, results| plan(gpu, grid, kernel, &results[0], inputs, factors),
+            record: &|recorder, results| {
+                record(recorder, grid, kernel, &results[0], inputs, factors)
+            },
             host: &|mut inputs, results| {
                 if kernel == Kernel::Apply(operation) {
                     results[0].copy_on_host(inputs[0]);
@@ -79,22 +81,23 @@ impl Residues {
                 let other = inputs.first().copied();
                 with_residue!(grid.basis, R => on_host::<R>(grid, operation, &mut results[0], other, factors))
             },
+            spot_check: None,
         };
         job.run(&RnsTest::new(&grid.basis, kernel), &mut self.storage)
     }
 }
 
-fn plan(
-    gpu: &Gpu,
+fn record(
+    recorder: &mut Recorder,
     grid: &Grid,
     kernel: Kernel,
     results: &Storage,
     inputs: &[&Storage],
     factors: &[u64],
 ) -> Result<()> {
-    let (basis, mut script) = (&grid.basis, Script::new(gpu));
+    let basis = &grid.basis;
     for (index, block) in
-        grid.blocks(gpu, results, 0..grid.line_len(), grid.channels())?.enumerate()
+        grid.blocks(recorder.limits(), results, 0..grid.line_len(), grid.channels())?.enumerate()
     {
         let read = inputs.iter().map(|input| &input.chunks()[index].buffer);
         let buffers: Vec<_> = [block.buffer].into_iter().chain(read).collect();
@@ -103,14 +106,10 @@ fn plan(
         for channels in runs(block.region.columns, basis.width().max_channels()) {
             let lines = channels.start - first..channels.end - first;
             let constants = basis.channels(channels, |i| factors.get(i).copied().unwrap_or(0));
-            Dispatch::elementwise(kernel, &buffers, lines, line_bytes).push(
-                &mut script,
-                basis,
-                constants,
-            )?;
+            record_elementwise(recorder, basis, kernel, &buffers, lines, line_bytes, constants);
         }
     }
-    script.run()
+    Ok(())
 }
 
 fn on_host<R: Residue>(

@@ -142,17 +142,18 @@ impl RnsBasis {
         4 * self.width().words()
     }
 
-    /// Some channels as a kernel takes them, given the constant for each index.
+    /// Some channels in a kernel's parameters, given the constant for each index.
     pub(super) fn channels(
         &self,
         range: Range<usize>,
         constant: impl Fn(usize) -> u64,
-    ) -> impl Iterator<Item = Channel> {
-        range.map(move |i| Channel {
+    ) -> Vec<u32> {
+        let channel = |i| Channel {
             modulus: self.0.moduli[i],
             reciprocal: self.0.reciprocals[i],
             constant: constant(i),
-        })
+        };
+        range.flat_map(|i| channel(i).words(self.width())).collect()
     }
 
     pub(super) fn inverses(&self) -> &[Inverses] {

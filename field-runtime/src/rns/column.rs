@@ -2,12 +2,12 @@
 
 use std::fmt;
 
+use gpu_field_compute::Waiting;
 use gpu_field_templates::kernel::rns::Operation;
 use num_bigint::BigInt;
 
 use super::RnsBasis;
 use super::residues::Residues;
-use crate::gpu::Waiting;
 use crate::{Device, Result};
 
 /// Integers on a device, each as its residues in an [`RnsBasis`].
@@ -70,6 +70,24 @@ impl RnsColumn {
     /// A copy on the same device.
     pub fn try_clone(&self) -> Result<Self> {
         self.each(Residues::try_clone)
+    }
+
+    /// See [`Column::to_device`](crate::Column::to_device).
+    pub fn to_device(&self, device: &Device) -> Result<Self> {
+        self.device().block("to_device_async", self.copy_to(device, Waiting::Blocking))
+    }
+
+    /// [`RnsColumn::to_device`] without blocking.
+    pub async fn to_device_async(&self, device: &Device) -> Result<Self> {
+        self.copy_to(device, Waiting::Async).await
+    }
+
+    async fn copy_to(&self, device: &Device, waiting: Waiting) -> Result<Self> {
+        let spare = match &self.spare {
+            Some(spare) => Some(spare.to_device(device, waiting).await?),
+            None => None,
+        };
+        Ok(Self { residues: self.residues.to_device(device, waiting).await?, spare })
     }
 
     /// Waits for the work that is queued, and copies the residues to the host, item after item.

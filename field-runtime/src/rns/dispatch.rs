@@ -1,22 +1,32 @@
-//! One dispatch of an RNS kernel.
+//! Dispatches of the RNS kernels.
 
 use std::borrow::Cow;
+use std::marker::PhantomData;
 use std::ops::Range;
 
-use gpu_field_templates::kernel::WORKGROUP_SIZE;
-use gpu_field_templates::kernel::rns::{Channel, Header, Kernel, Width};
-use gpu_field_templates::spec::Flavour;
+use gpu_field_compute::{
+    self as compute, Buffer, Checks, Dispatch, Key, Limits, Parameters, Recorder, parameters,
+};
+use gpu_field_templates::kernel::rns::{Kernel, Width};
+use gpu_field_templates::kernel::{WORKGROUP_SIZE, divisor};
 
 use super::RnsBasis;
-use crate::Result;
-use crate::gpu::{Buffer, Script, Shader, Step};
+use crate::Error;
+use crate::kernel::{flavour, source};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct RnsShader(Width, Kernel);
+struct RnsKernel<P>(Width, Kernel, PhantomData<P>);
 
-impl Shader for RnsShader {
-    fn source(&self, flavour: Flavour) -> Result<Cow<'static, str>> {
-        Ok(self.1.module(self.0, flavour)?.into())
+impl<P: Parameters + Key> compute::Kernel for RnsKernel<P> {
+    type Parameters = P;
+
+    #[expect(unsafe_code, reason = "checks would slow the kernel")]
+    // SAFETY: only this module's operations dispatch these, each on the lines that its buffers hold and with a channel
+    // for each. Their loops count those lines, or step by a line's positive count of threads.
+    const CHECKS: Checks = unsafe { Checks::none() };
+
+    fn source(&self, limits: &Limits) -> compute::Result<Cow<'static, str>> {
+        source(self.1.module(self.0, flavour(limits)).map_err(Error::from))
     }
 
     fn label(&self, _: &str) -> String {
@@ -24,50 +34,55 @@ impl Shader for RnsShader {
     }
 }
 
-pub(super) struct Dispatch<'a> {
-    pub kernel: Kernel,
-    pub header: Header,
-    pub writes: Vec<&'a Buffer>,
-    pub reads: Vec<&'a Buffer>,
+/// The size of a dispatch.
+pub(super) struct Load {
+    pub threads: u32,
+    /// The modular products in each.
+    pub products: u32,
 }
 
-impl<'a> Dispatch<'a> {
-    /// An elementwise kernel on some of the lines of its buffers, of which it writes the first.
-    pub fn elementwise(
-        kernel: Kernel,
-        buffers: &[&'a Buffer],
-        lines: Range<usize>,
-        line_bytes: usize,
-    ) -> Self {
-        let line = (line_bytes / 16) as u32;
-        let (threads, first) = (lines.len() as u32 * line, lines.start as u32 * line);
-        let header = Header { line, threads, count: 0, figures: [first, 0, 0, 0] };
-        Self { kernel, header, writes: buffers[..1].to_vec(), reads: buffers[1..].to_vec() }
-    }
+pub(super) fn record<'r, P: Parameters + Key>(
+    recorder: &'r mut Recorder,
+    basis: &RnsBasis,
+    kernel: Kernel,
+    parameters: &P,
+    Load { threads, products }: Load,
+) -> &'r mut Dispatch {
+    let work = u64::from(threads) * u64::from(products) * 16 * basis.width().words().pow(2) as u64;
+    recorder
+        .dispatch(
+            &RnsKernel(basis.width(), kernel, PhantomData),
+            parameters,
+            threads.div_ceil(WORKGROUP_SIZE),
+        )
+        .work(work)
+}
 
-    pub fn push(
-        self,
-        script: &mut Script<'a>,
-        basis: &RnsBasis,
-        channels: impl Iterator<Item = Channel>,
-    ) -> Result<()> {
-        let (Self { kernel, header, writes, reads }, width) = (self, basis.width());
-        let products = match kernel {
-            Kernel::Apply(_) | Kernel::Assign(_) => 4,
-            Kernel::Sum => header.count / header.line,
-            Kernel::Horner => header.count,
-            Kernel::Digits | Kernel::Words => header.count * header.count,
-        };
-        let step = Step {
-            parameters: header.parameters(width, channels),
-            writes,
-            reads,
-            workgroups: header.threads.div_ceil(WORKGROUP_SIZE),
-            work: u64::from(header.threads)
-                * u64::from(products)
-                * 16
-                * width.words().pow(2) as u64,
-        };
-        script.push(&RnsShader(width, kernel), step)
+parameters! {
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    struct Elementwise {
+        line: [u32; 2],
+        threads: u32,
+        first_packet: u32,
+        channels: Vec<u32>,
+    }
+}
+
+/// Records an elementwise kernel on some of the lines of its buffers, of which it writes the first.
+pub(super) fn record_elementwise(
+    recorder: &mut Recorder,
+    basis: &RnsBasis,
+    kernel: Kernel,
+    buffers: &[&Buffer],
+    lines: Range<usize>,
+    line_bytes: usize,
+    channels: Vec<u32>,
+) {
+    let line = (line_bytes / 16) as u32;
+    let (threads, first_packet) = (lines.len() as u32 * line, lines.start as u32 * line);
+    let parameters = Elementwise { line: divisor(line), threads, first_packet, channels };
+    let dispatch = record(recorder, basis, kernel, &parameters, Load { threads, products: 4 });
+    for (name, &buffer) in ["results", "first", "second"].into_iter().zip(buffers) {
+        dispatch.bind(name, buffer);
     }
 }

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use gpu_field_compute::{BufferRange, Limits};
+
 use super::RnsBasis;
 use super::lines::{ALIGNMENT, runs};
-use crate::data::{Block, Division, Region, Shape, Storage};
-use crate::gpu::{Gpu, Span};
+use crate::data::{Block, Partition, Region, Shape, Storage};
 use crate::{Device, Layout, Result};
 
 #[derive(Clone)]
@@ -32,39 +33,38 @@ impl Grid {
     /// The buffers that have some of these items in these channels.
     pub fn blocks<'a>(
         &self,
-        gpu: &Gpu,
+        limits: &Limits,
         storage: &'a Storage,
         items: Range<usize>,
         channels: Range<usize>,
     ) -> Result<impl Iterator<Item = Block<'a>> + use<'a>> {
-        let division = Division::new(gpu, self.shape(), self.basis.residue_bytes())?;
-        Ok(division.blocks(storage, &Region { rows: items, columns: channels }))
+        let partition = Partition::new(limits, self.shape(), self.basis.residue_bytes())?;
+        Ok(partition.blocks(storage, &Region { rows: items, columns: channels }))
     }
 
     /// The bytes of those residues, line after line.
-    pub fn spans<'a>(
+    pub fn ranges(
         &self,
-        gpu: &Gpu,
-        storage: &'a Storage,
+        limits: &Limits,
+        storage: &Storage,
         items: Range<usize>,
         channels: Range<usize>,
-    ) -> Result<Vec<Span<'a>>> {
+    ) -> Result<Vec<BufferRange>> {
         let (wanted, bytes) =
             (Region { rows: items.clone(), columns: channels.clone() }, self.basis.residue_bytes());
-        let mut spans = Vec::new();
-        for block in self.blocks(gpu, storage, items, channels)? {
+        let mut ranges = Vec::new();
+        for block in self.blocks(limits, storage, items, channels)? {
             let Region { rows, columns } = wanted.overlap(&block.region);
             let adjacent = if rows == block.region.rows { columns.len() } else { 1 };
-            spans.extend(runs(columns, adjacent).map(|lines| Span {
-                buffer: block.buffer,
-                offset: u64::from(block.position(rows.start, lines.start)) * bytes as u64,
-                len: (lines.len() * rows.len() * bytes) as u64,
+            ranges.extend(runs(columns, adjacent).map(|lines| {
+                let start = u64::from(block.position(rows.start, lines.start)) * bytes as u64;
+                block.buffer.range(start..start + (lines.len() * rows.len() * bytes) as u64)
             }));
         }
-        Ok(spans)
+        Ok(ranges)
     }
 
-    fn shape(&self) -> Shape {
+    pub fn shape(&self) -> Shape {
         Shape { height: self.line_len(), width: self.channels().len(), layout: Layout::ColumnMajor }
     }
 }

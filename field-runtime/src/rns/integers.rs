@@ -3,14 +3,16 @@
 use std::iter::repeat;
 use std::ops::Range;
 
-use gpu_field_templates::kernel::rns::{Header, Kernel};
+use gpu_field_compute::{Buffer, Recorder, parameters};
+use gpu_field_templates::kernel::divisor;
+use gpu_field_templates::kernel::rns::Kernel;
 use num_bigint::{BigInt, Sign};
 use rayon::prelude::*;
 
 use super::RnsBasis;
 use super::arithmetic::signed_remainder;
 use super::basis::TILE;
-use super::dispatch::Dispatch;
+use super::dispatch::{self, Load};
 use super::grid::Grid;
 use super::lines::{Tile, batch_len, resized, runs, scatter};
 use super::residue::{Residue, with_residue};
@@ -18,7 +20,6 @@ use super::residues::Residues;
 use super::self_test::RnsTest;
 use crate::data::{Job, Storage};
 use crate::field::plain;
-use crate::gpu::{Buffer, Gpu, Script};
 use crate::ops::MIN_TASK_LEN;
 use crate::{Device, Error, Result};
 
@@ -48,12 +49,13 @@ impl Residues {
         let job = Job {
             name: "upload_rns",
             inputs: &[],
-            plan: &|gpu, lines| with_residue!(basis, R => on_gpu::<R>(gpu, &grids, lines, integers)),
+            record: &|recorder, lines| with_residue!(basis, R => record::<R>(recorder, &grids, lines, integers)),
             host: &|_, lines| {
                 for (grid, lines) in grids.iter().zip(lines) {
                     with_residue!(basis, R => on_host::<R>(grid, lines, integers));
                 }
             },
+            spot_check: None,
         };
         job.run_all(&RnsTest::new(basis, Kernel::Horner), &mut lines)?;
         let ([grid, spare_grid], [storage, spare]) = (grids, lines);
@@ -80,13 +82,14 @@ fn complemented<R: Residue>(x: &BigInt) -> impl Iterator<Item = R> {
     })
 }
 
-fn on_gpu<R: Residue>(
-    gpu: &Gpu,
+/// Each batch is submitted before the next is uploaded.
+fn record<R: Residue>(
+    recorder: &mut Recorder,
     grids: &[Grid; 2],
     results: &[Storage],
     integers: &[BigInt],
 ) -> Result<()> {
-    let mut staged = Vec::new();
+    let (gpu, mut staged) = (recorder.gpu(), Vec::new());
     for items in runs(0..grids[0].line_len(), batch_len(gpu, &grids[0].basis)?) {
         let (batch, line_bytes) =
             (&integers[items.start..integers.len().min(items.end)], items.len() * size_of::<R>());
@@ -95,10 +98,10 @@ fn on_gpu<R: Residue>(
         let lines = resized::<R>(&mut staged, word_count * items.len())?;
         scatter(lines, items.len(), batch.len(), |item| complemented(&batch[item]));
         let words = Tile::allocate(gpu, word_count, line_bytes)?;
-        gpu.write(plain::bytes(lines), &Tile::spans(&words))?;
+        gpu.write(plain::bytes(lines), &Tile::ranges(&words))?;
 
         for (grid, results) in grids.iter().zip(results) {
-            reduce::<R>(gpu, grid, results, &items, &words)?;
+            reduce::<R>(recorder, grid, results, &items, &words)?;
         }
     }
     Ok(())
@@ -106,7 +109,7 @@ fn on_gpu<R: Residue>(
 
 /// Finds some items' residues from their words.
 fn reduce<R: Residue>(
-    gpu: &Gpu,
+    recorder: &mut Recorder,
     grid: &Grid,
     results: &Storage,
     items: &Range<usize>,
@@ -114,21 +117,29 @@ fn reduce<R: Residue>(
 ) -> Result<()> {
     let (basis, line_bytes) = (&grid.basis, items.len() * size_of::<R>());
     let radix = |i: usize| ((1u128 << R::BITS) % u128::from(basis.moduli()[i])) as u64;
-    let values = Tile::allocate(gpu, TILE.min(grid.channels().len()), line_bytes)?.remove(0);
+    let values =
+        Tile::allocate(recorder.gpu(), TILE.min(grid.channels().len()), line_bytes)?.remove(0);
     for channels in runs(grid.channels(), TILE) {
-        let mut script = Script::new(gpu);
-        for (step, tile) in words.iter().rev().enumerate() {
-            horner(&values.buffer, &channels, tile, items.len(), Radices::OfWords, step).push(
-                &mut script,
+        for (step, digits) in words.iter().rev().enumerate() {
+            let horner = Horner {
+                values: &values.buffer,
+                lines: channels.len(),
+                digits,
+                items: items.len(),
+                is_continued: step > 0,
+            };
+            horner.record(
+                recorder,
                 basis,
+                Radices::OfWords,
                 basis.channels(channels.clone(), radix),
-            )?;
+            );
         }
-        script.run()?;
-        gpu.copy(
+        recorder.copy(
             &[values.first(channels.len())],
-            &grid.spans(gpu, results, items.clone(), channels)?,
-        )?;
+            &grid.ranges(recorder.limits(), results, items.clone(), channels)?,
+        );
+        recorder.submit()?;
     }
     Ok(())
 }
@@ -138,25 +149,59 @@ fn reduce<R: Residue>(
 pub(super) enum Radices {
     /// They are an integer's words.
     OfWords,
-    /// Their moduli follow the channels in the parameters.
+    /// Their moduli follow the values' channels in the parameters.
     OfModuli,
 }
 
-/// Takes a tile of digits into `values`, which have so many `earlier` tiles, in each of some channels.
-pub(super) fn horner<'a>(
-    values: &'a Buffer,
-    channels: &Range<usize>,
-    digits: &'a Tile,
-    items: usize,
-    radices: Radices,
-    earlier: usize,
-) -> Dispatch<'a> {
-    let first_radix = if radices == Radices::OfModuli { channels.len() as u32 } else { 0 };
-    let header = Header {
-        line: items as u32,
-        threads: (items * channels.len()) as u32,
-        count: digits.lines.len() as u32,
-        figures: [(earlier > 0).into(), first_radix, 0, 0],
-    };
-    Dispatch { kernel: Kernel::Horner, header, writes: vec![values], reads: vec![&digits.buffer] }
+/// Takes a tile of digits into some values, which have a line for each of their channels.
+pub(super) struct Horner<'a> {
+    pub values: &'a Buffer,
+    pub lines: usize,
+    pub digits: &'a Tile,
+    pub items: usize,
+    /// Whether the values have the higher tiles already.
+    pub is_continued: bool,
+}
+
+parameters! {
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    struct Parameters {
+        line: [u32; 2],
+        threads: u32,
+        count: u32,
+        is_continued: bool,
+        first_radix: u32,
+        channels: Vec<u32>,
+    }
+}
+
+impl Horner<'_> {
+    pub fn record(
+        self,
+        recorder: &mut Recorder,
+        basis: &RnsBasis,
+        radices: Radices,
+        channels: Vec<u32>,
+    ) {
+        let Self { values, lines, digits, items, is_continued } = self;
+        let (threads, count) = ((items * lines) as u32, digits.lines.len() as u32);
+        let first_radix = if radices == Radices::OfModuli { lines as u32 } else { 0 };
+        let parameters = Parameters {
+            line: divisor(items as u32),
+            threads,
+            count,
+            is_continued,
+            first_radix,
+            channels,
+        };
+        dispatch::record(
+            recorder,
+            basis,
+            Kernel::Horner,
+            &parameters,
+            Load { threads, products: count },
+        )
+        .bind("values", values)
+        .bind("digits", &digits.buffer);
+    }
 }

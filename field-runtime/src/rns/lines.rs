@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use gpu_field_compute::{Buffer, BufferRange, Gpu};
 use rayon::prelude::*;
 
 use super::basis::{RnsBasis, TILE};
@@ -9,7 +10,6 @@ use super::residue::Residue;
 use crate::Result;
 use crate::data::per_binding;
 use crate::field::plain;
-use crate::gpu::{Buffer, Gpu, Span};
 
 /// A line's length is a multiple of this, so that it is a whole number of vectors.
 pub(super) const ALIGNMENT: usize = 4;
@@ -72,7 +72,7 @@ pub(super) fn gather<T: Copy>(
 pub(super) fn batch_len(gpu: &Gpu, basis: &RnsBasis) -> Result<usize> {
     let (channels, bytes) = (basis.moduli().len(), basis.residue_bytes());
     // An integer with its sign can have one word more than it has residues.
-    let fitting = per_binding(gpu, "an item's tile", TILE.min(channels + 1) * bytes)?;
+    let fitting = per_binding(gpu.limits(), "an item's tile", TILE.min(channels + 1) * bytes)?;
     Ok(fitting.min(BATCH_BYTES / (channels * bytes)) / ALIGNMENT * ALIGNMENT)
 }
 
@@ -89,16 +89,16 @@ impl Tile {
     pub fn allocate(gpu: &Gpu, lines: usize, line_bytes: usize) -> Result<Vec<Self>> {
         let sizes: Vec<u64> =
             runs(0..lines, TILE).map(|lines| (lines.len() * line_bytes) as u64).collect();
-        let buffers = gpu.allocate(&sizes)?.into_iter().zip(runs(0..lines, TILE));
+        let buffers = gpu.allocate_all(&sizes)?.into_iter().zip(runs(0..lines, TILE));
         Ok(buffers.map(|(buffer, lines)| Self { buffer, lines, line_bytes }).collect())
     }
 
     /// Its first `count` lines.
-    pub fn first(&self, count: usize) -> Span<'_> {
-        Span { buffer: &self.buffer, offset: 0, len: (count * self.line_bytes) as u64 }
+    pub fn first(&self, count: usize) -> BufferRange {
+        self.buffer.range(0..(count * self.line_bytes) as u64)
     }
 
-    pub fn spans(tiles: &[Self]) -> Vec<Span<'_>> {
+    pub fn ranges(tiles: &[Self]) -> Vec<BufferRange> {
         tiles.iter().map(|tile| tile.first(tile.lines.len())).collect()
     }
 }

@@ -1,12 +1,12 @@
 //! Reads a column's integers, and holds them against its spare residues.
 
+use gpu_field_compute::Waiting;
 use num_bigint::{BigInt, BigUint};
 use rayon::prelude::*;
 
 use super::RnsColumn;
 use super::arithmetic::signed_remainder;
 use super::basis::remainder;
-use crate::gpu::Waiting;
 use crate::ops::MIN_TASK_LEN;
 use crate::{Error, Result};
 

@@ -3,23 +3,22 @@
 //! Garner's method gives the digits of x = d0 + m0 (d1 + m1 (d2 + ...)), and Horner's rule on those
 //! gives its words. Both take time that is quadratic in the channels, and constants that are linear.
 
-use gpu_field_templates::kernel::rns::{Header, Kernel, Operation};
+use gpu_field_compute::{Recorder, Waiting, parameters};
+use gpu_field_templates::kernel::rns::{Kernel, Operation};
 use num_bigint::BigUint;
 use rayon::prelude::*;
 
 use super::RnsBasis;
 use super::basis::{Inverses, TILE};
-use super::dispatch::Dispatch;
-use super::integers::{Radices, horner};
+use super::dispatch::{self, Load, record_elementwise};
+use super::integers::{Horner, Radices};
 use super::lines::{Tile, batch_len, gather, resized, runs, task_items};
 use super::residue::{Residue, sub, with_residue};
 use super::residues::Residues;
 use super::self_test::RnsTest;
 use crate::data::Storage;
-use crate::device::Trial;
 use crate::field::plain;
-use crate::gpu::{Gpu, Script, Waiting, Watch};
-use crate::{Device, Result};
+use crate::{Device, Error, Result};
 
 impl Residues {
     /// Gives `finish` each item as the integer from 0 to M - 1.
@@ -29,15 +28,28 @@ impl Residues {
         finish: impl Fn(BigUint) -> T + Sync,
     ) -> Result<Vec<T>> {
         let on_host = |lines: &Storage| with_residue!(self.grid.basis, R => self.integers_on_host::<R, T>(lines.host(), &finish));
+        if self.grid.channels().len() > TILE {
+            for kernel in
+                [Kernel::Horner, Kernel::Assign(Operation::Sub), Kernel::Assign(Operation::Scale)]
+            {
+                self.device().tested(&RnsTest::new(self.basis(), kernel))?;
+            }
+        }
         let Some(gpu) = self.device().tested(&RnsTest::new(self.basis(), Kernel::Words))? else {
             return Ok(on_host(&self.storage));
         };
-        let trial = Trial::new(gpu, Watch::default());
-        let integers = with_residue!(self.grid.basis, R => self.integers_on_gpu::<R, T>(&trial.gpu, waiting, &finish).await)?;
-        if self.device().verifies() && trial.is_needed() {
+        let mut recorder = Recorder::new(gpu);
+        let integers = with_residue!(self.grid.basis, R => self.integers_on_gpu::<R, T>(&mut recorder, waiting, &finish).await)?;
+        let new = recorder.prepare()?;
+        if !new.is_empty() && self.device().guard().is_some_and(|guard| guard.settings.verify) {
             let expected = on_host(&self.storage.on_cpu(&Device::cpu(), waiting).await?);
-            let index = integers.iter().zip(&expected).position(|(x, y)| x != y);
-            trial.conclude(index.map(|index| format!("item {index} was reconstructed wrongly")))?;
+            if let Some(index) = integers.iter().zip(&expected).position(|(x, y)| x != y) {
+                return Err(Error::Verification {
+                    adapter: gpu.info().in_full(),
+                    mismatch: format!("item {index} was reconstructed wrongly"),
+                });
+            }
+            new.vouch(true);
         }
         Ok(integers)
     }
@@ -81,24 +93,28 @@ impl Residues {
 
     async fn integers_on_gpu<R: Residue, T: Default + Send>(
         &self,
-        gpu: &Gpu,
+        recorder: &mut Recorder<'_>,
         waiting: Waiting,
         finish: impl Fn(BigUint) -> T + Sync,
     ) -> Result<Vec<T>> {
         let word_count = self.grid.basis.product().bits().div_ceil(R::BITS.into()) as usize;
         let (mut integers, mut staged) = (Vec::with_capacity(self.len()), Vec::new());
-        for items in runs(0..self.grid.line_len(), batch_len(gpu, &self.grid.basis)?) {
-            let batch = Batch { gpu, basis: &self.grid.basis, items: items.len() };
-            let digits = batch.tiles(self.grid.channels().len())?;
-            gpu.copy(
-                &self.grid.spans(gpu, &self.storage, items.clone(), self.grid.channels())?,
-                &Tile::spans(&digits),
-            )?;
-            batch.find_digits(&digits)?;
-            let words = batch.find_words(digits, word_count)?;
-
+        for items in runs(0..self.grid.line_len(), batch_len(recorder.gpu(), &self.grid.basis)?) {
+            let batch = Batch { basis: &self.grid.basis, items: items.len() };
+            let digits = batch.tiles(recorder, self.grid.channels().len())?;
+            recorder.copy(
+                &self.grid.ranges(
+                    recorder.limits(),
+                    &self.storage,
+                    items.clone(),
+                    self.grid.channels(),
+                )?,
+                &Tile::ranges(&digits),
+            );
+            batch.find_digits(recorder, &digits)?;
+            let words = batch.find_words(recorder, digits, word_count)?;
             let lines = resized::<R>(&mut staged, word_count * items.len())?;
-            self.device().read(&Tile::spans(&words), plain::bytes_mut(lines), waiting).await?;
+            self.device().read(&Tile::ranges(&words), plain::bytes_mut(lines), waiting).await?;
             let count = self.len().min(items.end) - items.start;
             extend(&mut integers, count, word_count, &|first, run| {
                 let mut words = Vec::new();
@@ -129,9 +145,28 @@ fn extend<T: Default + Send>(
         .for_each(|(index, run)| task(index * each, run));
 }
 
+parameters! {
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    struct Digits {
+        threads: u32,
+        count: u32,
+        channels: Vec<u32>,
+    }
+}
+
+parameters! {
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    struct Words {
+        threads: u32,
+        count: u32,
+        is_continued: bool,
+        word_count: u32,
+        channels: Vec<u32>,
+    }
+}
+
 /// The items that are reconstructed together.
 struct Batch<'a> {
-    gpu: &'a Gpu,
     basis: &'a RnsBasis,
     items: usize,
 }
@@ -141,87 +176,97 @@ impl Batch<'_> {
         self.items * self.basis.residue_bytes()
     }
 
-    fn tiles(&self, lines: usize) -> Result<Vec<Tile>> {
-        Tile::allocate(self.gpu, lines, self.line_bytes())
-    }
-
-    fn header(&self, digits: &Tile, figures: [u32; 4]) -> Header {
-        Header { line: 0, threads: self.items as u32, count: digits.lines.len() as u32, figures }
+    fn tiles(&self, recorder: &Recorder, lines: usize) -> Result<Vec<Tile>> {
+        Tile::allocate(recorder.gpu(), lines, self.line_bytes())
     }
 
     /// Turns residues into digits, a tile at a time: the earlier tiles' digits are taken off and
     /// divided out, and what is left is a problem of one tile.
-    fn find_digits(&self, tiles: &[Tile]) -> Result<()> {
-        let (basis, inverses) = (self.basis, self.basis.inverses());
-        let lower = self.tiles(tiles.get(1).map_or(0, |second| second.lines.len()))?;
+    fn find_digits(&self, recorder: &mut Recorder, tiles: &[Tile]) -> Result<()> {
+        let (basis, items, inverses) = (self.basis, self.items, self.basis.inverses());
+        let lower = self.tiles(recorder, tiles.get(1).map_or(0, |second| second.lines.len()))?;
         for (index, tile) in tiles.iter().enumerate() {
-            let (mut script, own) = (Script::new(self.gpu), || tile.lines.clone());
+            let (own, lines) = (|| tile.lines.clone(), tile.lines.len());
             if let Some(Tile { buffer: lower, .. }) = lower.first().filter(|_| index > 0) {
-                for (step, earlier) in tiles[..index].iter().rev().enumerate() {
-                    let channels =
-                        [own(), earlier.lines.clone()].map(|lines| basis.channels(lines, |_| 0));
-                    horner(lower, &tile.lines, earlier, self.items, Radices::OfModuli, step).push(
-                        &mut script,
+                for (step, digits) in tiles[..index].iter().rev().enumerate() {
+                    let channels = [own(), digits.lines.clone()]
+                        .map(|lines| basis.channels(lines, |_| 0))
+                        .concat();
+                    Horner { values: lower, lines, digits, items, is_continued: step > 0 }.record(
+                        recorder,
                         basis,
-                        channels.into_iter().flatten(),
-                    )?;
+                        Radices::OfModuli,
+                        channels,
+                    );
                 }
                 for (operation, buffers) in [
                     (Operation::Sub, &[&tile.buffer, lower][..]),
                     (Operation::Scale, &[&tile.buffer]),
                 ] {
-                    Dispatch::elementwise(
+                    let channels = basis.channels(own(), |i| inverses[i].outer);
+                    record_elementwise(
+                        recorder,
+                        basis,
                         Kernel::Assign(operation),
                         buffers,
-                        0..tile.lines.len(),
+                        0..lines,
                         self.line_bytes(),
-                    )
-                    .push(
-                        &mut script,
-                        basis,
-                        basis.channels(own(), |i| inverses[i].outer),
-                    )?;
+                        channels,
+                    );
                 }
             }
-            Dispatch {
-                kernel: Kernel::Digits,
-                header: self.header(tile, [0; 4]),
-                writes: vec![&tile.buffer],
-                reads: Vec::new(),
-            }
-            .push(&mut script, basis, basis.channels(own(), |i| inverses[i].inner))?;
-            script.run()?;
+            let (threads, count) = (items as u32, lines as u32);
+            let parameters =
+                Digits { threads, count, channels: basis.channels(own(), |i| inverses[i].inner) };
+            dispatch::record(
+                recorder,
+                basis,
+                Kernel::Digits,
+                &parameters,
+                Load { threads, products: count * count },
+            )
+            .bind("digits", &tile.buffer);
+            recorder.submit()?;
         }
         Ok(())
     }
 
-    fn find_words(&self, digits: Vec<Tile>, word_count: usize) -> Result<Vec<Tile>> {
-        let (basis, words) = (self.basis, self.tiles(word_count)?);
+    fn find_words(
+        &self,
+        recorder: &mut Recorder,
+        digits: Vec<Tile>,
+        word_count: usize,
+    ) -> Result<Vec<Tile>> {
+        let (basis, words) = (self.basis, self.tiles(recorder, word_count)?);
         let bits_from = |tile: &Tile| -> usize {
             basis.moduli()[tile.lines.start..].iter().map(|m| m.ilog2() as usize + 1).sum()
         };
-        let reaches: Vec<usize> =
+        let lens: Vec<usize> =
             digits.iter().map(|tile| bits_from(tile).div_ceil(8 * basis.residue_bytes())).collect();
         for (index, target) in words.iter().enumerate() {
-            let mut script = Script::new(self.gpu);
             // The highest digits alone make an integer that ends before these words.
-            let reaching = &digits[..reaches.partition_point(|&reach| reach > index * TILE)];
-            for (step, tile) in reaching.iter().rev().enumerate() {
-                let header =
-                    self.header(tile, [(step > 0).into(), target.lines.len() as u32, 0, 0]);
-                Dispatch {
-                    kernel: Kernel::Words,
-                    header,
-                    writes: vec![&target.buffer, &tile.buffer],
-                    reads: Vec::new(),
-                }
-                .push(
-                    &mut script,
+            let needed = &digits[..lens.partition_point(|&len| len > index * TILE)];
+            for (step, tile) in needed.iter().rev().enumerate() {
+                let (threads, count, word_count) =
+                    (self.items as u32, tile.lines.len() as u32, target.lines.len() as u32);
+                let parameters = Words {
+                    threads,
+                    count,
+                    is_continued: step > 0,
+                    word_count,
+                    channels: basis.channels(tile.lines.clone(), |_| 0),
+                };
+                dispatch::record(
+                    recorder,
                     basis,
-                    basis.channels(tile.lines.clone(), |_| 0),
-                )?;
+                    Kernel::Words,
+                    &parameters,
+                    Load { threads, products: count * count },
+                )
+                .bind("words", &target.buffer)
+                .bind("digits", &tile.buffer);
             }
-            script.run()?;
+            recorder.submit()?;
         }
         Ok(words)
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+use gpu_field_compute::Waiting;
 use rayon::prelude::*;
 
 use super::RnsBasis;
@@ -12,7 +13,6 @@ use super::lines::{ALIGNMENT, gather, resized, runs, scatter, task_items};
 use super::residue::{Residue, with_residue};
 use crate::data::Storage;
 use crate::field::plain;
-use crate::gpu::Waiting;
 use crate::{Device, Error, Result};
 
 /// Residues change their order in the host's memory, this much at a time.
@@ -58,6 +58,13 @@ impl Residues {
         Ok(Self { grid: self.grid.clone(), storage: self.storage.try_clone()? })
     }
 
+    pub async fn to_device(&self, device: &Device, waiting: Waiting) -> Result<Self> {
+        Ok(Self {
+            grid: self.grid.clone(),
+            storage: self.storage.to_device(self.grid.shape(), device, waiting).await?,
+        })
+    }
+
     /// The items that pass through the host's memory together, with their padding.
     fn stages(&self) -> impl Iterator<Item = Range<usize>> + use<> {
         let each = STAGE_BYTES / (self.grid.channels().len() * self.grid.basis.residue_bytes());
@@ -96,7 +103,7 @@ impl Residues {
             check()?;
             gpu.write(
                 plain::bytes(lines),
-                &self.grid.spans(gpu, &self.storage, items, self.grid.channels())?,
+                &self.grid.ranges(gpu.limits(), &self.storage, items, self.grid.channels())?,
             )?;
         }
         Ok(())
@@ -128,7 +135,12 @@ impl Residues {
             let lines = resized::<R>(&mut staged, channels * items.len())?;
             self.device()
                 .read(
-                    &self.grid.spans(gpu, &self.storage, items.clone(), self.grid.channels())?,
+                    &self.grid.ranges(
+                        gpu.limits(),
+                        &self.storage,
+                        items.clone(),
+                        self.grid.channels(),
+                    )?,
                     plain::bytes_mut(lines),
                     waiting,
                 )

@@ -1,9 +1,11 @@
 //! The sum of a column's items.
 
-use gpu_field_templates::kernel::rns::{Header, Kernel};
+use gpu_field_compute::{Recorder, parameters};
+use gpu_field_templates::kernel::divisor;
+use gpu_field_templates::kernel::rns::Kernel;
 use rayon::prelude::*;
 
-use super::dispatch::Dispatch;
+use super::dispatch::{self, Load};
 use super::grid::Grid;
 use super::lines::{ALIGNMENT, runs};
 use super::residue::{Residue, add, with_residue};
@@ -11,7 +13,6 @@ use super::residues::Residues;
 use super::self_test::RnsTest;
 use crate::Result;
 use crate::data::{Job, Storage};
-use crate::gpu::{Gpu, Script};
 use crate::ops::MIN_TASK_LEN;
 
 /// The items that one thread sums. It divides the length of a part of a line that fills a buffer.
@@ -28,8 +29,9 @@ impl Residues {
         let job = Job {
             name: "an RNS sum",
             inputs: &[&self.storage],
-            plan: &|gpu, total| plan(gpu, &self.grid, &self.storage, &total[0]),
+            record: &|recorder, total| record(recorder, &self.grid, &self.storage, &total[0]),
             host: &|lines, total| with_residue!(grid.basis, R => on_host::<R>(&self.grid, lines[0], &mut total[0])),
+            spot_check: None,
         };
         job.run(&RnsTest::new(self.basis(), Kernel::Sum), &mut storage)?;
         Ok(Self { grid, storage })
@@ -44,18 +46,32 @@ fn on_host<R: Residue>(grid: &Grid, lines: &Storage, total: &mut Storage) {
     });
 }
 
-fn plan(gpu: &Gpu, grid: &Grid, lines: &Storage, total: &Storage) -> Result<()> {
+parameters! {
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    struct Parameters {
+        line: [u32; 2],
+        threads: u32,
+        count: u32,
+        first_residue: u32,
+        residue_step: u32,
+        first_sum: u32,
+        sum_step: u32,
+        channels: Vec<u32>,
+    }
+}
+
+fn record(recorder: &mut Recorder, grid: &Grid, lines: &Storage, total: &Storage) -> Result<()> {
     let shorter = Grid { len: grid.len.div_ceil(SHARE), ..grid.clone() };
     let partials = (shorter.len > 1).then(|| shorter.allocate(lines.device())).transpose()?;
-    let (basis, mut script) = (&grid.basis, Script::new(gpu));
-    for source in grid.blocks(gpu, lines, 0..grid.len, grid.channels())? {
+    let (basis, limits) = (&grid.basis, recorder.limits());
+    for source in grid.blocks(limits, lines, 0..grid.len, grid.channels())? {
         let (first, items) = (
             source.region.rows.start,
             grid.len.min(source.region.rows.end) - source.region.rows.start,
         );
         let (first_sum, sums) = (first / SHARE, items.div_ceil(SHARE));
         for target in shorter.blocks(
-            gpu,
+            limits,
             partials.as_ref().unwrap_or(total),
             first_sum..first_sum + sums,
             source.region.columns.clone(),
@@ -63,28 +79,22 @@ fn plan(gpu: &Gpu, grid: &Grid, lines: &Storage, total: &Storage) -> Result<()> 
             for channels in
                 runs(source.region.overlap(&target.region).columns, basis.width().max_channels())
             {
-                let figures = [
-                    source.position(first, channels.start),
-                    source.shape.height as u32,
-                    target.position(first_sum, channels.start),
-                    target.shape.height as u32,
-                ];
-                let header = Header {
-                    line: sums as u32,
+                let parameters = Parameters {
+                    line: divisor(sums as u32),
                     threads: (sums * channels.len()) as u32,
                     count: items as u32,
-                    figures,
+                    first_residue: source.position(first, channels.start),
+                    residue_step: source.shape.height as u32,
+                    first_sum: target.position(first_sum, channels.start),
+                    sum_step: target.shape.height as u32,
+                    channels: basis.channels(channels, |_| 0),
                 };
-                Dispatch {
-                    kernel: Kernel::Sum,
-                    header,
-                    writes: vec![target.buffer],
-                    reads: vec![source.buffer],
-                }
-                .push(&mut script, basis, basis.channels(channels, |_| 0))?;
+                let load = Load { threads: parameters.threads, products: (items / sums) as u32 };
+                dispatch::record(recorder, basis, Kernel::Sum, &parameters, load)
+                    .bind("sums", target.buffer)
+                    .bind("residues", source.buffer);
             }
         }
     }
-    script.run()?;
-    partials.map_or(Ok(()), |partials| plan(gpu, &shorter, &partials, total))
+    partials.map_or(Ok(()), |partials| record(recorder, &shorter, &partials, total))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use gpu_field_templates::user::{self, Argument, ElementType, Source};
 
-use super::plan::{Plan, Read};
+use super::slices::{Read, Slices};
 use super::{Results, Wgsl};
 use crate::data::{Operand, Storage};
 use crate::field::plain;
@@ -25,6 +25,7 @@ impl Device {
     /// | `u32` | `u32` |
     /// | `u64` | `vec2<u32>`, low word first |
     /// | `[T; N]` | `array<T, N>` |
+    /// | a struct with `#[derive(Element)]` | a struct whose members have the same names |
     ///
     /// ```
     /// use gpu_field::fields::BabyBear;
@@ -115,12 +116,17 @@ impl<'a> Call<'a> {
         self.run_untyped(R::types()).map(|columns| R::take(&mut columns.into_iter()))
     }
 
+    /// [`Call::input`] of storage that is seen as this type.
+    pub(super) fn input_as(self, element: ElementType, storage: &'a Storage) -> Self {
+        self.with(Given::Column(element, storage))
+    }
+
     fn with(mut self, given: Given<'a>) -> Self {
         self.given.push(given);
         self
     }
 
-    fn run_untyped(&self, results: Vec<ElementType>) -> Result<Vec<Storage>> {
+    pub(super) fn run_untyped(&self, results: Vec<ElementType>) -> Result<Vec<Storage>> {
         let _span = tracing::debug_span!("call", function = self.function).entered();
         for field in &self.code.descriptions {
             self.device.tested(&FieldTest::basic(field))?;
@@ -163,7 +169,7 @@ impl<'a> Call<'a> {
         let row_work = self.cost.saturating_mul(2 * words * words);
         let (source, function) = (self.code.source.clone(), self.function.trim().to_owned());
         let call = user::Call { source, fields, function, arguments, results };
-        Plan { device: self.device, gpu, call, reads, constants, rows, row_work }.run()
+        Slices { device: self.device, gpu, call, reads, constants, rows, row_work }.run()
     }
 
     fn count_rows(&self) -> Result<usize> {

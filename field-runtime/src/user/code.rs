@@ -10,9 +10,10 @@ use crate::{Error, FieldElement, Result};
 
 /// WGSL functions over the generated functions of some fields, for [`Device::call`].
 ///
-/// The text declares functions, structs, aliases and constants. It has no bindings and no entry
-/// point. It is checked when it is first called; `wgsl!` also checks it at compile time.
+/// The text declares functions, structs, aliases and constants. It is checked when it is first called; `wgsl!` also
+/// checks it at compile time. Only a text for [`Device::shader`] has bindings and entry points.
 ///
+/// [`Device::shader`]: crate::Device::shader
 /// [`Device::call`]: crate::Device::call
 #[derive(Clone)]
 #[must_use]

@@ -1,14 +1,15 @@
-//! Users' own WGSL, run on each row of some columns.
+//! Users' own WGSL: functions that run on each row of some columns, and whole shaders.
 
 mod call;
+mod cast;
 mod code;
-#[cfg(feature = "wgpu-interop")]
-mod identity;
-mod plan;
 mod results;
+mod shader;
+mod slices;
 
 pub use call::Call;
-pub use code::Wgsl;
 #[cfg(feature = "wgpu-interop")]
-pub(crate) use identity::checked;
+pub(crate) use cast::checked;
+pub use code::Wgsl;
 pub use results::Results;
+pub use shader::Shader;

@@ -2,7 +2,7 @@
 //!
 //! Integers are `u32` words, lowest first. A modulus m has n words, and B is 2^(32 n).
 
-use super::scalar::mul_add;
+use super::word::mul_add;
 use crate::limb::{Binary, Builder, Word};
 
 /// A modulus from 2 to B - 1.

@@ -1,6 +1,6 @@
 //! Arithmetic modulo p = 2^64 - 2^32 + 1, in which 2^64 = 2^32 - 1 and 2^96 = -1. A result is any `u64`.
 
-use super::scalar::mul_add;
+use super::word::mul_add;
 use crate::limb::{Binary, Builder, Error, Word};
 use crate::spec::GOLDILOCKS;
 

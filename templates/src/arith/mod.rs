@@ -15,6 +15,7 @@ mod rolled;
 mod scalar;
 mod terms;
 mod tower;
+mod word;
 
 use num_bigint::BigUint;
 

@@ -4,6 +4,7 @@
 
 use num_bigint::BigUint;
 
+use super::word::mul_add;
 use super::{Arithmetic, Bound, Costs, Value, goldilocks};
 use crate::limb::{Binary, Builder, Range, Width, Word};
 use crate::spec::{FieldSpec, Flavour, StoredForm, negated_inverse};
@@ -133,14 +134,6 @@ impl Scalar {
         let low = b.shift_right(low, 1);
         b.add(low, high)
     }
-}
-
-pub(super) fn mul_add(b: &mut Builder, x: Word, y: Word, addends: &[Word]) -> Word {
-    let product = b.mul_wide(x, y);
-    addends.iter().fold(product, |sum, &addend| {
-        let addend = b.widen(addend);
-        b.add(sum, addend)
-    })
 }
 
 impl Arithmetic for Scalar {

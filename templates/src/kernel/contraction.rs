@@ -27,30 +27,30 @@ pub enum Contraction {
 
 /// One workgroup's shape.
 #[derive(Clone, Copy, Debug)]
-pub struct Team {
+pub struct WorkgroupShape {
     /// A power of two.
     pub threads: u32,
     /// The outputs of each thread.
-    pub reach: u32,
+    pub thread_outputs: u32,
     /// The terms that it takes at a time.
     pub burst: u32,
 }
 
-impl Team {
+impl WorkgroupShape {
     /// The shape for a field.
     pub fn of(spec: &FieldSpec) -> Self {
-        let [reach, burst] = if spec.words() <= 4 { [4, 8] } else { [1, 1] };
-        Self { threads: threads_with(spec.words()).min(MAX_THREADS), reach, burst }
+        let [thread_outputs, burst] = if spec.words() <= 4 { [4, 8] } else { [1, 1] };
+        Self { threads: threads_with(spec.words()).min(MAX_THREADS), thread_outputs, burst }
     }
 }
 
 impl Contraction {
     /// Its text.
     pub fn module(self, spec: &FieldSpec, flavour: Flavour) -> Result<String, limb::Error> {
-        let (names, team, is_weighted) =
-            (&Names::default(), Team::of(spec), self == Self::Weighted);
+        let (names, shape, is_weighted) =
+            (&Names::default(), WorkgroupShape::of(spec), self == Self::Weighted);
         let value_words = if is_weighted { spec.prime_words() } else { spec.words() };
-        let burst = team.burst as usize;
+        let burst = shape.burst as usize;
         let weights = if is_weighted { &WEIGHTS[..burst] } else { &[] };
 
         let mut b = Builder::new(flavour);
@@ -79,8 +79,8 @@ impl Contraction {
         let kernel = skeleton(include_str!("../../wgsl/contraction.wgsl"), names)
             .with("VALUE_TYPE", stored_type(value_words))
             .with("IS_WEIGHTED", is_weighted)
-            .with("THREAD_COUNT", format_args!("{}u", team.threads))
-            .with("REACH", format_args!("{}u", team.reach))
+            .with("THREAD_COUNT", format_args!("{}u", shape.threads))
+            .with("THREAD_OUTPUTS", format_args!("{}u", shape.thread_outputs))
             .with("BURST_LEN", format_args!("{burst}u"))
             .with("FUNCTIONS", wgsl::print(&module, library.len..))
             .with("OPERANDS", operands.join(", "));

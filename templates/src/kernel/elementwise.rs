@@ -34,22 +34,6 @@ fn uniform_slot(spec: &FieldSpec) -> Slot {
     Slot::words("k", Shape::Vectors(4), spec.words().next_multiple_of(4))
 }
 
-/// The bits of an exponent that one dispatch of [`POWER`] takes in.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Stretch {
-    /// One more than the position of the last bit that is in already.
-    pub top: u32,
-    /// The position of its last bit.
-    pub lowest: u32,
-    /// Whether the results hold the powers so far. Otherwise the only bit so far is the highest.
-    pub is_continued: bool,
-}
-
-/// The words of a kernel's uniform buffer. `operand` is a stored element or an exponent.
-pub fn parameters(threads: u32, stretch: Stretch, operand: &[u32]) -> Vec<u32> {
-    [&[threads, stretch.top, stretch.lowest, stretch.is_continued.into()], operand].concat()
-}
-
 /// The entry point that raises each element to the exponent in the parameters, one to a thread.
 pub const POWER: &str = "power";
 
@@ -179,10 +163,9 @@ pub fn explained_module(
     flavour: Flavour,
     names: &Names,
 ) -> Result<String, limb::Error> {
-    let operand = vec![0; uniform_slot(spec).ranges.len()];
     let guide = skeleton(include_str!("../../wgsl/batch_guide.wgsl"), names)
         .with("ELEMENT_BYTES", 4 * spec.words())
-        .with("PARAMETER_BYTES", 4 * parameters(0, Stretch::default(), &operand).len())
+        .with("PARAMETER_BYTES", 16 + 4 * uniform_slot(spec).ranges.len())
         .with("PACKET_LEN", Packet::of(spec).elements)
         .with("ROW_LEN", ROW_WORKGROUPS);
     Ok(guide.render() + &batch_module(spec, flavour, names)?.text)

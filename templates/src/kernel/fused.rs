@@ -19,7 +19,7 @@ pub enum ViewKind {
     Reversed,
 }
 
-/// A view with its figures for one segment, in which the rows are numbered t = 0, 1, ...
+/// A view with its numbers for one segment, in which the rows are numbered t = 0, 1, ...
 #[derive(Clone, Copy, Debug)]
 #[expect(missing_docs, reason = "each variant's formula describes its fields")]
 pub enum View {
@@ -112,6 +112,11 @@ pub struct Fused {
     pub rows_per_thread: u32,
 }
 
+/// The name of a buffer. Those that are written come first.
+pub fn buffer_name(index: usize) -> String {
+    format!("buffer{index}")
+}
+
 /// The words in the parameters, before the constants.
 pub fn header_words(views: usize, buffers: usize) -> usize {
     4 * (1 + 2 * views + buffers)
@@ -198,7 +203,7 @@ impl Fused {
             skeleton(text, names)
                 .with("BINDING", index + 1)
                 .with("ACCESS", if is_written { "read_write" } else { "read" })
-                .with("BUFFER", format_args!("buffer{index}"))
+                .with("BUFFER", buffer_name(index))
                 .with("LOAD", format_args!("load{index}"))
                 .with("STORE", format_args!("store{index}"))
                 .with("STORED_TYPE", stored_type(self.element_words(index, spec)))

@@ -2,7 +2,7 @@
 
 use super::elementwise::Packet;
 use super::stored::{stored_shape, stored_type};
-use super::{MAIN, WORKGROUP_SIZE, field, reversal, skeleton};
+use super::{WORKGROUP_SIZE, field, reversal, skeleton};
 use crate::limb::{self, Shape};
 use crate::spec::{FieldSpec, Flavour};
 use crate::wgsl::{Names, components, construct};
@@ -63,15 +63,13 @@ impl Scan {
     }
 }
 
-/// An entry point whose skeleton in `wgsl/` describes its parameters and bindings.
+/// A module whose skeleton in `wgsl/` describes its parameters and bindings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Helper {
     /// `fold.wgsl`.
     Fold(Fold),
-    /// `total` in `scan.wgsl`.
-    Total(Scan),
-    /// `spread` in `scan.wgsl`.
-    Spread(Scan),
+    /// `scan.wgsl`.
+    Scan(Scan),
     /// `inverse.wgsl`.
     Inverse,
     /// `powers.wgsl`.
@@ -81,16 +79,7 @@ pub enum Helper {
 }
 
 impl Helper {
-    /// Its name in the module.
-    pub fn entry(self) -> &'static str {
-        match self {
-            Self::Total(_) => "total",
-            Self::Spread(_) => "spread",
-            _ => MAIN,
-        }
-    }
-
-    /// The module that has it.
+    /// Its text.
     pub fn module(self, spec: &FieldSpec, flavour: Flavour) -> Result<String, limb::Error> {
         let names = &Names::default();
         let combining = |text, is_product: bool| {
@@ -107,7 +96,7 @@ impl Helper {
                     .with("BURST_LEN", format_args!("{}u", (16 / Packet::of(spec).words).max(1)))
                     .render()
             }
-            Self::Total(scan) | Self::Spread(scan) => {
+            Self::Scan(scan) => {
                 combining(include_str!("../../wgsl/scan.wgsl"), scan == Scan::Product)
                     .with("IS_HORNER", scan == Scan::Horner)
                     .with("THREAD_COUNT", format_args!("{}u", Scan::threads(spec)))

@@ -8,8 +8,7 @@ pub mod fused;
 pub mod helper;
 pub mod movement;
 pub mod rns;
-pub(crate) mod stored;
-pub mod transform;
+pub mod stored;
 
 use crate::wgsl::{Names, Skeleton};
 
@@ -22,12 +21,6 @@ pub const ROW_WORKGROUPS: u32 = 1 << 15;
 /// The binding of the uniform that holds a slice's first workgroup. It follows every other.
 pub const SLICE_BINDING: u32 = 32;
 
-/// The entry point of a module that has only one.
-pub const MAIN: &str = "main";
-
-/// The module that counts finished compute passes.
-pub const TOKEN: &str = include_str!("../../wgsl/token.wgsl");
-
 /// The most words in one dispatch's parameters.
 pub const MAX_PARAMETER_WORDS: usize = 1024;
 
@@ -37,17 +30,17 @@ pub fn divisor(value: u32) -> [u32; 2] {
 }
 
 /// The text of `divide.wgsl`.
-fn division() -> String {
+pub fn division() -> String {
     skeleton(include_str!("../../wgsl/divide.wgsl"), &Names::default()).render()
 }
 
 /// The text of `reverse_bits.wgsl`.
-fn reversal() -> String {
+pub fn reversal() -> String {
     skeleton(include_str!("../../wgsl/reverse_bits.wgsl"), &Names::default()).render()
 }
 
 /// A skeleton with the placeholders that describe a dispatch filled in.
-pub(crate) fn skeleton<'a>(text: &'static str, names: &'a Names) -> Skeleton<'a> {
+pub fn skeleton<'a>(text: &'static str, names: &'a Names) -> Skeleton<'a> {
     let filled = |text| {
         Skeleton::new(text, names)
             .with("WORKGROUP_SIZE", WORKGROUP_SIZE)

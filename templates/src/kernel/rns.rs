@@ -1,12 +1,12 @@
 //! The kernels of a residue number system. Its moduli are parameters, so no text depends on them.
 
-use super::{MAX_PARAMETER_WORDS, division, divisor, skeleton};
+use super::{MAX_PARAMETER_WORDS, division, skeleton};
 use crate::arith::barrett::{Barrett, product_plus};
 use crate::limb::{self, Builder, Shape, Signature, Slot, Word};
 use crate::spec::Flavour;
 use crate::wgsl::{self, Names};
 
-/// The words of the parameters before the channels.
+/// The most words in any kernel's parameters before the channels.
 const HEADER_WORDS: usize = 8;
 
 /// The type of a residue.
@@ -42,7 +42,7 @@ pub enum Operation {
     Scale,
 }
 
-/// A module whose skeleton in `wgsl/` describes its figures and bindings.
+/// A module whose skeleton in `wgsl/` describes its parameters and bindings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kernel {
     /// `rns_elementwise.wgsl`, from the buffers that it reads.
@@ -70,32 +70,13 @@ pub struct Channel {
     pub constant: u64,
 }
 
-/// The figures of one dispatch.
-#[derive(Clone, Copy, Debug, Default)]
-#[expect(missing_docs, reason = "`rns.wgsl` describes them")]
-pub struct Header {
-    pub line: u32,
-    pub threads: u32,
-    pub count: u32,
-    pub figures: [u32; 4],
-}
-
-impl Header {
-    /// The words of the uniform buffer.
-    pub fn parameters(self, width: Width, channels: impl Iterator<Item = Channel>) -> Vec<u32> {
-        let mut words =
-            [&divisor(self.line.max(1))[..], &[self.threads, self.count], &self.figures].concat();
-        let n = width.words();
-        for Channel { modulus, reciprocal, constant } in channels {
-            let fields =
-                [(modulus.into(), n), (reciprocal >> (128 - 64 * n), 2 * n), (constant.into(), n)];
-            words.extend(
-                fields
-                    .into_iter()
-                    .flat_map(|(x, len)| (0..len).map(move |word| (x >> (32 * word)) as u32)),
-            );
-        }
-        words
+impl Channel {
+    /// Its words in the parameters.
+    pub fn words(self, width: Width) -> impl Iterator<Item = u32> {
+        let (Self { modulus, reciprocal, constant }, n) = (self, width.words());
+        let members =
+            [(modulus.into(), n), (reciprocal >> (128 - 64 * n), 2 * n), (constant.into(), n)];
+        members.into_iter().flat_map(|(x, len)| (0..len).map(move |word| (x >> (32 * word)) as u32))
     }
 }
 
@@ -212,8 +193,9 @@ impl Kernel {
         };
         let shared = skeleton(include_str!("../../wgsl/rns.wgsl"), names)
             .with("WORD_COUNT", width.words())
-            .with("CHANNEL_COUNT", width.max_channels())
             .with("FUNCTIONS", wgsl::print(&self.functions(width, flavour)?, ..));
-        Ok([shared.render(), entry.with("WORD_COUNT", width.words()).render(), division()].concat())
+        let entry =
+            entry.with("WORD_COUNT", width.words()).with("CHANNEL_COUNT", width.max_channels());
+        Ok([shared.render(), entry.render(), division()].concat())
     }
 }

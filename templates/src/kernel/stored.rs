@@ -4,7 +4,7 @@ use crate::limb::{Shape, Slot};
 use crate::wgsl;
 
 /// `len` stored words, grouped so that a thread moves them in the fewest accesses.
-pub(crate) fn stored_shape(len: usize) -> Shape {
+pub fn stored_shape(len: usize) -> Shape {
     match len {
         1 => Shape::Word,
         _ if len.is_multiple_of(4) => Shape::Vectors(4),
@@ -13,14 +13,17 @@ pub(crate) fn stored_shape(len: usize) -> Shape {
     }
 }
 
-pub(crate) fn stored_slot(name: &'static str, len: usize) -> Slot {
+/// A parameter of that shape.
+pub fn stored_slot(name: &'static str, len: usize) -> Slot {
     Slot::words(name, stored_shape(len), len)
 }
 
-pub(crate) fn stored_type(len: usize) -> String {
+/// The WGSL type of that shape.
+pub fn stored_type(len: usize) -> String {
     wgsl::type_name(&stored_shape(len), len)
 }
 
-pub(crate) fn word_slot(name: &'static str) -> Slot {
+/// A parameter of one word.
+pub fn word_slot(name: &'static str) -> Slot {
     stored_slot(name, 1)
 }

@@ -19,6 +19,11 @@ pub const THREADS: u32 = 64;
 /// The generated code grows with an element's words.
 const MAX_ELEMENT_WORDS: usize = 1024;
 
+/// The name of a buffer. Those of the results come first, and then those that are read.
+pub fn buffer_name(index: usize) -> String {
+    format!("gpu_field_buffer{index}")
+}
+
 /// What a parameter of the function gets.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Argument {
@@ -60,7 +65,7 @@ impl Slice<'_> {
     }
 }
 
-/// A function of a user's, and the types that it is called with. The module writes its verdict and
+/// A function of a user's, and the types that it is called with. The module writes its fault word and
 /// then each result, and reads each [`Argument::Buffer`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Call {
@@ -93,11 +98,12 @@ impl Entry {
     /// Binds the next buffer, and returns the expression for this row's element in it.
     fn bind(&mut self, element: &ElementType, access: &str) -> String {
         let (index, stored) = (self.buffers.len(), stored_type(element.words()));
+        let buffer = buffer_name(index);
         self.buffers.push(format!(
-            "@group(0) @binding({}) var<storage, {access}> gpu_field_buffer{index}: array<{stored}>;\n",
+            "@group(0) @binding({}) var<storage, {access}> {buffer}: array<{stored}>;\n",
             index + 2
         ));
-        format!("gpu_field_buffer{index}[gpu_field_position({index}u, gpu_field_row)]")
+        format!("{buffer}[gpu_field_position({index}u, gpu_field_row)]")
     }
 }
 
@@ -208,8 +214,9 @@ impl Call {
         let Type { name, inner } = &module.types[written];
         let is_field =
             self.fields.iter().any(|field| name.as_deref() == Some(field.names.element()));
+        let is_whole = is_field || matches!(self.results[..], [ElementType::Struct { .. }]);
         let outputs: Vec<Output> = match inner {
-            TypeInner::Struct { members, .. } if !is_field => members
+            TypeInner::Struct { members, .. } if !is_whole => members
                 .iter()
                 .map(|member| {
                     let name = member.name.as_deref().unwrap_or_default();
@@ -272,7 +279,10 @@ struct Output {
 }
 
 /// A field's text, with a `load` that refuses words of p or more.
-fn guarded(NamedField { spec, names }: &NamedField, flavour: Flavour) -> Result<String, WgslError> {
+pub(super) fn guarded(
+    NamedField { spec, names }: &NamedField,
+    flavour: Flavour,
+) -> Result<String, WgslError> {
     let load = format!("fn {}", names.function("load"));
     let arithmetic = field::text(spec, flavour, names).map_err(WgslError::new)?;
     let modulus = spec.split(spec.modulus());

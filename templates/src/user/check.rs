@@ -76,8 +76,15 @@ pub(super) fn stand_ins(fields: &[&Names], words: &[usize], alias: Option<&str>)
     fields.iter().copied().zip(words).map(stand_in).collect()
 }
 
-/// Refuses names that two fields would share, and text that breaks the rules or the limits.
+/// [`check_shape`], and the rules for a text whose functions are called on rows.
 pub(super) fn check_text(source: &Source, fields: &[&Names]) -> Result<(), WgslError> {
+    limits::check_size(source)?;
+    rules::check(source, fields)?;
+    check_shape(source, fields)
+}
+
+/// Refuses names that two fields would share, text past the limits, and operators that only naga accepts.
+pub(super) fn check_shape(source: &Source, fields: &[&Names]) -> Result<(), WgslError> {
     for (index, names) in fields.iter().enumerate() {
         if fields[..index].iter().any(|earlier| earlier.prefix() == names.prefix()) {
             let name = names.element();
@@ -87,7 +94,6 @@ pub(super) fn check_text(source: &Source, fields: &[&Names]) -> Result<(), WgslE
         }
     }
     limits::check_size(source)?;
-    rules::check(source, fields)?;
     let lexemes = lexemes(source.text());
     limits::check_depths(source, &lexemes)?;
     operators::check(source, &lexemes)

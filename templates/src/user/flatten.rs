@@ -20,6 +20,15 @@ struct Arm<'a> {
 
 /// The text must be valid.
 pub(super) fn flattened(source: &Source) -> Source {
+    source.edited(edits(source))
+}
+
+/// The offset of something in a valid text that [`flattened`] would rewrite.
+pub(super) fn first_long_run(source: &Source) -> Option<usize> {
+    edits(source).first().map(|edit| edit.bytes.start)
+}
+
+fn edits(source: &Source) -> Vec<Edit> {
     let (lexemes, mut edits) = (lexemes(source.text()), Vec::new());
     for Declaration { body, .. } in declarations(&lexemes).iter().filter(|item| item.is_function) {
         let (start, unchanged) =
@@ -45,7 +54,7 @@ pub(super) fn flattened(source: &Source) -> Source {
             ));
         }
     }
-    source.edited(edits)
+    edits
 }
 
 fn is_exit(statement: &[Lexeme]) -> bool {

@@ -1,5 +1,7 @@
 //! The WGSL types in which a user's function may take or give an element, and their words.
 
+use std::ops::Range;
+
 use naga::{ArraySize, Expression, Handle, Module, Scalar, Statement, Type, TypeInner, VectorSize};
 
 use super::check::{Parsed, statements};
@@ -16,6 +18,11 @@ pub enum ElementType {
     U64,
     Field(FieldSpec),
     Array(Box<ElementType>, usize),
+    /// Its members follow one another without padding.
+    Struct {
+        name: &'static str,
+        members: Vec<(&'static str, ElementType)>,
+    },
 }
 
 /// A field under the names that a user gave it.
@@ -35,7 +42,26 @@ impl ElementType {
             Self::U64 => 2,
             Self::Field(spec) => spec.words(),
             Self::Array(element, len) => element.words() * len,
+            Self::Struct { members, .. } => members.iter().map(|(_, member)| member.words()).sum(),
         }
+    }
+
+    /// Each field element in it, after the position of its first word.
+    pub fn field_elements(&self) -> Vec<(usize, &FieldSpec)> {
+        let parts: Vec<&Self> = match self {
+            Self::U32 | Self::U64 => Vec::new(),
+            Self::Field(spec) => return vec![(0, spec)],
+            Self::Array(element, _) if element.field_elements().is_empty() => Vec::new(),
+            Self::Array(element, len) => vec![element; *len],
+            Self::Struct { members, .. } => members.iter().map(|(_, member)| member).collect(),
+        };
+        let (mut found, mut start) = (Vec::new(), 0);
+        for part in parts {
+            found
+                .extend(part.field_elements().into_iter().map(|(word, spec)| (start + word, spec)));
+            start += part.words();
+        }
+        found
     }
 
     /// Its usual type in WGSL, or what to do if it has none.
@@ -54,6 +80,13 @@ impl ElementType {
                 }
             },
             Self::Array(element, len) => format!("array<{}, {len}>", element.type_name(fields)?),
+            Self::Struct { name, members } => {
+                let member = |(name, member): &(&str, Self)| {
+                    Ok(format!("{name}: {}", member.type_name(fields)?))
+                };
+                let members: Result<Vec<String>, String> = members.iter().map(member).collect();
+                format!("struct {name} {{ {} }}", members?.join(", "))
+            }
         })
     }
 }
@@ -72,6 +105,18 @@ pub(super) enum Form<'a> {
         /// To naga an array of an alias is a type of its own, so this is as the user spelled it.
         item_type: String,
     },
+    Struct {
+        name: String,
+        /// In the order of the WGSL.
+        members: Vec<Member<'a>>,
+    },
+}
+
+pub(super) struct Member<'a> {
+    name: &'static str,
+    /// Its place in the stored element.
+    words: Range<usize>,
+    form: Form<'a>,
 }
 
 /// The text for a type that a [`Form`] can have.
@@ -167,6 +212,26 @@ impl<'a> Form<'a> {
                 let item = Box::new(Self::of(element, module, base, fields)?);
                 Ok(Self::Array { item, len: *wanted, item_type: spelled(module, base) })
             }
+            (ElementType::Struct { members: stored, .. }, TypeInner::Struct { members, .. })
+                if stored.len() == members.len() =>
+            {
+                let member = |written: &naga::StructMember| {
+                    let index =
+                        stored.iter().position(|(name, _)| written.name.as_deref() == Some(name));
+                    let (before, after) = stored.split_at(index.ok_or(Mismatch::Shape)?);
+                    let ((name, element), start) =
+                        (&after[0], before.iter().map(|(_, member)| member.words()).sum());
+                    Ok(Member {
+                        name,
+                        words: start..start + element.words(),
+                        form: Self::of(element, module, written.ty, fields)?,
+                    })
+                };
+                Ok(Self::Struct {
+                    name: spelled(module, written),
+                    members: members.iter().map(member).collect::<Result<_, _>>()?,
+                })
+            }
             _ => Err(Mismatch::Shape),
         }
     }
@@ -186,6 +251,13 @@ impl<'a> Form<'a> {
                     words.chunks(words.len() / len).map(|item| form.build(item)).collect();
                 format!("array<{item_type}, {len}>({})", items.join(", "))
             }
+            Self::Struct { name, members } => {
+                let values: Vec<String> = members
+                    .iter()
+                    .map(|member| member.form.build(&words[member.words.clone()]))
+                    .collect();
+                format!("{name}({})", values.join(", "))
+            }
         }
     }
 
@@ -198,6 +270,14 @@ impl<'a> Form<'a> {
                 let items =
                     (0..*len).map(|item| form.flatten(&format!("{value}[{item}]"), declare));
                 return items.flatten().collect();
+            }
+            Self::Struct { members, .. } => {
+                let mut members: Vec<&Member> = members.iter().collect();
+                members.sort_by_key(|member| member.words.start);
+                let words = members.iter().map(|Member { name, form, .. }| {
+                    form.flatten(&format!("{value}.{name}"), declare)
+                });
+                return words.flatten().collect();
             }
             Self::Opaque(field) => (field, format!("{}({value})", field.names.function("store"))),
             Self::Words(field, array) => {

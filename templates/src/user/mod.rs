@@ -11,15 +11,14 @@ mod limits;
 mod misuse;
 mod operators;
 mod rules;
+mod shader;
 mod source;
 mod syntax;
 
-pub use call::{Argument, Call, ENTRY, Position, Slice, THREADS};
+pub use call::{Argument, Call, ENTRY, Position, Slice, THREADS, buffer_name};
 pub use check::check_for_any_fields;
 pub use fault::Fault;
 pub use form::{ElementType, NamedField};
 pub use limits::with_deep_stack;
+pub use shader::shader_module;
 pub use source::{Source, WgslError};
-
-/// The module of `merge.wgsl`.
-pub const MERGE: &str = include_str!("../../wgsl/merge.wgsl");

@@ -33,6 +33,7 @@ pub fn expand_aliases(text: &str) -> String {
         }
     }
     let mut expanded = String::with_capacity(text.len());
+    expanded += &text[..tokens.first().map_or(0, |token| token.offset)];
     aliases.copy(&tokens, &mut expanded);
     expanded
 }

@@ -1,6 +1,6 @@
 //! Opening, waiting and failing, where nothing can block.
 
-use gpu_field::__private::{Injection, Reach, inject, lose};
+use gpu_field::__private::{Flavours, Injection, inject, lose};
 use gpu_field::fields::BabyBear;
 use gpu_field::prelude::*;
 use gpu_field::{Error, Result};
@@ -139,7 +139,7 @@ pub async fn with_texts_at_the_limits() -> Result<(), JsError> {
 #[wasm_bindgen]
 pub async fn with_wrong_kernels_and_a_pass_cut_short() {
     let device = gpu().await;
-    inject(&device, Injection::WrongResults(Reach::BothFlavours), 0);
+    inject(&device, Injection::WrongResults(Flavours::Both), 0);
     for _ in 0..2 {
         assert!(matches!(squares(&device).await, Err(Error::SelfTest { .. })));
     }

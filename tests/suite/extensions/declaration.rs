@@ -1,6 +1,6 @@
-//! The attribute's spellings, and the verdict on a binomial.
+//! The attribute's spellings, and the test of a binomial.
 
-use gpu_field::__private::{Blueprint, Literal, Verdict};
+use gpu_field::__private::{Blueprint, Irreducibility, Literal};
 use gpu_field::fields::{Cm31, Csidh512, Qm31};
 use gpu_field::prelude::*;
 
@@ -53,7 +53,7 @@ fn has_factor(oracle: &Oracle, elements: &[Element], degree: usize, w: &Element)
 }
 
 #[test]
-fn verdicts_agree_with_trial_division() {
+fn answers_agree_with_trial_division() {
     const MINUS_ONE: Literal = Literal::Integer { is_negative: true, magnitude: &[1] };
     let prime = |p: u32| Oracle::prime(p.into());
     let fields = [
@@ -98,19 +98,19 @@ fn verdicts_agree_with_trial_division() {
                 [only] => integer(only),
                 _ => Literal::List(w.iter().map(integer).collect::<Vec<_>>().leak()),
             };
-            let verdict = Blueprint::Extension { base, degree, nonresidue }.quick_verdict();
-            let allowed: &[Verdict] = match has_factor(&oracle, &elements, degree, w) {
-                true => &[Verdict::Reducible, Verdict::WrongDegree],
-                false => &[Verdict::Irreducible],
+            let answer = Blueprint::Extension { base, degree, nonresidue }.quick_irreducibility();
+            let allowed: &[Irreducibility] = match has_factor(&oracle, &elements, degree, w) {
+                true => &[Irreducibility::Reducible, Irreducibility::WrongDegree],
+                false => &[Irreducibility::Irreducible],
             };
-            assert!(allowed.contains(&verdict), "{verdict:?} for x^{degree} - {w:?} over {order}");
+            assert!(allowed.contains(&answer), "{answer:?} for x^{degree} - {w:?} over {order}");
         }
     }
 }
 
 /// Against the definition, in towers whose steps have every degree that has a norm's formula.
 #[test]
-fn verdicts_through_the_norm_agree_with_powers() {
+fn answers_through_the_norm_agree_with_powers() {
     let integer = |x: u64| Literal::Integer { is_negative: false, magnitude: vec![x].leak() };
     // 37 is no square and no cube modulo this prime, which is 1 modulo 12.
     const P: u64 = 4_611_686_018_427_388_081;
@@ -127,10 +127,13 @@ fn verdicts_through_the_norm_agree_with_powers() {
             let power = oracle
                 .pow(&w.iter().map(|&x| x.into()).collect::<Element>(), &(oracle.order() / r));
             let nonresidue = Literal::List(w.into_iter().map(integer).collect::<Vec<_>>().leak());
-            let expected =
-                if power == oracle.one() { Verdict::Reducible } else { Verdict::Irreducible };
+            let expected = if power == oracle.one() {
+                Irreducibility::Reducible
+            } else {
+                Irreducibility::Irreducible
+            };
             assert_eq!(
-                Blueprint::Extension { base, degree: r, nonresidue }.quick_verdict(),
+                Blueprint::Extension { base, degree: r, nonresidue }.quick_irreducibility(),
                 expected,
                 "{degree}, {r}"
             );

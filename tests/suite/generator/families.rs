@@ -1,21 +1,21 @@
 //! One module of each family of kernels.
 
-use gpu_field::__private::Computable;
+use gpu_field::__private::{Computable, MODULES};
 use gpu_field::fields::{Mersenne31, Qm31};
+use gpu_field_templates::kernel::chain;
 use gpu_field_templates::kernel::contraction::Contraction;
 use gpu_field_templates::kernel::fused::{self, Binding, Fused, Place, ViewKind};
 use gpu_field_templates::kernel::helper::{Fold, Helper, Scan};
 use gpu_field_templates::kernel::movement::{Movement, Unit};
 use gpu_field_templates::kernel::rns::{Kernel, Operation, Width};
-use gpu_field_templates::kernel::transform::{
-    Butterfly, Crossing, Digits, Filler, Indexing, Pass, Scaling, Side, Tile,
-};
-use gpu_field_templates::kernel::{TOKEN, chain};
 use gpu_field_templates::limb::{Builder, Shape, Signature, Slot};
 use gpu_field_templates::program::{Program, Step};
 use gpu_field_templates::spec::{FieldSpec, Flavour, StoredForm};
-use gpu_field_templates::user::{Argument, Call, ElementType, MERGE, NamedField, Source};
+use gpu_field_templates::user::{Argument, Call, ElementType, NamedField, Source};
 use gpu_field_templates::wgsl::{Names, print};
+use gpu_field_transforms::kernel::{
+    Butterfly, Crossing, Digits, Indexing, Pass, Scaling, Side, TableKind, Tile, weighted_sum,
+};
 
 pub type Modules = Vec<(&'static str, String)>;
 
@@ -23,7 +23,7 @@ pub type Modules = Vec<(&'static str, String)>;
 pub fn of_field(spec: &FieldSpec, flavour: Flavour) -> Modules {
     let helpers = [
         ("fold", Helper::Fold(Fold::Dot)),
-        ("scan", Helper::Spread(Scan::Horner)),
+        ("scan", Helper::Scan(Scan::Horner)),
         ("inverse", Helper::Inverse),
         ("powers", Helper::Powers),
         ("scale", Helper::Scale),
@@ -33,12 +33,13 @@ pub fn of_field(spec: &FieldSpec, flavour: Flavour) -> Modules {
     let mut modules = vec![
         ("pass", pass().module(spec, flavour).unwrap()),
         ("crossing", crossing.module(spec, flavour).unwrap()),
-        ("table", Filler::Powers.module(spec, flavour).unwrap()),
+        ("table", TableKind::Powers.module(spec, flavour).unwrap()),
+        ("weighted_sum", weighted_sum(spec, flavour).unwrap()),
         ("fused", expression(spec.words()).module(spec, flavour).unwrap()),
         ("call", call(spec).module(flavour).unwrap()),
     ];
     if matches!(spec.form(), StoredForm::Montgomery64 { .. }) {
-        modules.push(("prepare", Filler::Prepared.module(spec, flavour).unwrap()));
+        modules.push(("prepare", TableKind::Prepared.module(spec, flavour).unwrap()));
     }
     modules.push(("chain", chain::module(spec, flavour, 2).unwrap()));
     modules.extend(helpers.map(|(name, helper)| (name, helper.module(spec, flavour).unwrap())));
@@ -68,12 +69,11 @@ pub fn others(width: Width, flavour: Flavour) -> Modules {
         Pass { tile, indexing: Indexing::HeapBottom, is_contiguous: true, scaling: None, ..pass() };
     let mut modules = vec![
         ("circle_pass", circle_pass.module(circle.spec(), flavour).unwrap()),
-        ("circle_table", Filler::Circle.module(circle.spec(), flavour).unwrap()),
+        ("circle_table", TableKind::Circle.module(circle.spec(), flavour).unwrap()),
         ("contraction", Contraction::Weighted.module(Qm31::description().spec(), flavour).unwrap()),
         ("loop", loop_of_calls(flavour)),
-        ("merge", MERGE.to_owned()),
-        ("token", TOKEN.to_owned()),
     ];
+    modules.extend(MODULES.map(|(name, text)| (name, text.to_owned())));
     modules.extend(movements.map(|(name, movement)| (name, movement.module())));
     modules.extend(rns.map(|(name, kernel)| (name, kernel.module(width, flavour).unwrap())));
     modules

@@ -6,10 +6,10 @@ use gpu_field::{Field, PrimeField};
 use gpu_field_templates::kernel::elementwise::batch_module;
 use gpu_field_templates::kernel::field;
 use gpu_field_templates::kernel::rns::Width;
-use gpu_field_templates::kernel::transform::Filler;
 use gpu_field_templates::spec::{FieldSpec, Flavour};
 use gpu_field_templates::validate::validate;
 use gpu_field_templates::wgsl::Names;
+use gpu_field_transforms::kernel::TableKind;
 
 use super::families;
 
@@ -57,7 +57,7 @@ fn every_other_family() {
         snapshot(name, flavour, &text);
     }
     let two_words = FieldSpec::new((u64::MAX - 58).into());
-    snapshot("prepare", flavour, &Filler::Prepared.module(&two_words, flavour).unwrap());
+    snapshot("prepare", flavour, &TableKind::Prepared.module(&two_words, flavour).unwrap());
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Each kind of fault, at every event of every step of the workload.
 
-use gpu_field::__private::{Injection, Reach, has_struck, inject, reopen};
+use gpu_field::__private::{Flavours, Injection, has_struck, inject, reopen};
 use gpu_field::Error;
 use gpu_field::prelude::*;
 
@@ -63,11 +63,11 @@ fn assert_lost(_: &Device, errors: &Errors) {
 #[test]
 fn a_wrong_self_test() {
     let device = siblings();
-    sweep(Injection::WrongSelfTests(Reach::Wide), &device, |device, errors| {
+    sweep(Injection::WrongSelfTests(Flavours::Wide), &device, |device, errors| {
         assert_eq!(errors, &[None, None, None]);
         assert_eq!(device.info().is_portable(), device.demotion().is_some());
     });
-    sweep(Injection::WrongSelfTests(Reach::BothFlavours), &device, |_, errors| {
+    sweep(Injection::WrongSelfTests(Flavours::Both), &device, |_, errors| {
         // Moving elements takes no arithmetic, so the last step may need no further self-test.
         use Error::SelfTest;
         assert!(

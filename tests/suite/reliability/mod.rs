@@ -5,5 +5,6 @@ mod injected;
 mod memory;
 mod model;
 mod self_tests;
+mod spot_checks;
 mod threads;
 mod workload;

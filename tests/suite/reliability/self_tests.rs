@@ -1,6 +1,6 @@
 //! The self-tests and `verify`, on a sound driver and on one that miscompiles.
 
-use gpu_field::__private::{Injection, Reach, compilations, inject, reopen};
+use gpu_field::__private::{Flavours, Injection, compilations, inject, reopen};
 use gpu_field::Error;
 use gpu_field::fields::{BabyBear, Bn254Fr, Goldilocks2};
 use gpu_field::prelude::*;
@@ -29,7 +29,7 @@ fn a_miscompiled_wide_flavour_gives_way_to_the_portable_one() {
     // These start with arithmetic. Kernels that only move elements are the same in both flavours.
     for step in &STEPS[..3] {
         let device = reopen(&first).unwrap();
-        inject(&device, Injection::WrongResults(Reach::Wide), 0);
+        inject(&device, Injection::WrongResults(Flavours::Wide), 0);
         assert_eq!((step.run)(&device), Ok(step.expected()), "{}", step.name);
         assert!(
             device.info().is_portable()
@@ -42,7 +42,7 @@ fn a_miscompiled_wide_flavour_gives_way_to_the_portable_one() {
 fn the_error_has_what_a_bug_report_needs() {
     let device = Device::gpu().unwrap();
     let column = device.upload(&[BabyBear::ONE]).unwrap();
-    inject(&device, Injection::WrongResults(Reach::BothFlavours), 0);
+    inject(&device, Injection::WrongResults(Flavours::Both), 0);
     let error = column.mul(&column).unwrap_err();
     let (message, info) = (error.to_string(), device.info());
     for part in
@@ -60,7 +60,7 @@ fn verify_catches_every_wrong_kernel_of_a_first_run() {
     for step in &STEPS {
         // Each round verifies one more operation, and then meets the fault in the next.
         let caught = (0..40).filter(|&delay| {
-            inject(&device, Injection::WrongResults(Reach::BothFlavours), delay);
+            inject(&device, Injection::WrongResults(Flavours::Both), delay);
             matches!((step.run)(&device), Err(Error::Verification { .. }))
         });
         assert!(caught.count() > 0, "{}", step.name);
@@ -75,7 +75,7 @@ fn verify_changes_no_result_and_a_failure_no_column() {
     }
     let (xs, ntt) = (random::<BabyBear>(256, 1), Ntt::<BabyBear>::new(256).unwrap());
     let mut column = device.upload(&xs).unwrap();
-    inject(&device, Injection::WrongResults(Reach::BothFlavours), 0);
+    inject(&device, Injection::WrongResults(Flavours::Both), 0);
     let message = ntt.forward(&mut column).unwrap_err().to_string();
     assert!(
         message.contains("of 256 from a transform") && message.contains(device.info().name()),

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use gpu_field::prelude::*;
-use gpu_field_templates::kernel::rns::{Channel, Header, Kernel, Width};
+use gpu_field_templates::kernel::rns::{Channel, Kernel, Width};
 use gpu_field_templates::limb::interpret;
 use gpu_field_templates::spec::Flavour;
 
@@ -37,15 +37,11 @@ fn bad_bases_are_refused() {
 
 fn check_modulus(module: &gpu_field_templates::limb::Module, width: Width, m: u64, rng: &mut Rng) {
     let channel = Channel { modulus: m, reciprocal: u128::MAX / u128::from(m), constant: 0 };
-    let parameters = Header::default().parameters(width, [channel].into_iter());
+    let channel: Vec<u32> = channel.words(width).collect();
     let (n, top) = (width.words(), u64::MAX >> (64 - 32 * width.words()));
     let call = |name: &str, operands: &[u64]| {
         let words: Vec<[u32; 2]> = operands.iter().map(|&x| [x as u32, (x >> 32) as u32]).collect();
-        let arguments: Vec<&[u32]> = words
-            .iter()
-            .map(|x| &x[..n])
-            .chain([&parameters[parameters.len() - 4 * n..]])
-            .collect();
+        let arguments: Vec<&[u32]> = words.iter().map(|x| &x[..n]).chain([&channel[..]]).collect();
         let result = interpret(module, module.find(name).unwrap(), &arguments).unwrap();
         u128::try_from(BigUint::new(result)).unwrap()
     };

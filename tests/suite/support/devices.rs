@@ -16,11 +16,12 @@ pub fn open(builder: gpu_field::DeviceBuilder) -> Device {
 pub static CPU: LazyLock<Device> = LazyLock::new(Device::cpu);
 pub static WIDE: LazyLock<Device> = LazyLock::new(|| open(Device::builder()));
 pub static PORTABLE: LazyLock<Device> = LazyLock::new(|| open(Device::builder().portable(true)));
+/// Its kernels report any index out of range.
 pub static WIDE_SPLIT: LazyLock<Device> =
-    LazyLock::new(|| open(Device::builder().max_binding_size(SMALL_BINDING)));
+    LazyLock::new(|| open(Device::builder().max_binding_size(SMALL_BINDING).checked(true)));
 pub static LARGE_TILES: LazyLock<Device> =
-    LazyLock::new(|| open(with_large_tiles(Device::builder())));
-/// This one runs the self-tests, which must pass for every field.
+    LazyLock::new(|| open(with_large_tiles(Device::builder().checked(true))));
+/// This one runs the self-tests and spot checks, which must pass for every field.
 pub static PORTABLE_SPLIT: LazyLock<Device> = LazyLock::new(|| {
     Device::builder().portable(true).max_binding_size(SMALL_BINDING).gpu().unwrap()
 });

@@ -1,7 +1,6 @@
 //! Times each job on the adapter and on the CPU, and compares their results.
 
-use gpu_field::__private::Description;
-use gpu_field::{Device, Result};
+use gpu_field::{Device, DynField, Result};
 use wasm_bindgen::prelude::*;
 
 use crate::subject::{Job, Subject, Words};
@@ -21,7 +20,7 @@ extern "C" {
     fn progress(done: u32, steps: u32, text: &str);
     fn heading(title: &str, note: Option<String>);
     fn bar(label: &str, milliseconds: f64);
-    fn verdict(differing: usize, len: usize);
+    fn comparison(differing: usize, len: usize);
 }
 
 struct Timed {
@@ -31,7 +30,7 @@ struct Timed {
 
 pub async fn run(adapter: &Device, subject: &Subject, bits: u32) -> Result<()> {
     let Subject { field, rival, run } = subject;
-    let (cpu, adicity) = (Device::cpu(), field.roots().two_adicity);
+    let (cpu, adicity) = (Device::cpu(), field.two_adicity());
     let jobs = [(Job::Product, "Product", bits), (Job::Ntt, "NTT", bits.min(adicity))];
     for (done, (job, name, job_bits)) in (0..).zip(jobs) {
         let step = |step, text: &str| {
@@ -62,9 +61,9 @@ pub async fn run(adapter: &Device, subject: &Subject, bits: u32) -> Result<()> {
         bar(rival, expected.milliseconds);
         if let Some(found) = found {
             let elements =
-                |words| bytemuck::cast_slice::<u64, u32>(words).chunks(field.spec().words());
+                |words| bytemuck::cast_slice::<u64, u32>(words).chunks(field.element_bytes() / 4);
             let pairs = elements(&found).zip(elements(&expected.results));
-            verdict(pairs.filter(|(x, y)| x != y).count(), len);
+            comparison(pairs.filter(|(x, y)| x != y).count(), len);
         }
     }
     Ok(())
@@ -82,11 +81,12 @@ async fn timed<R: Future<Output = Result<Words>>>(run: impl Fn() -> R) -> Result
 }
 
 /// An even count of uniform elements.
-fn random(field: &Description, len: usize, seed: u64) -> Words {
+fn random(field: &DynField, len: usize, seed: u64) -> Words {
     let (mut rng, mut words) =
-        (fastrand::Rng::with_seed(seed), vec![0; len * field.spec().words() / 2]);
-    let p = field.spec().modulus().to_u32_digits();
-    for element in bytemuck::cast_slice_mut::<u64, u32>(&mut words).chunks_mut(field.spec().words())
+        (fastrand::Rng::with_seed(seed), vec![0; len * field.element_bytes() / 8]);
+    let p = field.modulus().to_u32_digits();
+    for element in
+        bytemuck::cast_slice_mut::<u64, u32>(&mut words).chunks_mut(field.element_bytes() / 4)
     {
         let (element, top) = (&mut element[..p.len()], p.len() - 1);
         loop {

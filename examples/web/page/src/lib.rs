@@ -5,11 +5,8 @@
 mod contest;
 mod subject;
 
-use gpu_field::__private::Description;
 use gpu_field::Device;
 use gpu_field::fields::{BabyBear, Bls12_381Fr, Bn254Fr, Goldilocks, KoalaBear, Stark252};
-use gpu_field_templates::modulus::{self, Roots};
-use gpu_field_templates::spec::FieldSpec;
 use wasm_bindgen::prelude::*;
 
 use crate::subject::Subject;
@@ -23,21 +20,19 @@ impl Field {
     /// A ready-made field.
     pub fn named(name: &str) -> Result<Self, JsError> {
         Ok(Self(match name {
-            "BabyBear" => Subject::typed::<BabyBear>(),
-            "KoalaBear" => Subject::typed::<KoalaBear>(),
-            "Goldilocks" => Subject::typed::<Goldilocks>(),
-            "Stark252" => Subject::typed::<Stark252>(),
-            "Bn254Fr" => Subject::typed::<Bn254Fr>(),
-            "Bls12_381Fr" => Subject::typed::<Bls12_381Fr>(),
+            "BabyBear" => Subject::typed::<BabyBear>()?,
+            "KoalaBear" => Subject::typed::<KoalaBear>()?,
+            "Goldilocks" => Subject::typed::<Goldilocks>()?,
+            "Stark252" => Subject::typed::<Stark252>()?,
+            "Bn254Fr" => Subject::typed::<Bn254Fr>()?,
+            "Bls12_381Fr" => Subject::typed::<Bls12_381Fr>()?,
             _ => return Err(JsError::new(&format!("there is no field {name}"))),
         }))
     }
 
     /// The field of a modulus as the visitor typed it, or the message that the attribute would give.
     pub fn modulo(text: &str) -> Result<Self, JsError> {
-        let p = modulus::parse(text)?;
-        let roots = Roots::new(&p);
-        Ok(Self(Subject::untyped(Description::new(FieldSpec::new(p), roots))))
+        Ok(Self(Subject::dynamic(text.parse()?)))
     }
 
     /// Its arithmetic.

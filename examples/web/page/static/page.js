@@ -27,7 +27,7 @@ const reports = {
     const longest = Math.max(...bars.map((bar) => bar.dataset.milliseconds));
     for (const bar of bars) bar.style.width = `${(100 * bar.dataset.milliseconds) / longest}%`;
   },
-  verdict({ differing, len }) {
+  comparison({ differing, len }) {
     const [section, count] = [byId("results").lastChild, len.toLocaleString("en")];
     if (differing === 0) append(section, "p", "good", `✓ All ${count} results match the CPU's.`);
     else append(section, "p", "bad", `✗ ${differing} of ${count} results differ from the CPU's.`);

@@ -3,4 +3,4 @@
 export const progress = (done, steps, text) => postMessage({ kind: "progress", done, steps, text });
 export const heading = (title, note) => postMessage({ kind: "heading", title, note });
 export const bar = (label, milliseconds) => postMessage({ kind: "bar", label, milliseconds });
-export const verdict = (differing, len) => postMessage({ kind: "verdict", differing, len });
+export const comparison = (differing, len) => postMessage({ kind: "comparison", differing, len });

@@ -14,9 +14,6 @@ macro_rules! __field_operators {
         $crate::__field_operators!($field, Sub::sub, SubAssign::sub_assign, $crate::__private::Computable::host_sub);
         $crate::__field_operators!($field, Mul::mul, MulAssign::mul_assign, $crate::__private::Computable::host_mul);
         $crate::__field_operators!($field, Div::div, DivAssign::div_assign, $crate::__private::divide);
-        $crate::__field_operators!($field, before Expr, Add::add);
-        $crate::__field_operators!($field, before Expr, Sub::sub);
-        $crate::__field_operators!($field, before Expr, Mul::mul);
         $crate::__field_operators!($field, fold Sum::sum, ZERO, Add::add);
         $crate::__field_operators!($field, fold Product::product, ONE, Mul::mul);
 
@@ -80,16 +77,6 @@ macro_rules! __field_operators {
             #[inline]
             fn default() -> Self {
                 <Self as $crate::Field>::ZERO
-            }
-        }
-    };
-    ($field:ident, before Expr, $op:ident::$method:ident) => {
-        impl ::core::ops::$op<$crate::Expr<$field>> for $field {
-            type Output = $crate::Expr<$field>;
-
-            #[inline]
-            fn $method(self, __other: $crate::Expr<$field>) -> $crate::Expr<$field> {
-                ::core::ops::$op::$method(__other.__beside(self), __other)
             }
         }
     };

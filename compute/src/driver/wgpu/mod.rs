@@ -1,0 +1,7 @@
+//! The driver that wgpu is.
+
+pub(super) mod adapter;
+mod bindings;
+mod connection;
+mod implementation;
+mod mapping;

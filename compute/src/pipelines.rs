@@ -1,0 +1,253 @@
+//! Compiles kernels, once for each description and entry point.
+
+use std::any::Any;
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+
+use crate::driver::{Compiled, RawModule};
+use crate::kernel::{Interface, Placement, Prepared};
+use crate::refusals::{Link, Standing};
+use crate::{Cache, Checks, Error, Kernel, Limits, Parameters, Result, lock};
+
+/// The modules that are kept for each flavour, and the bytes of their WGSL in all.
+const MAX_MODULES: usize = 1024;
+const MAX_TEXT_BYTES: u64 = 64 << 20;
+
+pub(crate) struct Pipeline {
+    pub compiled: Arc<Compiled>,
+    pub placement: Placement,
+    /// The storage buffers that its module declares.
+    pub names: Vec<String>,
+    pub checks: Checks,
+    pub own_fault: fn(&str, u32) -> Error,
+    /// Whether it needs more of its slice than the first workgroup.
+    pub is_wrapped: bool,
+    /// Its module's and its own.
+    pub standings: [Standing; 2],
+    is_vouched_for: AtomicBool,
+}
+
+struct Module {
+    raw: RawModule,
+    standing: Standing,
+    is_wrapped: bool,
+    interfaces: HashMap<String, Interface>,
+    entries: Mutex<HashMap<String, Arc<Pipeline>>>,
+}
+
+/// The pipelines of some work that nobody has vouched for yet.
+#[derive(Clone, Default)]
+pub struct NewPipelines(Vec<Arc<Pipeline>>);
+
+impl NewPipelines {
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Says whether their results have been checked, or are about to be. Until then they stay new.
+    pub fn vouch(&self, is_checked: bool) {
+        self.0
+            .iter()
+            .for_each(|pipeline| pipeline.is_vouched_for.store(is_checked, Ordering::Release));
+    }
+
+    pub(crate) fn note(&mut self, pipeline: &Arc<Pipeline>) {
+        if !pipeline.is_vouched_for.load(Ordering::Acquire)
+            && !self.0.iter().any(|known| Arc::ptr_eq(known, pipeline))
+        {
+            self.0.push(pipeline.clone());
+        }
+    }
+}
+
+pub(crate) struct Pipelines {
+    /// Without 64-bit integers, and with them.
+    modules: [Mutex<Cache<Arc<Module>>>; 2],
+    is_checked: bool,
+    pub compilations: AtomicUsize,
+}
+
+/// What compiling needs.
+#[derive(Clone, Copy)]
+pub(crate) struct Compiler<'a> {
+    pub pipelines: &'a Pipelines,
+    pub link: &'a Link,
+    pub limits: &'a Limits,
+}
+
+/// What a [`Kernel`] says of an entry point.
+struct Facts {
+    label: String,
+    members: &'static [(&'static str, Option<usize>)],
+    checks: Checks,
+    own_fault: fn(&str, u32) -> Error,
+}
+
+/// A [`Kernel`] without its type.
+pub(crate) trait AnyKernel: Any + Send + Sync {
+    fn compile(&self, compiler: Compiler, entry: &str) -> Result<Arc<Pipeline>>;
+
+    fn is_safe(&self) -> bool;
+}
+
+impl<K: Kernel> AnyKernel for K {
+    fn compile(&self, compiler: Compiler, entry: &str) -> Result<Arc<Pipeline>> {
+        let checks = Checks {
+            reports: K::CHECKS.reports || (compiler.pipelines.is_checked && !K::CHECKS.is_safe),
+            ..K::CHECKS
+        };
+        let module = compiler.module(self).map_or_else(
+            || {
+                let _span = tracing::debug_span!("generate").entered();
+                let text = self.source(compiler.limits)?.into_owned();
+                let bytes = text.len() as u64;
+                let module = compiler.parse(text, checks)?;
+                lock(compiler.modules()).insert(self, module.clone(), bytes);
+                Ok::<_, Error>(module)
+            },
+            Ok,
+        )?;
+        compiler.entry_point(
+            &module,
+            entry,
+            Facts {
+                label: self.label(entry),
+                members: K::Parameters::MEMBERS,
+                checks,
+                own_fault: K::fault,
+            },
+        )
+    }
+
+    fn is_safe(&self) -> bool {
+        K::CHECKS.is_safe
+    }
+}
+
+impl Pipelines {
+    pub fn new(is_checked: bool) -> Self {
+        let modules = [(); 2].map(|()| Mutex::new(Cache::new(MAX_MODULES, MAX_TEXT_BYTES)));
+        Self { modules, is_checked, compilations: AtomicUsize::new(0) }
+    }
+}
+
+fn refusal(reason: String) -> Error {
+    Error::Kernel { reason }
+}
+
+impl Compiler<'_> {
+    /// The pipeline, if it is compiled and was not refused.
+    pub fn known(&self, kernel: &impl Kernel, entry: &str) -> Option<Arc<Pipeline>> {
+        let pipeline = lock(&self.module(kernel)?.entries).get(entry).cloned();
+        pipeline
+            .filter(|pipeline| pipeline.standings.iter().all(|standing| standing.check().is_ok()))
+    }
+
+    /// Compiles these side by side, on stacks that are deep enough for naga. No lock is held meanwhile.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn compile_all(
+        self,
+        wanted: &[(Box<dyn AnyKernel>, String)],
+    ) -> Result<Vec<Arc<Pipeline>>> {
+        // A text that nobody vouches for can nest deeply. Pages that are never touched cost nothing.
+        let stack_bytes =
+            if wanted.iter().any(|(kernel, _)| kernel.is_safe()) { 256 << 20 } else { 16 << 20 };
+        let threads = std::thread::available_parallelism().map_or(1, usize::from);
+        let (span, subscriber) =
+            (tracing::Span::current(), tracing::dispatcher::get_default(Clone::clone));
+        let compile = |run: &[(Box<dyn AnyKernel>, String)]| -> Result<Vec<_>> {
+            let each = || run.iter().map(|(kernel, entry)| kernel.compile(self, entry)).collect();
+            tracing::dispatcher::with_default(&subscriber, || span.in_scope(each))
+        };
+        std::thread::scope(|scope| {
+            let spawn = |run| {
+                std::thread::Builder::new()
+                    .stack_size(stack_bytes)
+                    .spawn_scoped(scope, move || compile(run))
+            };
+            let threads: Vec<_> =
+                wanted.chunks(wanted.len().div_ceil(threads).max(1)).map(spawn).collect();
+            let join = |thread: std::io::Result<std::thread::ScopedJoinHandle<_>>| {
+                let thread = thread.map_err(|error| {
+                    refusal(format!("no thread could be started for it: {error}"))
+                })?;
+                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            };
+            threads.into_iter().map(join).collect::<Result<Vec<Vec<_>>>>().map(|runs| runs.concat())
+        })
+    }
+
+    #[cfg(target_family = "wasm")]
+    pub fn compile_all(
+        self,
+        wanted: &[(Box<dyn AnyKernel>, String)],
+    ) -> Result<Vec<Arc<Pipeline>>> {
+        wanted.iter().map(|(kernel, entry)| kernel.compile(self, entry)).collect()
+    }
+
+    fn modules(&self) -> &Mutex<Cache<Arc<Module>>> {
+        &self.pipelines.modules[usize::from(self.limits.has_u64)]
+    }
+
+    fn module(&self, kernel: &impl Kernel) -> Option<Arc<Module>> {
+        lock(self.modules()).get(kernel).filter(|module| module.standing.check().is_ok())
+    }
+
+    fn parse(&self, text: String, checks: Checks) -> Result<Arc<Module>> {
+        let Prepared { text, module, is_wrapped } = Prepared::new(text, checks, self.limits)?;
+        let interface = |entry: &naga::EntryPoint| {
+            Ok((entry.name.clone(), Interface::of(&module, &entry.function)?))
+        };
+        let interfaces = module.entry_points.iter().map(interface).collect::<Result<_>>()?;
+        let (raw, standing) =
+            self.link.create(refusal, || self.link.create_module(&text, Some(module), checks))?;
+        Ok(Arc::new(Module { raw, standing, is_wrapped, interfaces, entries: Mutex::default() }))
+    }
+
+    fn entry_point(
+        &self,
+        module: &Module,
+        entry: &str,
+        Facts { label, members, checks, own_fault }: Facts,
+    ) -> Result<Arc<Pipeline>> {
+        let _span = tracing::debug_span!("compile", label).entered();
+        let Some(Interface { layout, names, members: declared }) =
+            module.interfaces.get(entry).cloned()
+        else {
+            let mut entries: Vec<_> = module.interfaces.keys().collect();
+            entries.sort();
+            return Err(Error::wgsl(format_args!(
+                "there is no entry point {entry:?}; the text has {entries:?}"
+            )));
+        };
+        let (count, max) =
+            (layout.slots.len(), self.limits.buffers + usize::from(self.pipelines.is_checked));
+        if count > max {
+            let own = usize::from(checks.reports);
+            return Err(Error::wgsl(format_args!(
+                "`{entry}` uses {} buffers, and this device binds {}",
+                count - own,
+                max - own
+            )));
+        }
+        let placement = Placement::new(members, &declared)?;
+        self.pipelines.compilations.fetch_add(1, Ordering::Relaxed);
+        let (raw, standing) = self
+            .link
+            .create(refusal, || self.link.create_pipeline(&module.raw, entry, &layout, checks))?;
+        let pipeline = Arc::new(Pipeline {
+            compiled: Arc::new(Compiled { raw, layout, label }),
+            placement,
+            names,
+            checks,
+            own_fault,
+            is_wrapped: module.is_wrapped,
+            standings: [module.standing.clone(), standing],
+            is_vouched_for: AtomicBool::new(false),
+        });
+        lock(&module.entries).insert(entry.to_owned(), pipeline.clone());
+        Ok(pipeline)
+    }
+}

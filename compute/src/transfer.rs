@@ -1,0 +1,190 @@
+//! Moves bytes between the host and the device, a piece at a time, through reused staging buffers.
+//!
+//! While the GPU copies one piece, several threads copy the next. No lock is held meanwhile.
+
+use std::collections::VecDeque;
+
+use rayon::prelude::*;
+
+use crate::buffer::{Cursor, FAULT_WORD_BYTES, FaultWord};
+use crate::driver::{CAN_BLOCK, Mapping, Usage};
+use crate::memory::Memory;
+use crate::token::TOKEN_BYTES;
+use crate::{Buffer, BufferRange, Result, Waiting, lock};
+
+const PIECES_IN_FLIGHT: u64 = 3;
+const MAX_PIECE_BYTES: u64 = 32 << 20;
+/// Short transfers share one size of buffer.
+const SMALL_PIECE_BYTES: u64 = 64 << 10;
+const MIN_PIECE_BYTES: u64 = 16;
+/// The most that a read stages all at once. The host cannot page such memory out.
+const MAX_WHOLE_BYTES: u64 = 1 << 30;
+/// What one thread copies at a time.
+const STRIPE_BYTES: usize = 512 << 10;
+/// A readback buffer starts with the token, and its data a cache line later.
+const HEADER_BYTES: u64 = 64;
+
+struct Staging {
+    buffers: VecDeque<Buffer>,
+    piece_bytes: usize,
+}
+
+impl Staging {
+    /// A transfer takes a small share of the room that is left, so none ever waits for another's buffers.
+    fn new(memory: &Memory, usage: Usage, total: usize, max_pieces: u64) -> Result<Self> {
+        let wanted = (total as u64).next_power_of_two().clamp(SMALL_PIECE_BYTES, MAX_PIECE_BYTES);
+        let (mut piece, header) = (wanted, if usage == Usage::Readback { HEADER_BYTES } else { 0 });
+        let buffers = memory.allocate(usage, |room| {
+            piece = wanted.min(1 << (room / 8).max(MIN_PIECE_BYTES).ilog2());
+            vec![header + piece; (total as u64).div_ceil(piece).clamp(1, max_pieces) as usize]
+        })?;
+        Ok(Self { buffers: buffers.into(), piece_bytes: piece as usize })
+    }
+}
+
+fn map(Buffer(buffer): &Buffer) -> Box<dyn Mapping> {
+    buffer.link.map(&buffer.raw, buffer.class.usage, *lock(&buffer.last_use))
+}
+
+/// A piece on its way to the host. The mapping is dropped before its buffer returns to the pool.
+struct Arrival<'a> {
+    mapping: Box<dyn Mapping>,
+    buffer: Buffer,
+    expected_token: u32,
+    target: &'a mut [u8],
+}
+
+impl<'a> Arrival<'a> {
+    async fn request(
+        memory: &Memory,
+        sources: &mut Cursor,
+        buffer: Buffer,
+        target: &'a mut [u8],
+    ) -> Result<Self> {
+        let data = buffer.range(HEADER_BYTES..HEADER_BYTES + target.len() as u64);
+        // The buffer may be new, and the token's total must be settled.
+        memory.check_refusals(std::slice::from_ref(&data)).await?;
+        let mut queue = lock(&memory.queue);
+        let expected_token = queue.read(&sources.take(data.len), data)?;
+        *lock(&buffer.0.last_use) = queue.submit()?;
+        Ok(Self { mapping: map(&buffer), buffer, expected_token, target })
+    }
+
+    /// The mapped bytes, if they arrived and all the work before them ran to its end.
+    fn view(&self) -> Result<Box<dyn AsRef<[u8]>>> {
+        let view = self.mapping.view(HEADER_BYTES + self.target.len() as u64)?;
+        match (*view).as_ref()[..TOKEN_BYTES as usize] == self.expected_token.to_le_bytes() {
+            true => Ok(view),
+            false => Err(self.buffer.0.link.lose(
+                "the driver reported success, but dropped a copy or cut a compute pass short",
+            )),
+        }
+    }
+}
+
+/// `targets` are as long in all as `bytes`.
+pub(crate) fn write(memory: &Memory, bytes: &[u8], targets: &[BufferRange]) -> Result<()> {
+    if !CAN_BLOCK || bytes.is_empty() {
+        return write_unstaged(memory, bytes, targets);
+    }
+    let Staging { buffers, piece_bytes } =
+        Staging::new(memory, Usage::Upload, bytes.len(), PIECES_IN_FLIGHT)?;
+    let mut targets = Cursor::new(targets);
+    for (piece, buffer) in bytes.chunks(piece_bytes).zip(buffers.iter().cycle()) {
+        let (mut mapping, len) = (map(buffer), piece.len() as u64);
+        pollster::block_on(mapping.ready(Waiting::Blocking))?;
+        mapping.fill(piece)?;
+        drop(mapping);
+        let mut queue = lock(&memory.queue);
+        queue.copy(&[buffer.range(0..len)], &targets.take(len))?;
+        *lock(&buffer.0.last_use) = queue.submit()?;
+    }
+    Ok(())
+}
+
+fn write_unstaged(memory: &Memory, mut bytes: &[u8], targets: &[BufferRange]) -> Result<()> {
+    // The driver runs these writes before the next submission, so earlier commands must go first.
+    let mut queue = lock(&memory.queue);
+    queue.submit()?;
+    for target in targets.iter().filter(|target| target.len > 0) {
+        let (part, rest) = bytes.split_at(target.len as usize);
+        queue.write(target, part)?;
+        bytes = rest;
+    }
+    memory.link.check()
+}
+
+/// An error if a refusal or a fault in some kernel's data has spoiled any of these.
+pub(crate) async fn check(memory: &Memory, ranges: &[BufferRange], waiting: Waiting) -> Result<()> {
+    memory.check_refusals(ranges).await?;
+    let words = FaultWord::open(ranges.iter().map(|range| &range.buffer));
+    if words.is_empty() {
+        return Ok(());
+    }
+    let ranges: Vec<_> = words.iter().map(|word| word.word.range(0..FAULT_WORD_BYTES)).collect();
+    let mut faults = vec![[0u32; 2]; words.len()];
+    read(memory, &ranges, bytemuck::cast_slice_mut(&mut faults), waiting).await?;
+    words.iter().zip(faults).try_for_each(|(word, fault)| word.conclude(fault))
+}
+
+/// With no bytes it only waits.
+pub(crate) async fn read(
+    memory: &Memory,
+    sources: &[BufferRange],
+    bytes: &mut [u8],
+    waiting: Waiting,
+) -> Result<()> {
+    let Staging { mut buffers, piece_bytes } =
+        Staging::new(memory, Usage::Readback, bytes.len(), PIECES_IN_FLIGHT)?;
+    let (mut sources, mut arrivals) = (Cursor::new(sources), VecDeque::new());
+    let nothing = bytes.is_empty().then_some(&mut [][..]);
+    let mut pieces = bytes.chunks_mut(piece_bytes).chain(nothing);
+    loop {
+        while let Some(buffer) = buffers.pop_front() {
+            let Some(target) = pieces.next() else { break };
+            arrivals.push_back(Arrival::request(memory, &mut sources, buffer, target).await?);
+        }
+        let Some(mut arrival) = arrivals.pop_front() else { return Ok(()) };
+        arrival.mapping.ready(waiting).await?;
+        deliver((*arrival.view()?).as_ref(), arrival.target);
+        drop(arrival.mapping);
+        buffers.push_back(arrival.buffer);
+    }
+}
+
+pub(crate) fn can_read_whole(memory: &Memory, bytes: usize) -> bool {
+    bytes as u64 <= MAX_WHOLE_BYTES.min(memory.staging_room() / 8)
+}
+
+/// Stages every piece first, and so leaves `bytes` alone after an error.
+pub(crate) async fn read_whole(
+    memory: &Memory,
+    sources: &[BufferRange],
+    bytes: &mut [u8],
+) -> Result<()> {
+    let Staging { buffers, piece_bytes } =
+        Staging::new(memory, Usage::Readback, bytes.len(), u64::MAX)?;
+    let (mut sources, mut arrivals) = (Cursor::new(sources), Vec::new());
+    for (buffer, target) in buffers.into_iter().zip(bytes.chunks_mut(piece_bytes)) {
+        arrivals.push(Arrival::request(memory, &mut sources, buffer, target).await?);
+    }
+    for arrival in &mut arrivals {
+        arrival.mapping.ready(Waiting::Blocking).await?;
+    }
+    let views = arrivals.iter().map(Arrival::view).collect::<Result<Vec<_>>>()?;
+    let pieces: Vec<_> = views
+        .iter()
+        .zip(&mut arrivals)
+        .map(|(view, arrival)| ((**view).as_ref(), &mut *arrival.target))
+        .collect();
+    pieces.into_par_iter().for_each(|(view, target)| deliver(view, target));
+    Ok(())
+}
+
+fn deliver(view: &[u8], target: &mut [u8]) {
+    let sources = view[HEADER_BYTES as usize..].par_chunks(STRIPE_BYTES);
+    target
+        .par_chunks_mut(STRIPE_BYTES)
+        .zip(sources)
+        .for_each(|(target, source)| target.copy_from_slice(source));
+}

@@ -1,0 +1,6 @@
+//! Where jobs run.
+
+mod jobs;
+mod roster;
+
+pub use jobs::{Executor, RunCounts};

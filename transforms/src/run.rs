@@ -1,0 +1,124 @@
+//! Runs a transform on whichever back end has its data, with its self-test and spot check.
+
+use gpu_field_runtime::algorithm::{Exercise, FieldTest, Job, Operands, Shape, Shaped, Storage};
+use gpu_field_runtime::{Columns, DynColumn, Error, FieldElement, Order, Result};
+
+use crate::description::{Coset, Direction, Domain, Transform};
+use crate::{dispatches, host, reference, spot_check};
+
+/// An error unless the data has 2^`bits` rows, or more where that is allowed.
+pub(crate) fn check_height(data: &impl Shaped, bits: u32, ignores_padding: bool) -> Result<()> {
+    let (size, height) = (1 << bits, data.shape().height);
+    if height == size || (height > size && ignores_padding) {
+        Ok(())
+    } else {
+        Err(Error::HeightMismatch { expected: size, found: height })
+    }
+}
+
+/// log2 of an extension's size.
+pub(crate) fn extended_bits(bits: u32, blowup: usize, max_bits: u32) -> Result<u32> {
+    let bits = bits + Error::check_power_of_two("the blowup", blowup)?;
+    let max_bits = max_bits.min(usize::BITS - 1);
+    if bits > max_bits { Err(Error::TransformTooLarge { bits, max_bits }) } else { Ok(bits) }
+}
+
+/// The data's prime field is the transform's.
+#[expect(unsafe_code, reason = "storage has no type")]
+pub(crate) fn run<F: FieldElement>(
+    transform: &Transform,
+    direction: Direction,
+    data: &mut impl Columns<Element = F>,
+) -> Result<()> {
+    let shape = data.shape();
+    run_on(transform, direction, storage_of(data), shape, &|rows| {
+        let device = rows.device().clone();
+        // SAFETY: these are the data's own elements, or a copy of them.
+        host::run::<F::PrimeSubfield>(
+            &device,
+            transform,
+            direction,
+            unsafe { rows.elements_mut() },
+            shape,
+        )
+    })
+}
+
+/// [`run`] where the field is a value.
+pub(crate) fn run_dynamic(
+    transform: &Transform,
+    direction: Direction,
+    column: &mut DynColumn,
+) -> Result<()> {
+    let (shape, bytes) = (column.shape(), column.field().element_bytes() << transform.bits);
+    run_on(transform, direction, storage_of(column), shape, &|rows| {
+        reference::run(transform, direction, &mut rows.host_bytes_mut()[..bytes])
+    })
+}
+
+#[expect(unsafe_code, reason = "kernels write the data's own buffers")]
+fn storage_of(data: &mut impl Shaped) -> &mut Storage {
+    // SAFETY: a transform works in place, and each of its versions stores reduced elements.
+    unsafe { data.raw_mut().storage() }
+}
+
+fn run_on(
+    transform: &Transform,
+    direction: Direction,
+    storage: &mut Storage,
+    shape: Shape,
+    host: &dyn Fn(&mut Storage),
+) -> Result<()> {
+    let _span =
+        tracing::debug_span!("transform", ?direction, bits = transform.bits, %shape).entered();
+    let job = Job {
+        name: "a transform",
+        inputs: &[],
+        record: &|recorder, rows| {
+            dispatches::record(recorder, transform, direction, &rows[0], shape)?;
+            if recorder.will_compile() && rows[0].device().spot_checks() {
+                spot_check::request_kernel(recorder, &transform.field);
+            }
+            Ok(())
+        },
+        host: &|_, rows| host(&mut rows[0]),
+        spot_check: Some(&|sampler, rows| {
+            spot_check::sample(sampler, transform, direction, &rows[0], shape)
+        }),
+    };
+    let small = SmallTransform { is_circle: matches!(transform.domain, Domain::Circle), direction };
+    job.run(&FieldTest::new(&transform.field, small), storage)
+}
+
+/// The self-test, which has a large one's butterflies, tables and exchanges.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct SmallTransform {
+    is_circle: bool,
+    direction: Direction,
+}
+
+impl Exercise for SmallTransform {
+    fn run(&self, operands: &Operands) -> Result<Vec<DynColumn>> {
+        let field = operands.field.clone();
+        // Enough stages to pass elements between threads, and for a wide field to use a prepared twiddle.
+        let wanted = if field.spec().words() == 1 { 6 } else { 5 };
+        let bits = if self.is_circle { wanted } else { field.roots().two_adicity.min(wanted) };
+        let domain = match self.is_circle {
+            true => Domain::Circle,
+            false => Domain::Coset(Coset {
+                root: field.root_of_unity(bits),
+                shift: field.roots().generator.clone(),
+            }),
+        };
+        let transform = Transform {
+            field,
+            bits,
+            domain,
+            coefficients: Order::Natural,
+            evaluations: Order::BitReversed,
+        };
+        // Even the smallest has both random and extreme values.
+        let mut column = operands.upload(operands.samples(5, 1 << bits))?;
+        run_dynamic(&transform, self.direction, &mut column).map(|()| vec![column])
+    }
+}
