@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::buffer::{FAULT_WORD_BYTES, FaultWord};
 use crate::driver::{Role, Usage};
 use crate::kernel::{FIRST_OWN_CODE, LOOP_CUT_SHORT, Values};
-use crate::pipelines::AnyKernel;
+use crate::pipelines::{AnyKernel, Wanted};
 use crate::step::Checked;
 use crate::uniforms::ALIGNMENT;
 use crate::{
@@ -59,8 +59,9 @@ fn checked<K: Kernel + crate::Parameters + Default>(
     buffers: &[(&'static str, &Buffer)],
 ) -> Result<Checked> {
     let (compiler, kernel) = (gpu.compiler(), K::default());
-    let pipeline =
-        compiler.known(&kernel, "main").map_or_else(|| kernel.compile(compiler, "main"), Ok)?;
+    let pipeline = compiler
+        .known(&kernel, "main")
+        .map_or_else(|| Wanted::new(kernel).compile(compiler, "main"), Ok)?;
     let mut dispatch = Dispatch::new(0, Values::of(&parameters), workgroups.into());
     buffers.iter().fold(dispatch.work(1), |dispatch, &(name, buffer)| dispatch.bind(name, buffer));
     dispatch.checked(gpu, pipeline, None)

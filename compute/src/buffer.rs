@@ -3,14 +3,14 @@
 //! A kernel notes a fault in its data in a *fault word*. Buffers inherit those words through every dispatch and
 //! copy, and a read looks at them first. So a fault spoils what depends on it, and nothing else.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::driver::{Fence, Place, RawBuffer, Usage};
 use crate::refusals::{Link, Standing};
-use crate::{Error, Result, lock};
+use crate::{Error, FastMap, Result, lock};
 
 /// Memory on a GPU. A clone is the same buffer, which returns to a pool when the last is dropped.
 #[derive(Clone)]
@@ -71,7 +71,7 @@ pub(crate) struct Pool {
     pub pooled: Tally,
     pub peak_live: u64,
     pub peak: u64,
-    pub idle: HashMap<Class, Vec<Idle>>,
+    pub idle: FastMap<Class, Vec<Idle>>,
 }
 
 impl Drop for Allocation {

@@ -1,9 +1,10 @@
 //! A bounded map from keys of any type, which forgets what has gone unused for longest.
 
 use std::any::{Any, TypeId};
-use std::hash::{BuildHasher, Hash, RandomState};
+use std::hash::{BuildHasher, Hash};
 use std::num::NonZero;
 
+use foldhash::quality::RandomState;
 use lru::LruCache;
 
 /// What a [`Cache`] can file a value under.
@@ -20,7 +21,7 @@ struct Entry<V> {
 /// Values by keys of any type, up to a count and a size in all.
 pub struct Cache<V> {
     /// By hash. Keys that collide displace one another.
-    entries: LruCache<u64, Entry<V>>,
+    entries: LruCache<u64, Entry<V>, RandomState>,
     hasher: RandomState,
     max_entries: NonZero<usize>,
     max_bytes: u64,
@@ -32,8 +33,8 @@ impl<V: Clone> Cache<V> {
     pub fn new(max_entries: usize, max_bytes: u64) -> Self {
         let max_entries = NonZero::new(max_entries).unwrap_or(NonZero::<usize>::MIN);
         Self {
-            entries: LruCache::unbounded(),
-            hasher: RandomState::new(),
+            entries: LruCache::unbounded_with_hasher(RandomState::default()),
+            hasher: RandomState::default(),
             max_entries,
             max_bytes,
             bytes: 0,

@@ -71,6 +71,10 @@ pub mod testing {
     ];
 }
 
+/// For the maps on every dispatch's way. With the default hasher they took a fifth of the host's time.
+#[doc(hidden)]
+pub type FastMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
+
 /// No lock is held while a caller's code runs, so a caller's panic leaves nothing half done.
 #[doc(hidden)]
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -1,14 +1,13 @@
 //! Compiles kernels, once for each description and entry point.
 
 use std::any::Any;
-use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use crate::driver::{Compiled, RawModule};
+use crate::driver::{Compiled, RawModule, Shared};
 use crate::kernel::{Interface, Placement, Prepared};
 use crate::refusals::{Link, Standing};
-use crate::{Cache, Checks, Error, Kernel, Limits, Parameters, Result, lock};
+use crate::{Cache, Checks, Error, FastMap, Kernel, Limits, Parameters, Result, lock};
 
 /// The modules that are kept for each flavour, and the bytes of their WGSL in all.
 const MAX_MODULES: usize = 1024;
@@ -32,8 +31,8 @@ struct Module {
     raw: RawModule,
     standing: Standing,
     is_wrapped: bool,
-    interfaces: HashMap<String, Interface>,
-    entries: Mutex<HashMap<String, Arc<Pipeline>>>,
+    interfaces: FastMap<String, Interface>,
+    entries: Mutex<FastMap<String, Arc<Pipeline>>>,
 }
 
 /// The pipelines of some work that nobody has vouched for yet.
@@ -85,35 +84,47 @@ struct Facts {
     own_fault: fn(&str, u32) -> Error,
 }
 
-/// A [`Kernel`] without its type.
-pub(crate) trait AnyKernel: Any + Send + Sync {
+/// A kernel that some entry points are wanted of. Whichever thread comes first generates its module for all.
+pub(crate) struct Wanted<K> {
+    pub kernel: K,
+    module: OnceLock<Result<Arc<Module>>>,
+}
+
+impl<K> Wanted<K> {
+    pub fn new(kernel: K) -> Self {
+        Self { kernel, module: OnceLock::new() }
+    }
+}
+
+/// A [`Wanted`] without its type.
+pub(crate) trait AnyKernel: Any + Shared {
     fn compile(&self, compiler: Compiler, entry: &str) -> Result<Arc<Pipeline>>;
 
+    #[cfg(not(target_family = "wasm"))]
     fn is_safe(&self) -> bool;
 }
 
-impl<K: Kernel> AnyKernel for K {
+impl<K: Kernel> AnyKernel for Wanted<K> {
     fn compile(&self, compiler: Compiler, entry: &str) -> Result<Arc<Pipeline>> {
-        let checks = Checks {
-            reports: K::CHECKS.reports || (compiler.pipelines.is_checked && !K::CHECKS.is_safe),
-            ..K::CHECKS
+        let reports = K::CHECKS.reports || (compiler.pipelines.is_checked && !K::CHECKS.is_safe);
+        let (kernel, checks) = (&self.kernel, Checks { reports, ..K::CHECKS });
+        let generate = || {
+            let _span = tracing::debug_span!("generate").entered();
+            let text = kernel.source(compiler.limits)?.into_owned();
+            let bytes = text.len() as u64;
+            compiler
+                .parse(text, checks)
+                .inspect(|module| lock(compiler.modules()).insert(kernel, module.clone(), bytes))
         };
-        let module = compiler.module(self).map_or_else(
-            || {
-                let _span = tracing::debug_span!("generate").entered();
-                let text = self.source(compiler.limits)?.into_owned();
-                let bytes = text.len() as u64;
-                let module = compiler.parse(text, checks)?;
-                lock(compiler.modules()).insert(self, module.clone(), bytes);
-                Ok::<_, Error>(module)
-            },
-            Ok,
-        )?;
+        let module = self
+            .module
+            .get_or_init(|| compiler.module(kernel).map_or_else(generate, Ok))
+            .clone()?;
         compiler.entry_point(
             &module,
             entry,
             Facts {
-                label: self.label(entry),
+                label: kernel.label(entry),
                 members: K::Parameters::MEMBERS,
                 checks,
                 own_fault: K::fault,
@@ -121,6 +132,7 @@ impl<K: Kernel> AnyKernel for K {
         )
     }
 
+    #[cfg(not(target_family = "wasm"))]
     fn is_safe(&self) -> bool {
         K::CHECKS.is_safe
     }
@@ -149,15 +161,20 @@ impl Compiler<'_> {
     #[cfg(not(target_family = "wasm"))]
     pub fn compile_all(
         self,
-        wanted: &[(Box<dyn AnyKernel>, String)],
+        wanted: &[(Arc<dyn AnyKernel>, String)],
     ) -> Result<Vec<Arc<Pipeline>>> {
+        if let [(kernel, entry)] = wanted
+            && !kernel.is_safe()
+        {
+            return Ok(vec![kernel.compile(self, entry)?]);
+        }
         // A text that nobody vouches for can nest deeply. Pages that are never touched cost nothing.
         let stack_bytes =
             if wanted.iter().any(|(kernel, _)| kernel.is_safe()) { 256 << 20 } else { 16 << 20 };
         let threads = std::thread::available_parallelism().map_or(1, usize::from);
         let (span, subscriber) =
             (tracing::Span::current(), tracing::dispatcher::get_default(Clone::clone));
-        let compile = |run: &[(Box<dyn AnyKernel>, String)]| -> Result<Vec<_>> {
+        let compile = |run: &[(Arc<dyn AnyKernel>, String)]| -> Result<Vec<_>> {
             let each = || run.iter().map(|(kernel, entry)| kernel.compile(self, entry)).collect();
             tracing::dispatcher::with_default(&subscriber, || span.in_scope(each))
         };
@@ -182,7 +199,7 @@ impl Compiler<'_> {
     #[cfg(target_family = "wasm")]
     pub fn compile_all(
         self,
-        wanted: &[(Box<dyn AnyKernel>, String)],
+        wanted: &[(Arc<dyn AnyKernel>, String)],
     ) -> Result<Vec<Arc<Pipeline>>> {
         wanted.iter().map(|(kernel, entry)| kernel.compile(self, entry)).collect()
     }

@@ -10,7 +10,7 @@ use crate::bookkeeping::{self, Excess, Indices};
 use crate::buffer::{FAULT_WORD_BYTES, FaultWord};
 use crate::driver::{Role, Usage};
 use crate::kernel::Values;
-use crate::pipelines::{AnyKernel, Pipeline};
+use crate::pipelines::{AnyKernel, Pipeline, Wanted};
 use crate::step::Checked;
 use crate::{
     Buffer, BufferRange, Dispatch, Error, Gpu, Grid, Kernel, Key, Limits, NewPipelines, Origin,
@@ -26,7 +26,7 @@ pub struct Recorder<'a> {
     gpu: &'a Gpu,
     entry_points: Vec<Loaded>,
     /// The kernels and entry points that are not compiled yet.
-    wanted: Vec<(Box<dyn AnyKernel>, String)>,
+    wanted: Vec<(Arc<dyn AnyKernel>, String)>,
     recorded: Vec<Step<Dispatch>>,
     checked: Vec<Step<(Checked, Role)>>,
     fault_words: Vec<Arc<FaultWord>>,
@@ -85,16 +85,9 @@ impl<'a> Recorder<'a> {
 
     /// Looks up any of a kernel's entry points, for this recorder.
     pub fn entry_point<K: Kernel>(&mut self, kernel: &K, name: &str) -> EntryPoint<K::Parameters> {
+        let known = self.gpu.compiler().known(kernel, name);
         let loaded =
-            self.gpu.compiler().known(kernel, name).map(Loaded::Compiled).unwrap_or_else(|| {
-                let is_same = |(other, entry): &(Box<dyn AnyKernel>, String)| {
-                    entry == name && (&**other as &dyn Any).downcast_ref() == Some(kernel)
-                };
-                Loaded::Wanted(self.wanted.iter().position(is_same).unwrap_or_else(|| {
-                    self.wanted.push((Box::new(kernel.clone()), name.to_owned()));
-                    self.wanted.len() - 1
-                }))
-            });
+            known.map_or_else(|| Loaded::Wanted(self.want(kernel, name)), Loaded::Compiled);
         self.entry_points.push(loaded);
         EntryPoint { index: self.entry_points.len() - 1, parameters: PhantomData }
     }
@@ -202,6 +195,31 @@ impl<'a> Recorder<'a> {
             Step::Transfer(Transfer::Clear(target)) if target.len == 0 => Ok(()),
             Step::Transfer(Transfer::Clear(target)) => lock(&gpu.memory.queue).clear(&target),
         })
+    }
+
+    /// Its position in `wanted`.
+    fn want<K: Kernel>(&mut self, kernel: &K, name: &str) -> usize {
+        let is_same = |other: &Arc<dyn AnyKernel>| {
+            (&**other as &dyn Any)
+                .downcast_ref::<Wanted<K>>()
+                .is_some_and(|other| other.kernel == *kernel)
+        };
+        self.wanted
+            .iter()
+            .position(|(other, entry)| entry == name && is_same(other))
+            .unwrap_or_else(|| {
+                let shared = self
+                    .wanted
+                    .iter()
+                    .map(|(other, _)| other)
+                    .find(|other| is_same(other))
+                    .cloned();
+                self.wanted.push((
+                    shared.unwrap_or_else(|| Arc::new(Wanted::new(kernel.clone()))),
+                    name.to_owned(),
+                ));
+                self.wanted.len() - 1
+            })
     }
 
     fn check_recorded(&mut self) -> Result<()> {

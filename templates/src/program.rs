@@ -42,7 +42,7 @@ pub struct Program {
 #[derive(Default)]
 pub struct Graph {
     steps: Vec<Step>,
-    known: HashMap<Step, Term>,
+    known: HashMap<Step, Term, foldhash::fast::RandomState>,
 }
 
 impl Graph {

@@ -86,7 +86,7 @@ fn a_parsed_field_is_the_declared_one() {
 
 #[test]
 fn mistakes_are_named() {
-    assert_refused("2^64".parse::<DynField>(), "even");
+    assert_refused("2^64".parse::<DynField>(), "2 divides it");
     assert_refused("15".parse::<DynField>(), "prime");
     let [field, other]: [DynField; 2] = ["97", "193"].map(|text| text.parse().unwrap());
     assert_refused(CPU.upload_dyn(&field, &[97u32.into()]), "below the modulus");

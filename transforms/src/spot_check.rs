@@ -2,7 +2,7 @@
 //!
 //! A value of a polynomial is a weighted sum of its coefficients, and an NTT's coefficient one of its values. Each weight
 //! is a product with a factor for every bit of its row's index, so a small kernel finds the sum some bits at a time.
-//! Summing the *outputs* gives one of the inputs back, and so a single wrong output shows. A circle FFT's coefficients
+//! Summing the *outputs* gives one of the inputs back, and so even a single wrong output shows. A circle FFT's coefficients
 //! have no such sum, so there the forward direction sums the inputs.
 
 use gpu_field_compute::{BufferRange, Recorder, parameters};
@@ -136,9 +136,11 @@ pub(crate) fn sample(
     let local_bits = transform.bits.min(partition.rows.ilog2());
     // For each place, the weights of the buffers' sums, and the ratio.
     let mut places = Vec::new();
-    for lane in spots(shape.width * dimension) {
-        let (column, coordinate, position) =
-            (lane / dimension, lane % dimension, spots(size).last().unwrap_or(0));
+    // An error in an inner stage can leave half of the other side as it was.
+    let random = || spots(size).last().unwrap_or(0);
+    let positions = [random() / 2, (size + random()) / 2, random()];
+    for (lane, position) in spots(shape.width * dimension).zip(positions) {
+        let (column, coordinate) = (lane / dimension, lane % dimension);
         let start = 4 * words * (shape.index(position, column) * dimension + coordinate);
         picked.ranges.extend(storage.ranges_of(start..start + 4 * words));
         let Weights { factors, ratio } = Weights::new(transform, way, position);

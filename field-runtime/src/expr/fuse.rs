@@ -1,8 +1,9 @@
 //! The calls that record an expression and run it.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::{fmt, ptr};
+
+use gpu_field_compute::FastMap;
 
 use super::graph::{Handle, Node, Recording};
 use super::input::{Reading, Rows};
@@ -129,7 +130,7 @@ pub struct Row<'a> {
 #[derive(Default)]
 struct State<'a> {
     inputs: Vec<Reading<'a>>,
-    positions: HashMap<InputKey, usize>,
+    positions: FastMap<InputKey, usize>,
     /// The first one.
     error: Option<Error>,
 }

@@ -4,9 +4,10 @@
 //! lifetime, and one that outlives its call is merely unknown.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+
+use gpu_field_compute::FastMap;
 
 use crate::data::Storage;
 use crate::{Error, Result};
@@ -54,8 +55,8 @@ pub(super) struct Graph {
     pub constants: Vec<u32>,
     /// Values, and columns of powers, which no borrow keeps alive.
     pub kept: Vec<Arc<Storage>>,
-    known: HashMap<Node, NodeId>,
-    kept_positions: HashMap<*const Storage, usize>,
+    known: FastMap<Node, NodeId>,
+    kept_positions: FastMap<*const Storage, usize>,
 }
 
 /// A node of some graph.

@@ -1,10 +1,9 @@
 //! Cuts a schedule into parts that each fit one kernel. A value that a later part needs is spilled
 //! to a slot of a scratch buffer.
 
-use std::collections::HashMap;
 use std::ptr;
 
-use gpu_field_compute::Limits;
+use gpu_field_compute::{FastMap, Limits};
 use gpu_field_templates::kernel::MAX_PARAMETER_WORDS;
 use gpu_field_templates::kernel::fused::{
     Binding, Fused, Input, Place, Source, ViewKind, header_words,
@@ -78,7 +77,7 @@ pub(super) struct Parts<'a> {
 #[derive(Default)]
 struct Draft<'a> {
     graph: Graph,
-    terms: HashMap<NodeId, Term>,
+    terms: FastMap<NodeId, Term>,
     computed: Vec<NodeId>,
     inputs: Vec<Input>,
     outputs: Vec<Place>,
@@ -125,7 +124,7 @@ struct Cutter<'a, 's> {
     prime_words: usize,
     draft: Draft<'a>,
     parts: Parts<'a>,
-    spilled: HashMap<NodeId, usize>,
+    spilled: FastMap<NodeId, usize>,
     free_slots: Vec<usize>,
 }
 
@@ -142,7 +141,7 @@ pub(super) fn cut<'a>(
         prime_words: spec.prime_words(),
         draft: Draft::default(),
         parts: Parts { kernels: Vec::new(), resources: Vec::new(), slots: 0 },
-        spilled: HashMap::new(),
+        spilled: FastMap::default(),
         free_slots: Vec::new(),
     };
     for (index, &instruction) in schedule.instructions.iter().enumerate() {

@@ -171,7 +171,14 @@ impl FieldTest {
 impl<E: Exercise> SelfTest for FieldTest<E> {
     async fn mismatch(&self, probe: &Device) -> Result<Option<String>> {
         let Self(field, own) = self;
-        for basic in [Operation::Add, Operation::Sub, Operation::Mul] {
+        let basics = [Operation::Add, Operation::Sub, Operation::Mul];
+        // Asking for all at once compiles them side by side.
+        let mut recorder = probe.recorder()?;
+        for basic in basics {
+            recorder.entry_point(&ForField(field.clone(), Batch), basic.entry());
+        }
+        recorder.submit()?;
+        for basic in basics {
             if (own as &dyn std::any::Any).downcast_ref() != Some(&basic)
                 && let Some(mismatch) = exercise::mismatch(&basic, field, probe).await?
             {

@@ -19,7 +19,7 @@ impl<T: Element> Column<T> {
             size_of::<T>(),
             "`cast` takes elements of as many bytes as it gives",
         )?;
-        checked(&self.storage, "cast")
+        checked(&self.storage, "column_cast")
     }
 }
 

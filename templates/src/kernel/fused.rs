@@ -1,7 +1,9 @@
 //! Kernels that run a user's program on each row, with its operands anywhere in several buffers.
 
+use std::sync::LazyLock;
+
 use super::stored::{stored_slot, stored_type, word_slot};
-use super::{WORKGROUP_SIZE, division, divisor, reversal, skeleton};
+use super::{SLICE_BINDING, WORKGROUP_SIZE, division, divisor, reversal, skeleton};
 use crate::arith::{self, Arithmetic, Value};
 use crate::limb::{self, Binary, Builder, FunctionId, Import, Shape, Signature, Slot, Word};
 use crate::program::Program;
@@ -113,8 +115,10 @@ pub struct Fused {
 }
 
 /// The name of a buffer. Those that are written come first.
-pub fn buffer_name(index: usize) -> String {
-    format!("buffer{index}")
+pub fn buffer_name(index: usize) -> &'static str {
+    static NAMES: LazyLock<Vec<String>> =
+        LazyLock::new(|| (0..SLICE_BINDING).map(|index| format!("buffer{index}")).collect());
+    &NAMES[index]
 }
 
 /// The words in the parameters, before the constants.

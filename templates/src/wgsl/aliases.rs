@@ -35,7 +35,7 @@ pub fn expand_aliases(text: &str) -> String {
     let mut expanded = String::with_capacity(text.len());
     expanded += &text[..tokens.first().map_or(0, |token| token.offset)];
     aliases.copy(&tokens, &mut expanded);
-    expanded
+    expanded + &text[tokens.last().map_or(0, |token| token.offset + token.text.len())..]
 }
 
 impl Aliases<'_> {

@@ -120,7 +120,11 @@ impl<F: PrimeField> World<F> {
         }
         for (column, expected) in self.integers.iter().zip(&model.integers) {
             assert_same(&column.to_residues().unwrap(), &expected.to_residues().unwrap(), context);
-            assert_eq!(column.to_bigints().err(), expected.to_bigints().err(), "{context}");
+            match column.to_bigints() {
+                // Unlike a plain read, it needs room on the device.
+                Err(Error::MemoryLimit { .. }) => {}
+                found => assert_eq!(found.err(), expected.to_bigints().err(), "{context}"),
+            }
         }
     }
 }

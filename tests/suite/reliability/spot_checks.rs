@@ -46,7 +46,7 @@ fn a_wrong_first_result_is_an_error_at_the_next_read() {
     }
 }
 
-/// The sum is over every output, so it does not matter which pass errs.
+/// A wrong word in either buffer spoils two outputs. The first two dispatches build tables, and spoil an unused entry.
 #[test]
 fn a_transform_is_caught_in_any_dispatch() {
     let mut caught = 0;

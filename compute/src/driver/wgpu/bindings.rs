@@ -1,20 +1,19 @@
 //! Bind groups and their layouts, each made once.
 
-use std::collections::HashMap;
 use std::num::NonZero;
 
 use wgpu::BufferBindingType::{Storage, Uniform};
 
-use crate::SLICE_BINDING;
 use crate::driver::{Launch, Place, Workgroups};
 use crate::kernel::{Layout, ROW_WORKGROUPS};
+use crate::{FastMap, SLICE_BINDING};
 
 const MAX_GROUPS: usize = 4096;
 
 #[derive(Default)]
 pub(super) struct Bindings {
-    layouts: HashMap<Vec<wgpu::BindGroupLayoutEntry>, wgpu::BindGroupLayout>,
-    groups: HashMap<(wgpu::BindGroupLayout, Vec<Place>), wgpu::BindGroup>,
+    layouts: FastMap<Vec<wgpu::BindGroupLayoutEntry>, wgpu::BindGroupLayout>,
+    groups: FastMap<(wgpu::BindGroupLayout, Vec<Place>), wgpu::BindGroup>,
 }
 
 impl Bindings {

@@ -13,13 +13,21 @@ use crate::{Error, Result};
 pub(super) struct Connection {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    #[cfg(not(target_family = "wasm"))]
+    core: Option<Arc<wgpu::wgc::device::Device>>,
     loss: Arc<OnceLock<String>>,
 }
 
 impl Connection {
     /// It leaves wgpu's handlers alone, so a loss shows only in the calls that it makes fail.
     pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        Self { device, queue, loss: Arc::default() }
+        Self {
+            #[cfg(not(target_family = "wasm"))]
+            core: device.as_core(),
+            device,
+            queue,
+            loss: Arc::default(),
+        }
     }
 
     /// Takes over wgpu's error handler, which would panic. An error that no call expected leaves the queue in an
@@ -50,7 +58,7 @@ impl Connection {
 impl Connection {
     /// wgpu tells of a destroyed device only when its queue is empty.
     fn is_valid(&self) -> bool {
-        self.device.as_core().is_none_or(|device| device.is_valid())
+        self.core.as_ref().is_none_or(|device| device.is_valid())
     }
 
     /// A handle for one new buffer. Dropping a buffer scans every other that its handle has made.
