@@ -152,6 +152,30 @@ pub async fn with_wrong_kernels_and_a_pass_cut_short() {
 }
 
 #[wasm_bindgen]
+pub async fn with_a_wrong_first_result() -> Result<(), JsError> {
+    let (device, ntt) = (gpu().await, Ntt::new(256)?);
+    let mut column = device.upload(&random::<BabyBear>(256, 1))?;
+    ntt.forward(&mut column)?;
+    device.wait_async().await?;
+    inject(&device, Injection::WrongResult, 0);
+    let cubes = device.map([&column], |[x]| x * x * x)?;
+    assert!(matches!(cubes.to_vec_async().await, Err(Error::Verification { .. })));
+    Ok(())
+}
+
+#[wasm_bindgen]
+pub async fn with_kernels_of_its_own() -> Result<(), JsError> {
+    let device = Device::builder().max_binding_size(4 << 10).gpu_async().await?;
+    let xs = random::<BabyBear>(3000, 1);
+    let sorted = counting_sort::sort_digits(&device.upload(&xs)?)?;
+    let mut digits: Vec<u32> = xs.iter().map(|x| x.to_le_bytes().as_ref()[0].into()).collect();
+    digits.sort_unstable();
+    let moved = sorted.digits.to_device_async(&gpu().await).await?;
+    assert_same(&moved.to_vec_async().await?, &digits, "the digits");
+    Ok(())
+}
+
+#[wasm_bindgen]
 pub async fn without_an_adapter() -> Result<(), JsError> {
     for step in [|| (), remove_webgpu] {
         step();
