@@ -8,7 +8,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use crate::driver::{Fence, Place, RawBuffer, Usage};
+use crate::driver::{Place, RawBuffer, Usage};
 use crate::refusals::{Link, Standing};
 use crate::{Error, FastMap, Result, lock};
 
@@ -16,12 +16,16 @@ use crate::{Error, FastMap, Result, lock};
 #[derive(Clone)]
 pub struct Buffer(pub(crate) Arc<Allocation>);
 
+/// Commands that are submitted together are numbered from 1 up. The default stands for none.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct BatchNumber(pub u64);
+
 /// Commands run in the order that they were queued, so its next owner can use it at once.
 pub(crate) struct Allocation {
     pub raw: RawBuffer,
     pub class: Class,
     /// What must end before a staging buffer can be mapped.
-    pub last_use: Mutex<Fence>,
+    pub last_use: Mutex<BatchNumber>,
     pub fault_words: Mutex<Vec<Arc<FaultWord>>>,
     pub standing: Standing,
     pub contents: Standing,
@@ -43,7 +47,7 @@ impl Class {
 
 pub(crate) struct Idle {
     pub raw: RawBuffer,
-    pub last_use: Fence,
+    pub last_use: BatchNumber,
     pub standing: Standing,
 }
 

@@ -151,7 +151,15 @@ impl Memory {
 
     /// A pooled buffer or a new one, or `None` if the driver has no memory for it.
     fn obtain(&self, pool: &mut Pool, class: Class) -> Result<Option<Idle>> {
-        while let Some(idle) = pool.idle.get_mut(&class).and_then(Vec::pop) {
+        // Mapping a staging buffer that the open batch uses would submit that, and wait for it.
+        let open = (class.usage == Usage::Upload).then(|| lock(&self.queue).number);
+        let take = |idle: &mut Vec<Idle>| match open {
+            Some(open) => {
+                idle.iter().position(|idle| idle.last_use < open).map(|oldest| idle.remove(oldest))
+            }
+            None => idle.pop(),
+        };
+        while let Some(idle) = pool.idle.get_mut(&class).and_then(take) {
             pool.pooled.remove(class);
             if idle.standing.check().is_ok() {
                 return Ok(Some(idle));

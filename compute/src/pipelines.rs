@@ -174,26 +174,25 @@ impl Compiler<'_> {
         let threads = std::thread::available_parallelism().map_or(1, usize::from);
         let (span, subscriber) =
             (tracing::Span::current(), tracing::dispatcher::get_default(Clone::clone));
-        let compile = |run: &[(Arc<dyn AnyKernel>, String)]| -> Result<Vec<_>> {
-            let each = || run.iter().map(|(kernel, entry)| kernel.compile(self, entry)).collect();
-            tracing::dispatcher::with_default(&subscriber, || span.in_scope(each))
+        let (next, results) =
+            (AtomicUsize::new(0), wanted.iter().map(|_| OnceLock::new()).collect::<Vec<_>>());
+        let compile = || {
+            while let index = next.fetch_add(1, Ordering::Relaxed)
+                && let Some((kernel, entry)) = wanted.get(index)
+            {
+                results[index].get_or_init(|| kernel.compile(self, entry));
+            }
         };
+        let traced = || tracing::dispatcher::with_default(&subscriber, || span.in_scope(compile));
         std::thread::scope(|scope| {
-            let spawn = |run| {
-                std::thread::Builder::new()
-                    .stack_size(stack_bytes)
-                    .spawn_scoped(scope, move || compile(run))
-            };
-            let threads: Vec<_> =
-                wanted.chunks(wanted.len().div_ceil(threads).max(1)).map(spawn).collect();
-            let join = |thread: std::io::Result<std::thread::ScopedJoinHandle<_>>| {
-                let thread = thread.map_err(|error| {
-                    refusal(format!("no thread could be started for it: {error}"))
-                })?;
-                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            };
-            threads.into_iter().map(join).collect::<Result<Vec<Vec<_>>>>().map(|runs| runs.concat())
-        })
+            let spawn =
+                |_| std::thread::Builder::new().stack_size(stack_bytes).spawn_scoped(scope, traced);
+            for thread in (0..threads.min(wanted.len())).flat_map(spawn).collect::<Vec<_>>() {
+                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            }
+        });
+        let unstarted = || Err(refusal("no thread could be started for it".to_owned()));
+        results.into_iter().map(|result| result.into_inner().unwrap_or_else(unstarted)).collect()
     }
 
     #[cfg(target_family = "wasm")]

@@ -3,16 +3,18 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::buffer::Cursor;
+use crate::buffer::{BatchNumber, Cursor};
 use crate::driver::{CAN_BLOCK, Fence, Launch, Place, Run, Transfer};
 use crate::refusals::{Link, Standing, Uses};
 use crate::token::Token;
 use crate::uniforms::Uniforms;
-use crate::{Buffer, BufferRange, Error, Limits, Result};
+use crate::{Buffer, BufferRange, Error, Limits, Result, lock};
 
 /// A submission is full at this many commands, or at this much work.
 const MAX_COMMANDS: usize = 256;
 const MAX_WORK: u64 = 1 << 33;
+/// Or at this many uploads, since each keeps a staging buffer.
+const MAX_UPLOADS: usize = 8;
 /// A caller that queues more submissions than this waits for the oldest.
 const MAX_IN_FLIGHT: usize = 8;
 /// One that cannot wait is refused after this many commands since its last read.
@@ -25,6 +27,7 @@ struct Batch {
     /// What the last run wrote last, until that run has its proof.
     unproven: Option<Place>,
     len: usize,
+    uploads: usize,
     work: u64,
 }
 
@@ -33,7 +36,9 @@ pub(crate) struct Queue {
     batch: Batch,
     max_work: u64,
     uniforms: Uniforms,
-    in_flight: VecDeque<Fence>,
+    /// That of `batch`.
+    pub number: BatchNumber,
+    in_flight: VecDeque<(BatchNumber, Fence)>,
     /// The commands since the last read.
     unread: usize,
     token: Token,
@@ -58,6 +63,7 @@ impl Queue {
             batch: Batch::default(),
             max_work,
             uniforms,
+            number: BatchNumber(1),
             in_flight: VecDeque::new(),
             unread: 0,
             token,
@@ -118,6 +124,32 @@ impl Queue {
         self.link.check()
     }
 
+    /// Queues a copy from a staging buffer, which stays in use until its batch has run.
+    pub fn upload(&mut self, staged: &BufferRange, targets: &[BufferRange]) -> Result<()> {
+        let outcome = self.copy(std::slice::from_ref(staged), targets);
+        *lock(&staged.buffer.0.last_use) = self.number;
+        self.batch.uploads += 1;
+        if self.batch.uploads >= MAX_UPLOADS {
+            outcome.and(self.submit().map(drop))
+        } else {
+            outcome
+        }
+    }
+
+    /// What ends no sooner than this batch, which is submitted if it is still open.
+    pub fn fence(&mut self, batch: BatchNumber) -> Result<Fence> {
+        if batch == self.number {
+            return self.submit();
+        }
+        // One that is no longer in flight was waited for.
+        Ok(self
+            .in_flight
+            .iter()
+            .find(|(number, _)| *number == batch)
+            .map(|&(_, fence)| fence)
+            .unwrap_or_default())
+    }
+
     /// Leaves the staging to the driver. The next submission gets a pass that depends on the target, and whose
     /// parameters travel behind these bytes, and so prove them.
     pub fn write(&mut self, target: &BufferRange, bytes: &[u8]) -> Result<()> {
@@ -151,15 +183,18 @@ impl Queue {
         let (runs, link) = (std::mem::take(&mut self.batch).runs, &self.link);
         link.check()?;
         if !runs.is_empty() {
+            let number = self.number;
+            self.number.0 += 1;
             self.uniforms.flush(link);
             let fence = link.submit(runs);
             link.check()?;
-            self.in_flight.push_back(fence.ok_or_else(|| link.lose("a submission was refused"))?);
+            self.in_flight
+                .push_back((number, fence.ok_or_else(|| link.lose("a submission was refused"))?));
         }
         if self.in_flight.len() > MAX_IN_FLIGHT {
-            link.wait(self.in_flight.pop_front().unwrap_or_default())?;
+            link.wait(self.in_flight.pop_front().unwrap_or_default().1)?;
         }
-        Ok(self.in_flight.back().copied().unwrap_or_default())
+        Ok(self.in_flight.back().copied().unwrap_or_default().1)
     }
 
     fn recording(

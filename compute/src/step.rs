@@ -148,7 +148,7 @@ fn misfit(gpu: &Gpu, slot: &Slot, range: &BufferRange) -> Option<String> {
         _ if !offset.is_multiple_of(ALIGNMENT as u64) => {
             format!("a range that starts at {offset}, which is no multiple of {ALIGNMENT}")
         }
-        _ if *len < slot.min_bytes.into() => {
+        _ if *len < u64::from(slot.min_bytes) => {
             format!("{len} bytes, and the WGSL needs {}", slot.min_bytes)
         }
         // The limit may be the caller's own, which a check's buffers need not keep.

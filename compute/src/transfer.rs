@@ -17,6 +17,8 @@ const MAX_PIECE_BYTES: u64 = 32 << 20;
 /// Short transfers share one size of buffer.
 const SMALL_PIECE_BYTES: u64 = 64 << 10;
 const MIN_PIECE_BYTES: u64 = 16;
+/// A shorter upload goes with the work after it. Alone, its submission and proof would take longer than its copy.
+const MAX_BATCHED_BYTES: usize = 1 << 20;
 /// The most that a read stages all at once. The host cannot page such memory out.
 const MAX_WHOLE_BYTES: u64 = 1 << 30;
 /// What one thread copies at a time.
@@ -42,8 +44,10 @@ impl Staging {
     }
 }
 
-fn map(Buffer(buffer): &Buffer) -> Box<dyn Mapping> {
-    buffer.link.map(&buffer.raw, buffer.class.usage, *lock(&buffer.last_use))
+fn map(memory: &Memory, Buffer(buffer): &Buffer) -> Result<Box<dyn Mapping>> {
+    let last_use = *lock(&buffer.last_use);
+    let fence = lock(&memory.queue).fence(last_use)?;
+    Ok(buffer.link.map(&buffer.raw, buffer.class.usage, fence))
 }
 
 /// A piece on its way to the host. The mapping is dropped before its buffer returns to the pool.
@@ -66,8 +70,10 @@ impl<'a> Arrival<'a> {
         memory.check_refusals(std::slice::from_ref(&data)).await?;
         let mut queue = lock(&memory.queue);
         let expected_token = queue.read(&sources.take(data.len), data)?;
-        *lock(&buffer.0.last_use) = queue.submit()?;
-        Ok(Self { mapping: map(&buffer), buffer, expected_token, target })
+        *lock(&buffer.0.last_use) = queue.number;
+        queue.submit()?;
+        drop(queue);
+        Ok(Self { mapping: map(memory, &buffer)?, buffer, expected_token, target })
     }
 
     /// The mapped bytes, if they arrived and all the work before them ran to its end.
@@ -91,13 +97,15 @@ pub(crate) fn write(memory: &Memory, bytes: &[u8], targets: &[BufferRange]) -> R
         Staging::new(memory, Usage::Upload, bytes.len(), PIECES_IN_FLIGHT)?;
     let mut targets = Cursor::new(targets);
     for (piece, buffer) in bytes.chunks(piece_bytes).zip(buffers.iter().cycle()) {
-        let (mut mapping, len) = (map(buffer), piece.len() as u64);
+        let (mut mapping, len) = (map(memory, buffer)?, piece.len() as u64);
         pollster::block_on(mapping.ready(Waiting::Blocking))?;
         mapping.fill(piece)?;
         drop(mapping);
         let mut queue = lock(&memory.queue);
-        queue.copy(&[buffer.range(0..len)], &targets.take(len))?;
-        *lock(&buffer.0.last_use) = queue.submit()?;
+        queue.upload(&buffer.range(0..len), &targets.take(len))?;
+        if bytes.len() > MAX_BATCHED_BYTES {
+            queue.submit()?;
+        }
     }
     Ok(())
 }

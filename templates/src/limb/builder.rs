@@ -185,7 +185,7 @@ impl Builder {
     }
 
     /// Calls a function from one array to another on each argument. It does so in a loop, so that a
-    /// driver compiles the function once, or in as few loops as [`MAX_VARIABLE_BYTES`] allows.
+    /// driver compiles the function once, or in as few loops as `MAX_VARIABLE_BYTES` allows.
     pub fn map(&mut self, function: FunctionId, arguments: &[Vec<Word>]) -> Vec<Vec<Word>> {
         let callee = &self.module.functions[function];
         let call_bytes = 4 * (callee.signature.parameters[0].ranges.len() + callee.results.len());
