@@ -175,6 +175,11 @@ impl BufferRange {
         Self { element_bytes: Some(bytes), ..self }
     }
 
+    /// Whether a browser is known to have refused its buffer, or work that wrote it.
+    pub fn is_refused(&self) -> bool {
+        self.buffer.0.standing.check().and(self.buffer.0.contents.check()).is_err()
+    }
+
     /// Why it cannot be used on this device, if it cannot.
     pub(crate) fn check(&self, link: &Arc<Link>, is_written: bool) -> Result<()> {
         let reason = match () {

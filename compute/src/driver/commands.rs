@@ -56,6 +56,7 @@ pub(crate) enum Usage {
 
 /// A place in the queue, where the driver reveals one. The default is its start.
 #[derive(Clone, Copy, Default)]
+#[cfg_attr(target_family = "wasm", allow(dead_code, reason = "a browser reveals none"))]
 pub(crate) struct Fence(pub Option<u64>);
 
 /// Some bytes of a buffer.

@@ -23,6 +23,22 @@ pub(crate) struct SpotCheck {
     pub judge: Judge,
 }
 
+impl SpotCheck {
+    /// Its samples, unless they are spoiled. After an error they are still there for another try.
+    async fn read(&self, gpu: &Gpu, waiting: Waiting) -> Result<Option<Vec<u32>>> {
+        // Reading them would count as reporting the refusal.
+        if self.samples.is_refused() {
+            return Ok(None);
+        }
+        let mut words = vec![0u32; self.samples.bytes() as usize / 4];
+        let (samples, bytes) = (std::slice::from_ref(&self.samples), bytemuck::cast_slice_mut(&mut words));
+        match gpu.unlimited().read(samples, bytes, waiting).await.map_err(Error::from) {
+            Err(error @ (Error::OutOfMemory { .. } | Error::DeviceLost { .. })) => Err(error),
+            outcome => Ok(outcome.ok().map(|()| words)),
+        }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct SpotChecks {
     pending: Mutex<Vec<Arc<SpotCheck>>>,
@@ -53,35 +69,16 @@ impl SpotChecks {
     pub async fn settle(&self, gpu: &Gpu, waiting: Waiting) -> Result<()> {
         let pending = lock(&self.pending).clone();
         for check in pending {
-            let mut words = vec![0u32; check.samples.bytes() as usize / 4];
-            let read = gpu
-                .unlimited()
-                .read(
-                    std::slice::from_ref(&check.samples),
-                    bytemuck::cast_slice_mut(&mut words),
-                    waiting,
-                )
-                .await;
-            let (before, after) = words.split_at(check.words_before);
-            match read.map_err(Error::from) {
-                // Its samples are still there for another try.
-                Err(error @ Error::OutOfMemory { .. }) if !cfg!(target_family = "wasm") => {
-                    return Err(error);
-                }
+            match check.read(gpu, waiting).await? {
                 // Whatever spoiled the samples spoiled the result too, so the next one is checked.
-                Err(_) => check.pipelines.vouch(false),
-                Ok(()) if (check.judge)(before, after) => {}
-                Ok(()) => {
-                    let [before, after] =
-                        [before, after].map(|words| &words[..words.len().min(SHOWN_WORDS)]);
-                    let mismatch = format!(
-                        "in a spot check of {}, the words {before:x?} led to {after:x?}",
-                        check.name
-                    );
-                    self.failure.get_or_init(|| Error::Verification {
-                        adapter: gpu.info().in_full(),
-                        mismatch,
-                    });
+                None => check.pipelines.vouch(false),
+                Some(words) => {
+                    let (before, after) = words.split_at(check.words_before);
+                    if !(check.judge)(before, after) {
+                        let [before, after] = [before, after].map(|words| &words[..words.len().min(SHOWN_WORDS)]);
+                        let mismatch = format!("in a spot check of {}, the words {before:x?} led to {after:x?}", check.name);
+                        self.failure.get_or_init(|| Error::Verification { adapter: gpu.info().in_full(), mismatch });
+                    }
                 }
             }
             lock(&self.pending).retain(|other| !Arc::ptr_eq(other, &check));

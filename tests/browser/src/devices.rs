@@ -15,8 +15,8 @@ extern "C" {
     fn refuse_next_buffer();
     #[wasm_bindgen(js_name = refuseNextShader)]
     fn refuse_next_shader();
-    #[wasm_bindgen(js_name = hideUnlessHighPerformance)]
-    fn hide_unless_high_performance();
+    #[wasm_bindgen(js_name = refuseUnlessHighPerformance)]
+    fn refuse_unless_high_performance();
     #[wasm_bindgen(js_name = removeWebGpu)]
     fn remove_webgpu();
 }
@@ -110,7 +110,7 @@ pub async fn with_a_refusal_that_spoils_only_what_depends_on_it() -> Result<(), 
 
 #[wasm_bindgen]
 pub async fn with_a_preference_for_the_strong_gpu() {
-    hide_unless_high_performance();
+    refuse_unless_high_performance();
     assert!(Device::gpu_async().await.is_ok());
 }
 

@@ -22,9 +22,13 @@ export function refuseNextShader() {
 }
 
 // As a laptop whose strong GPU must be asked for.
-export function hideUnlessHighPerformance() {
+export function refuseUnlessHighPerformance() {
   const { requestAdapter } = GPU.prototype;
   GPU.prototype.requestAdapter = async function (options) {
-    return options?.powerPreference === "high-performance" ? requestAdapter.call(this, options) : null;
+    const adapter = await requestAdapter.call(this, options);
+    if (options?.powerPreference !== "high-performance") {
+      adapter.requestDevice = () => Promise.reject(new Error("this is the weak GPU"));
+    }
+    return adapter;
   };
 }
