@@ -100,7 +100,6 @@ impl<K> Wanted<K> {
 pub(crate) trait AnyKernel: Any + Shared {
     fn compile(&self, compiler: Compiler, entry: &str) -> Result<Arc<Pipeline>>;
 
-    #[cfg(not(target_family = "wasm"))]
     fn is_safe(&self) -> bool;
 }
 
@@ -132,7 +131,6 @@ impl<K: Kernel> AnyKernel for Wanted<K> {
         )
     }
 
-    #[cfg(not(target_family = "wasm"))]
     fn is_safe(&self) -> bool {
         K::CHECKS.is_safe
     }
@@ -200,7 +198,13 @@ impl Compiler<'_> {
         self,
         wanted: &[(Arc<dyn AnyKernel>, String)],
     ) -> Result<Vec<Arc<Pipeline>>> {
-        wanted.iter().map(|(kernel, entry)| kernel.compile(self, entry)).collect()
+        let compile = || wanted.iter().map(|(kernel, entry)| kernel.compile(self, entry)).collect();
+        // A module's stack has 1 MiB, which an unoptimised naga fills at 30 blocks within one another.
+        #[cfg(feature = "gpu")]
+        if wanted.iter().any(|(kernel, _)| kernel.is_safe()) {
+            return stacker::grow(32 << 20, compile);
+        }
+        compile()
     }
 
     fn modules(&self) -> &Mutex<Cache<Arc<Module>>> {

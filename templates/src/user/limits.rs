@@ -8,7 +8,7 @@ use super::flatten::MAX_NESTED;
 use super::syntax::{Declaration, Lexeme, Role, declarations};
 use super::{Source, WgslError};
 
-/// A browser's stack cannot grow, and Chrome accepts no more than this anyway.
+/// Chrome accepts no deeper texts than this.
 const IN_BROWSER: bool = cfg!(target_family = "wasm");
 
 const MAX_BYTES: usize = 1 << 20;
@@ -30,9 +30,6 @@ const STACK_BYTES: usize = 256 << 20;
 
 /// Runs `task` on a stack that is deep enough for any text within the limits.
 pub fn with_deep_stack<T: Send>(task: impl FnOnce() -> T + Send) -> Result<T, WgslError> {
-    if IN_BROWSER {
-        return Ok(task());
-    }
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, task);
         let thread = thread.map_err(|error| {

@@ -127,6 +127,8 @@ pub async fn with_texts_at_the_limits() -> Result<(), JsError> {
     };
     let sum = |operators: usize| format!("return x{};", " + x".repeat(operators));
     assert_eq!([run(arms(120)).await?, run(sum(500)).await?], [[9], [5 * 501]]);
+    let blocks = "if x > 0u { ".repeat(60) + &format!("return {}x{};", "min(x, ".repeat(95), ")".repeat(95)) + &"}".repeat(60);
+    assert_eq!(run(blocks + "return 0u;").await?, [5]);
     assert_refused(run(arms(5000)).await, "over 127 deep");
     assert_refused(run(sum(5000)).await, "over 512 operators");
     assert_refused(
