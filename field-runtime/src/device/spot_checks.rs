@@ -31,7 +31,8 @@ impl SpotCheck {
             return Ok(None);
         }
         let mut words = vec![0u32; self.samples.bytes() as usize / 4];
-        let (samples, bytes) = (std::slice::from_ref(&self.samples), bytemuck::cast_slice_mut(&mut words));
+        let (samples, bytes) =
+            (std::slice::from_ref(&self.samples), bytemuck::cast_slice_mut(&mut words));
         match gpu.unlimited().read(samples, bytes, waiting).await.map_err(Error::from) {
             Err(error @ (Error::OutOfMemory { .. } | Error::DeviceLost { .. })) => Err(error),
             outcome => Ok(outcome.ok().map(|()| words)),
@@ -75,9 +76,16 @@ impl SpotChecks {
                 Some(words) => {
                     let (before, after) = words.split_at(check.words_before);
                     if !(check.judge)(before, after) {
-                        let [before, after] = [before, after].map(|words| &words[..words.len().min(SHOWN_WORDS)]);
-                        let mismatch = format!("in a spot check of {}, the words {before:x?} led to {after:x?}", check.name);
-                        self.failure.get_or_init(|| Error::Verification { adapter: gpu.info().in_full(), mismatch });
+                        let [before, after] =
+                            [before, after].map(|words| &words[..words.len().min(SHOWN_WORDS)]);
+                        let mismatch = format!(
+                            "in a spot check of {}, the words {before:x?} led to {after:x?}",
+                            check.name
+                        );
+                        self.failure.get_or_init(|| Error::Verification {
+                            adapter: gpu.info().in_full(),
+                            mismatch,
+                        });
                     }
                 }
             }

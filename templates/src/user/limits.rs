@@ -8,7 +8,7 @@ use super::flatten::MAX_NESTED;
 use super::syntax::{Declaration, Lexeme, Role, declarations};
 use super::{Source, WgslError};
 
-/// Chrome accepts no deeper texts than this.
+/// A browser's call stack cannot grow. Its limits are what Chrome accepts, and an unoptimised naga can take there.
 const IN_BROWSER: bool = cfg!(target_family = "wasm");
 
 const MAX_BYTES: usize = 1 << 20;
@@ -17,9 +17,9 @@ const MAX_ARMS: usize = if IN_BROWSER { 127 } else { 1024 };
 /// The same once long chains are flattened and calls inlined. Lavapipe has 80, and the generated code takes some.
 const MAX_NESTING: usize = 64;
 /// The operators on the way to one operand.
-const MAX_OPERATORS: usize = if IN_BROWSER { 512 } else { 8192 };
-/// Brackets within one another. naga's own limit is twice this.
-const MAX_BRACKETS: usize = 100;
+const MAX_OPERATORS: usize = if IN_BROWSER { 128 } else { 8192 };
+/// Brackets within one another. naga's own limit is 200.
+const MAX_BRACKETS: usize = if IN_BROWSER { 32 } else { 100 };
 /// Functions or types, each of which uses the next.
 const MAX_CALL_DEPTH: usize = 256;
 /// A function's tokens once every call in it is inlined.
