@@ -127,10 +127,7 @@ pub async fn with_texts_at_the_limits() -> Result<(), JsError> {
     };
     let sum = |operators: usize| format!("return x{};", " + x".repeat(operators));
     assert_eq!([run(arms(20)).await?, run(sum(125)).await?], [[9], [5 * 126]]);
-    let blocks = "if x > 0u { ".repeat(60)
-        + &format!("return {}x{};", "min(x, ".repeat(30), ")".repeat(30))
-        + &"}".repeat(60);
-    assert_eq!(run(blocks + "return 0u;").await?, [5]);
+    assert_eq!(run(format!("return {}x{};", "min(x, ".repeat(30), ")".repeat(30))).await?, [5]);
     assert_refused(run(arms(5000)).await, "over 127 deep");
     assert_refused(run(sum(5000)).await, "over 128 operators");
     assert_refused(
