@@ -34,16 +34,16 @@ pub use gpu_field_macros::checked_wgsl as __checked_wgsl;
 pub use gpu_field_macros::{Element, gpu_extension, gpu_field};
 #[doc(hidden)]
 pub use gpu_field_runtime::__private;
+#[doc(inline)]
+pub use gpu_field_runtime::{
+    Algebra, Call, Column, Columns, Device, DeviceBuilder, DeviceInfo, DynColumn, DynField,
+    Element, Error, Executor, Expr, ExtensionField, Field, FieldElement, Fuse, Input, Layout,
+    LinearDivision, Matrix, MemoryUse, Order, Outputs, PrimeField, Readable, Result, Results,
+    RnsBasis, RnsColumn, Row, RunCounts, Scalar, SparseMatrix, Value, Wgsl,
+};
 /// From num-bigint 0.5.
 #[doc(no_inline)]
 pub use gpu_field_runtime::{BigInt, BigUint};
-#[doc(inline)]
-pub use gpu_field_runtime::{
-    Call, Column, Columns, Device, DeviceBuilder, DeviceInfo, DynColumn, DynField, Element, Error,
-    Executor, Expr, ExtensionField, Field, FieldElement, Fuse, Input, Layout, LinearDivision,
-    Matrix, MemoryUse, Order, Outputs, PrimeField, Result, Results, RnsBasis, RnsColumn, Row,
-    RunCounts, Scalar, Value, Wgsl,
-};
 #[doc(inline)]
 pub use gpu_field_transforms::{CircleFft, DynNtt, Ntt, groth16};
 
@@ -89,7 +89,7 @@ pub mod wgpu_interop {
 /// A [`Wgsl`] whose text naga checks at compile time, against stand-ins for the fields.
 ///
 /// Each `Name = Type` makes a field known to the text. The text comes last: inline, or as
-/// `file = "path"`, from the folder of the package's `Cargo.toml`.
+/// `file = "path"`, from the folder of the package's `Cargo.toml`. Several texts are joined.
 ///
 /// ```
 /// use gpu_field::fields::Goldilocks;
@@ -111,9 +111,9 @@ macro_rules! wgsl {
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
-        BigInt, BigUint, CircleFft, Column, Device, DynColumn, DynField, DynNtt, Element, Executor,
-        Expr, ExtensionField, Field, FieldElement, Layout, Matrix, Ntt, Order, PrimeField,
-        RnsBasis, RnsColumn, Value, Wgsl, gpu_extension, gpu_field, groth16, wgsl,
+        Algebra, BigInt, BigUint, CircleFft, Column, Device, DynColumn, DynField, DynNtt, Element,
+        Executor, Expr, ExtensionField, Field, FieldElement, Layout, Matrix, Ntt, Order,
+        PrimeField, RnsBasis, RnsColumn, Value, Wgsl, gpu_extension, gpu_field, groth16, wgsl,
     };
     // The methods stay in scope where another library's trait shadows one of the names.
     pub use crate::{ExtensionField as _, Field as _, PrimeField as _};

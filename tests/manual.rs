@@ -14,6 +14,8 @@ struct Devices;
 struct Transforms;
 #[doc = include_str!("../docs/expressions.md")]
 struct Expressions;
+#[doc = include_str!("../docs/steps.md")]
+struct Steps;
 #[doc = include_str!("../docs/wgsl.md")]
 struct Wgsl;
 #[doc = include_str!("../docs/kernels.md")]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::buffer::{FAULT_WORD_BYTES, FaultWord};
 use crate::driver::{Role, Usage};
-use crate::kernel::{FIRST_OWN_CODE, LOOP_CUT_SHORT, Values};
+use crate::kernel::{Faults, Values};
 use crate::pipelines::{AnyKernel, Wanted};
 use crate::step::Checked;
 use crate::uniforms::ALIGNMENT;
@@ -133,23 +133,18 @@ fn merge(gpu: &Gpu, words: &[Arc<FaultWord>]) -> Result<Arc<FaultWord>> {
 /// A kernel that reports its indices.
 pub(crate) struct Indices {
     pub label: String,
-    pub own_fault: fn(&str, u32) -> Error,
+    pub faults: Arc<dyn Faults>,
 }
 
 impl Hash for Indices {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.label.hash(state);
+        (&self.label, Arc::as_ptr(&self.faults).addr()).hash(state);
     }
 }
 
 impl Origin for Indices {
     fn error(&self, code: u32) -> Error {
-        let function = format!("`{}`", self.label);
-        match code {
-            LOOP_CUT_SHORT => Error::LoopCutShort { function },
-            FIRST_OWN_CODE.. => (self.own_fault)(&self.label, code),
-            line => Error::WgslIndex { function, place: format!("line {line}") },
-        }
+        self.faults.error(&self.label, code)
     }
 }
 

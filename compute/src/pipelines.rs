@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::driver::{Compiled, RawModule, Shared};
-use crate::kernel::{Interface, Placement, Prepared};
+use crate::kernel::{Faults, Interface, Placement, Prepared};
 use crate::refusals::{Link, Standing};
 use crate::{Cache, Checks, Error, FastMap, Kernel, Limits, Parameters, Result, lock};
 
@@ -19,7 +19,7 @@ pub(crate) struct Pipeline {
     /// The storage buffers that its module declares.
     pub names: Vec<String>,
     pub checks: Checks,
-    pub own_fault: fn(&str, u32) -> Error,
+    pub faults: Arc<dyn Faults>,
     /// Whether it needs more of its slice than the first workgroup.
     pub is_wrapped: bool,
     /// Its module's and its own.
@@ -81,7 +81,7 @@ struct Facts {
     label: String,
     members: &'static [(&'static str, Option<usize>)],
     checks: Checks,
-    own_fault: fn(&str, u32) -> Error,
+    faults: Arc<dyn Faults>,
 }
 
 /// A kernel that some entry points are wanted of. Whichever thread comes first generates its module for all.
@@ -126,7 +126,7 @@ impl<K: Kernel> AnyKernel for Wanted<K> {
                 label: kernel.label(entry),
                 members: K::Parameters::MEMBERS,
                 checks,
-                own_fault: K::fault,
+                faults: Arc::new(kernel.clone()),
             },
         )
     }
@@ -230,7 +230,7 @@ impl Compiler<'_> {
         &self,
         module: &Module,
         entry: &str,
-        Facts { label, members, checks, own_fault }: Facts,
+        Facts { label, members, checks, faults }: Facts,
     ) -> Result<Arc<Pipeline>> {
         let _span = tracing::debug_span!("compile", label).entered();
         let Some(Interface { layout, names, members: declared }) =
@@ -262,7 +262,7 @@ impl Compiler<'_> {
             placement,
             names,
             checks,
-            own_fault,
+            faults,
             is_wrapped: module.is_wrapped,
             standings: [module.standing.clone(), standing],
             is_vouched_for: AtomicBool::new(false),

@@ -263,7 +263,7 @@ impl<'a> Recorder<'a> {
         if pipeline.checks.reports && !index_words.iter().any(|word| is_own(&word)) {
             index_words.push((
                 pipeline.clone(),
-                self.fault_word(Indices { label: label(), own_fault: pipeline.own_fault })?,
+                self.fault_word(Indices { label: label(), faults: pipeline.faults.clone() })?,
             ));
         }
         let grid = dispatch.grid.clone();

@@ -27,30 +27,33 @@ pub(crate) struct Invocation {
     /// The `$crate` of the macro that users call.
     runtime: TokenTree,
     fields: Vec<NamedType>,
-    text: Text,
+    /// At least one.
+    texts: Vec<Text>,
 }
 
 impl Parse for Invocation {
     fn parse(input: ParseStream) -> Result<Self> {
-        let (runtime, mut fields) = (input.parse()?, Vec::new());
+        let (runtime, mut fields, mut texts) = (input.parse()?, Vec::new(), Vec::new());
         let usage = |error: Error| Error::new(error.span(), format_args!("{error}; {USAGE}"));
-        let text = loop {
+        while texts.is_empty() || !input.is_empty() {
             if input.peek(LitStr) {
-                break Text::Inline(input.parse()?);
+                texts.push(Text::Inline(input.parse()?));
+            } else {
+                let name: Ident = input.parse().map_err(usage)?;
+                input.parse::<Token![=]>().map_err(usage)?;
+                match name == "file" {
+                    true => texts.push(Text::File(input.parse().map_err(usage)?)),
+                    false if texts.is_empty() => {
+                        fields.push(NamedType { name, field: input.parse().map_err(usage)? })
+                    }
+                    false => return Err(usage(Error::new(name.span(), "the text comes last"))),
+                }
             }
-            let name: Ident = input.parse().map_err(usage)?;
-            input.parse::<Token![=]>().map_err(usage)?;
-            if name == "file" {
-                break Text::File(input.parse().map_err(usage)?);
+            if texts.is_empty() || !input.is_empty() {
+                input.parse::<Token![,]>().map_err(usage)?;
             }
-            fields.push(NamedType { name, field: input.parse().map_err(usage)? });
-            input.parse::<Token![,]>().map_err(usage)?;
-        };
-        input.parse::<Option<Token![,]>>()?;
-        if !input.is_empty() {
-            return Err(usage(input.error("the text comes last")));
         }
-        Ok(Self { runtime, fields, text })
+        Ok(Self { runtime, fields, texts })
     }
 }
 
@@ -70,16 +73,30 @@ impl Invocation {
     }
 
     fn checked_code(&self) -> Result<TokenStream> {
-        let Self { runtime, fields, text } = self;
+        let Self { runtime, fields, texts } = self;
         let names = fields.iter().map(|NamedType { name, .. }| {
             Names::new(&name.unraw().to_string()).map_err(|error| Error::new_spanned(name, error))
         });
         let names = names.collect::<Result<Vec<Names>>>()?;
-        let (literal, source, code) = match text {
-            Text::Inline(text) => {
-                (text, Source::new(&text.value()), quote!(#runtime::Wgsl::new(#text)))
-            }
-            Text::File(file) => {
+        let (mut source, mut code) = texts[0].read(runtime)?;
+        for text in &texts[1..] {
+            let (next_source, next_code) = text.read(runtime)?;
+            (source, code) = (source.joined(&next_source), quote!(#code.join(&#next_code)));
+        }
+        check_for_any_fields(&source, &names.iter().collect::<Vec<_>>()).map_err(|error| {
+            let (Text::Inline(literal) | Text::File(literal)) = &texts[error.text];
+            Error::new_spanned(literal, error)
+        })?;
+        Ok(code)
+    }
+}
+
+impl Text {
+    /// What is checked, and the expression that makes it at run time.
+    fn read(&self, runtime: &TokenTree) -> Result<(Source, TokenStream)> {
+        Ok(match self {
+            Self::Inline(text) => (Source::new(&text.value()), quote!(#runtime::Wgsl::new(#text))),
+            Self::File(file) => {
                 let package = std::env::var("CARGO_MANIFEST_DIR").unwrap_or_default();
                 let path = Path::new(&package).join(file.value());
                 let text = std::fs::read_to_string(&path).map_err(|error| {
@@ -91,11 +108,8 @@ impl Invocation {
                 let path = path.to_string_lossy();
                 let code =
                     quote!(#runtime::Wgsl::new(::core::include_str!(#path)).file_name(#file));
-                (file, Source::new(&text).in_file(&file.value()), code)
+                (Source::new(&text).in_file(&file.value()), code)
             }
-        };
-        check_for_any_fields(&source, &names.iter().collect::<Vec<_>>())
-            .map_err(|error| Error::new_spanned(literal, error))?;
-        Ok(code)
+        })
     }
 }

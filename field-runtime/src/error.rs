@@ -136,6 +136,15 @@ pub enum Error {
     #[error("there is no index {index} in data of {len} rows")]
     #[non_exhaustive]
     IndexOutOfRange { index: usize, len: usize },
+    #[error("a sum or count of `u32`s reaches 2^32; take them into a field, or split the column")]
+    Overflow,
+
+    #[error(
+        "`{adapter}` comes after a rotation, `prefix` or `periodic`, and applies only to stored rows; write it first"
+    )]
+    #[non_exhaustive]
+    AdapterOrder { adapter: &'static str },
+
     #[error("the range {start}..{end} does not lie within 0..{len}")]
     #[non_exhaustive]
     BadRange { start: usize, end: usize, len: usize },
@@ -204,7 +213,7 @@ pub enum Error {
     #[error("WGSL needs an adapter, and this is the CPU back end; `map` runs on both")]
     NeedsGpu,
     #[error(
-        "the call has {count} columns and values, and this device binds {max}; put several in one array element"
+        "the call's tables take {count} buffers, and this device has room for {max}; use `gather_by` for a large one"
     )]
     #[non_exhaustive]
     TooManyBindings { count: usize, max: usize },

@@ -3,7 +3,7 @@
 //! Programs use these through `gpu-field`. A crate that adds an algorithm also needs [`algorithm`].
 //!
 //! Each module uses only `error` and those before it: `field`, `kernel`, `device`, `data`, `ops`,
-//! `expr`, `user`, `rns`, `executor`, `interop`.
+//! `inputs`, `expr`, `user`, `rns`, `executor`, `interop`.
 
 #[cfg(target_endian = "big")]
 compile_error!("gpu-field copies elements to GPUs as they are, and so needs a little-endian host");
@@ -14,19 +14,21 @@ mod error;
 mod executor;
 mod expr;
 mod field;
+mod inputs;
 pub mod interop;
 mod kernel;
 mod ops;
 mod rns;
 mod user;
 
-pub use data::{Column, Columns, DynColumn, Layout, Matrix, Order, Part, Scalar, Value};
+pub use data::{Column, Columns, DynColumn, Layout, Matrix, Order, Part, Readable, Scalar, Value};
 pub use device::{Device, DeviceBuilder};
 pub use error::{Error, Result};
 pub use executor::{Executor, RunCounts};
-pub use expr::{Expr, Fuse, Input, Outputs, Row};
+pub use expr::{Algebra, Expr, Fuse, Outputs, Row, SparseMatrix};
 pub use field::{DynField, Element, ExtensionField, Field, FieldElement, PrimeField};
 pub use gpu_field_compute::{DeviceInfo, MemoryUse};
+pub use inputs::Input;
 pub use num_bigint::{BigInt, BigUint};
 pub use ops::LinearDivision;
 pub use rns::{RnsBasis, RnsColumn};
@@ -60,6 +62,7 @@ pub mod __private {
     pub use gpu_field_templates::user::ElementType;
 
     pub use crate::device::hooks::*;
+    pub use crate::expr::{Contains, Term, constant_term};
     pub use crate::field::{
         Blueprint, Computable, CubeRoot, Description, Embedded, Irreducibility, Literal,
         Parameters, Plain, Residue, binomial, divide,

@@ -13,16 +13,16 @@ pub struct InvalidWgsl(String);
 pub fn validate(text: &str, flavour: Flavour) -> Result<(), InvalidWgsl> {
     let module = naga::front::wgsl::parse_str(text)
         .map_err(|error| InvalidWgsl(error.emit_to_string(text)))?;
-    validator(flavour)
+    validator_without(ValidationFlags::empty(), flavour)
         .validate(&module)
         .map(drop)
         .map_err(|error| InvalidWgsl(error.emit_to_string(text)))
 }
 
-pub(crate) fn validator(flavour: Flavour) -> Validator {
+pub(crate) fn validator_without(unchecked: ValidationFlags, flavour: Flavour) -> Validator {
     let capabilities = match flavour {
         Flavour::Wide => Capabilities::SHADER_INT64,
         Flavour::Portable => Capabilities::empty(),
     };
-    Validator::new(ValidationFlags::all(), capabilities)
+    Validator::new(ValidationFlags::all() - unchecked, capabilities)
 }

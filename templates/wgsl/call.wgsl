@@ -1,8 +1,8 @@
 
 // Calls a user's function on each row of a slice. Every name here has the reserved prefix.
 
-// The slice's rows, its first row and the number 2; then each buffer's first position and step;
-// then the constants.
+// The slice's rows, its first position, the number 2 and the shift that ends a bit reversal; then two vectors
+// for each view, one for each buffer, and the constants.
 @group(0) @binding(0) var<uniform> gpu_field_parameters: array<vec4<u32>, PARAMETER_VECTORS>;
 @group(0) @binding(1) var<storage, read_write> gpu_field_fault_word: atomic<u32>;
 @group(0) @binding(SLICE_BINDING) var<uniform> gpu_field_first_workgroup: u32;
@@ -24,11 +24,6 @@ fn gpu_field_index(len: u32, fault: u32, index: u32) -> u32 {
     }
     gpu_field_note(fault);
     return 0u;
-}
-
-fn gpu_field_position(buffer: u32, row: u32) -> u32 {
-    let steps = gpu_field_parameters[1u + buffer];
-    return steps.x + (row * steps.y);
 }
 
 // Lavapipe gives a thread a budget of iterations, and past it ends every loop after one round.

@@ -38,20 +38,33 @@ const thread_outputs = THREAD_OUTPUTS;
 // The terms that share a reduction.
 const burst = BURST_LEN;
 
-var<workgroup> slots: array<Stored, threads>;
+// The lanes whose totals one thread adds at the end.
+const last_lanes = 8u;
+
+var<workgroup> slots: array<Stored, thread_outputs * threads>;
 FUNCTIONS
-// The sum of all lanes' totals, in lane 0.
-fn sum_lanes(own: Felt, thread: u32, lane: u32) -> Felt {
-    var total = own;
-    for (var width = (1u << parameters.lane_bits) >> 1u; width > 0u; width >>= 1u) {
-        slots[thread] = pack(total);
-        workgroupBarrier();
+fn write_total(output: u32, split: u32, own: Felt) {
+    if output < parameters.outputs {
+        let position = (parameters.first_result + (split * parameters.outputs)) + output;
+        var total = own;
+        if parameters.is_continued == 1u {
+            total = felt_add(total, unpack(results[position]));
+        }
+        results[position] = pack(total);
+    }
+}
+
+// Leaves the sum of all lanes' slots in those of the first `last_lanes`.
+fn fold_lanes(thread: u32, lane: u32) {
+    workgroupBarrier();
+    for (var width = (1u << parameters.lane_bits) >> 1u; width >= last_lanes; width >>= 1u) {
         if lane < width {
-            total = felt_add(total, unpack(slots[thread + (width << parameters.lane_shift)]));
+            for (var slot = thread; slot < (thread_outputs * threads); slot += threads) {
+                slots[slot] = pack(felt_add(unpack(slots[slot]), unpack(slots[slot + (width << parameters.lane_shift)])));
+            }
         }
         workgroupBarrier();
     }
-    return total;
 }
 
 @compute @workgroup_size(threads)
@@ -97,15 +110,23 @@ fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) t
                 totals[r] = accumulate(totals[r], OPERANDS);
             }
         }
-        for (var r = 0u; r < thread_outputs; r++) {
-            var total = sum_lanes(totals[r], thread, lane);
-            let output = first_output + (r * places);
-            if (lane == 0u) && (output < parameters.outputs) {
-                let position = (parameters.first_result + (tile.remainder * parameters.outputs)) + output;
-                if parameters.is_continued == 1u {
-                    total = felt_add(total, unpack(results[position]));
+        if lanes == 1u {
+            for (var r = 0u; r < thread_outputs; r++) {
+                write_total(first_output + (r * places), tile.remainder, totals[r]);
+            }
+        } else {
+            for (var r = 0u; r < thread_outputs; r++) {
+                slots[(r * threads) + thread] = pack(totals[r]);
+            }
+            fold_lanes(thread, lane);
+            // The lanes share out the outputs, so that all have work.
+            for (var r = lane; r < thread_outputs; r += lanes) {
+                let first = ((r * threads) + thread) - (lane << parameters.lane_shift);
+                var total = unpack(slots[first]);
+                for (var other = 1u; other < min(lanes, last_lanes); other++) {
+                    total = felt_add(total, unpack(slots[first + (other << parameters.lane_shift)]));
                 }
-                results[position] = pack(total);
+                write_total(first_output + (r * places), tile.remainder, total);
             }
         }
     }

@@ -15,3 +15,7 @@ fn felt_square(x: Felt) -> Felt { return x; }
 fn felt_inverse(x: Felt) -> Felt { return x; }
 fn felt_eq(x: Felt, y: Felt) -> bool { return false; }
 fn felt_select(x: Felt, y: Felt, condition: bool) -> Felt { return x; }
+fn felt_from_canonical(words: FeltWords) -> Felt { return Felt(); }
+fn felt_double(x: Felt) -> Felt { return x; }
+fn felt_pow(x: Felt, exponent: u32) -> Felt { return x; }
+alias felt_constant = Felt;

@@ -17,6 +17,7 @@ mod matrices;
 mod planners;
 mod reliability;
 mod rns;
+mod steps;
 mod support;
 mod transforms;
 mod user_wgsl;

@@ -8,6 +8,7 @@ mod circle;
 mod job;
 mod plonky3;
 mod rns;
+mod sumcheck;
 
 use std::io::Write;
 
@@ -26,6 +27,7 @@ fn main() -> Result<()> {
         ("ark-quotient", &[len]) => arkworks::quotient(len),
         ("ark-witness-map", &[len, inputs, terms]) => arkworks::witness_map(len, inputs, terms),
         ("p3-lde", &[height, width]) => plonky3::lde(height, width),
+        ("p3-sumcheck", &[len]) => sumcheck::prove(len),
         _ => Err("this program is run by the benchmark".into()),
     }?;
     let mut stdout = std::io::stdout();

@@ -14,6 +14,7 @@ mod provers;
 mod rns;
 mod safeguards;
 mod scaling;
+mod steps;
 mod transforms;
 
 use gpu_field::__private::{DispatchTime, profile};
@@ -75,6 +76,7 @@ pub fn all() -> Vec<Row> {
         circle::rows(),
         fused::rows(),
         helpers::rows(),
+        steps::rows(),
         rns::rows(),
         executor::rows(),
         provers::rows(),

@@ -8,7 +8,6 @@ mod text;
 
 use std::borrow::Cow;
 
-pub(crate) use indices::{FIRST_OWN_CODE, LOOP_CUT_SHORT};
 pub(crate) use interface::{Interface, Layout, Slot};
 pub use parameters::{Member, Parameters};
 pub(crate) use parameters::{Placement, Values};
@@ -52,10 +51,31 @@ pub trait Kernel: Key {
         entry.to_owned()
     }
 
+    /// What errors call a line of its text.
+    fn place(&self, line: u32) -> String {
+        format!("line {line}")
+    }
+
     /// What a code from 2^28 up means. A kernel with [`Checks::REPORTED`] can note one in its own
     /// `var<private> gpu_field_fault: u32`, which is then reported like an index.
-    fn fault(label: &str, code: u32) -> Error {
+    fn fault(&self, label: &str, code: u32) -> Error {
         Error::wgsl(format_args!("`{label}` noted the fault {code:#x}"))
+    }
+}
+
+/// The methods of a [`Kernel`] that explain a fault, without its type.
+pub(crate) trait Faults: Send + Sync {
+    fn error(&self, label: &str, code: u32) -> Error;
+}
+
+impl<K: Kernel> Faults for K {
+    fn error(&self, label: &str, code: u32) -> Error {
+        let function = format!("`{label}`");
+        match code {
+            indices::LOOP_CUT_SHORT => Error::LoopCutShort { function },
+            indices::FIRST_OWN_CODE.. => self.fault(label, code),
+            line => Error::WgslIndex { function, place: self.place(line) },
+        }
     }
 }
 

@@ -34,7 +34,7 @@ pub(super) fn field(item: &Item, extension: &CheckedExtension, runtime: &Path) -
             }
         }
 
-        #runtime::__private::expression_operators!(#name);
+        #runtime::__private::expression_operators!(#name over #base);
         #runtime::__private::extension_field!(#name, #base, #degree);
     }
 }

@@ -56,7 +56,9 @@ impl Storage {
                 for start in (0..total).step_by(PIECE_BYTES) {
                     let bytes = start..total.min(start + PIECE_BYTES);
                     let piece = &mut plain::bytes_mut(&mut piece)[..bytes.len()];
-                    self.device().read(&self.ranges_of(bytes.clone()), piece, waiting).await?;
+                    self.device()
+                        .read_ranges(&self.ranges_of(bytes.clone()), piece, waiting)
+                        .await?;
                     gpu.write(piece, &copy.ranges_of(bytes))?;
                 }
             }

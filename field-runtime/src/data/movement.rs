@@ -1,4 +1,4 @@
-//! Dispatches of the kernels that move elements without computing with them.
+//! Dispatches of the kernels that move or count words.
 
 use std::borrow::Cow;
 use std::marker::PhantomData;
@@ -18,8 +18,8 @@ impl<P: Parameters + Key> Kernel for MovementKernel<P> {
     type Parameters = P;
 
     #[expect(unsafe_code, reason = "checks would slow a copy")]
-    // SAFETY: only this crate's operations dispatch these, with positions from their storage's own partition. Their
-    // loops have constant bounds, and they divide only by constants.
+    // SAFETY: only this crate's operations dispatch these, with positions from their storage's own partition, and each
+    // compares any index from its data. Their loops count words or up to a constant, and they divide only by constants.
     const CHECKS: Checks = unsafe { Checks::none() };
 
     fn source(&self, _: &Limits) -> compute::Result<Cow<'static, str>> {
@@ -49,5 +49,17 @@ pub(crate) fn record_workgroups<'r, P: Parameters + Key>(
     parameters: &P,
     workgroups: u32,
 ) -> &'r mut Dispatch {
-    recorder.dispatch(&MovementKernel(movement, PhantomData), parameters, workgroups)
+    record_entry(recorder, movement, "main", parameters, workgroups)
+}
+
+/// The same for any entry point.
+pub(crate) fn record_entry<'r, P: Parameters + Key>(
+    recorder: &'r mut Recorder,
+    movement: Movement,
+    entry: &str,
+    parameters: &P,
+    workgroups: u32,
+) -> &'r mut Dispatch {
+    let entry = recorder.entry_point(&MovementKernel(movement, PhantomData), entry);
+    recorder.dispatch_entry(&entry, parameters, workgroups)
 }

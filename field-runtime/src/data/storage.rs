@@ -89,10 +89,7 @@ impl Storage {
         element_bytes: usize,
         chunk_lens: impl FnOnce(&Gpu) -> Result<Vec<usize>>,
     ) -> Result<Self> {
-        let bytes = (len as u64).saturating_mul(element_bytes.max(1) as u64);
-        if bytes > MAX_BYTES {
-            return Err(Error::TooLarge { len, element_bytes, max_bytes: MAX_BYTES });
-        }
+        let bytes = Self::check_size(len, element_bytes)?;
         let memory = if let Some(gpu) = device.as_gpu() {
             gpu.check_room(bytes)?;
             let lens = chunk_lens(gpu)?;
@@ -111,6 +108,16 @@ impl Storage {
             Memory::Host { words, fault: None }
         };
         Ok(Self { device: device.clone(), len, element_bytes, memory })
+    }
+
+    /// The bytes of so many elements, or an error if no column can have them.
+    pub(crate) fn check_size(len: usize, element_bytes: usize) -> Result<u64> {
+        let bytes = (len as u64).saturating_mul(element_bytes.max(1) as u64);
+        if bytes > MAX_BYTES {
+            Err(Error::TooLarge { len, element_bytes, max_bytes: MAX_BYTES })
+        } else {
+            Ok(bytes)
+        }
     }
 
     /// A copy of elements of this size, which is a multiple of 4.
@@ -146,7 +153,7 @@ impl Storage {
         match self.memory {
             Memory::Gpu(_) => {
                 tracing::Instrument::instrument(
-                    self.device.read(&self.ranges(), bytes, waiting),
+                    self.device.read_ranges(&self.ranges(), bytes, waiting),
                     span,
                 )
                 .await
@@ -209,6 +216,16 @@ impl Storage {
     pub fn locate(&self, index: usize) -> (&Buffer, u32) {
         let each = self.chunks()[0].len;
         (&self.chunks()[index / each].buffer, (index % each) as u32)
+    }
+
+    /// A range of a column's elements, cut where its buffers end.
+    pub fn within_buffers(
+        &self,
+        Range { start, end }: Range<usize>,
+    ) -> impl Iterator<Item = Range<usize>> + use<> {
+        let each = self.chunks().first().map_or(1, |chunk| chunk.len);
+        (start / each..end.div_ceil(each))
+            .map(move |index| start.max(index * each)..end.min((index + 1) * each))
     }
 
     /// The bytes of all elements.

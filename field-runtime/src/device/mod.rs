@@ -143,12 +143,12 @@ impl Device {
 
     /// Waits until all queued work is done, and reports any fault in it.
     pub fn wait(&self) -> Result<()> {
-        self.block("wait_async", self.read(&[], &mut [], Waiting::Blocking))
+        self.block("wait_async", self.read_ranges(&[], &mut [], Waiting::Blocking))
     }
 
     /// [`Device::wait`] without blocking.
     pub async fn wait_async(&self) -> Result<()> {
-        self.read(&[], &mut [], Waiting::Async).await
+        self.read_ranges(&[], &mut [], Waiting::Async).await
     }
 
     /// Starts recording work of your own, which queues behind the operations so far. It needs an adapter.
@@ -157,7 +157,7 @@ impl Device {
     }
 
     /// The way off a GPU, which settles every check that the bytes may depend on. With none it only waits.
-    pub(crate) async fn read(
+    pub(crate) async fn read_ranges(
         &self,
         sources: &[BufferRange],
         bytes: &mut [u8],

@@ -4,15 +4,16 @@ use std::cell::RefCell;
 use std::{fmt, ptr};
 
 use gpu_field_compute::FastMap;
+use gpu_field_templates::kernel::contraction::Contraction;
 
 use super::graph::{Handle, Node, Recording};
-use super::input::{Reading, Rows};
+use super::outputs::{Output, Storages};
 use super::schedule::Schedule;
-use super::{Expr, Input, Outputs, host, segments, spot_check};
+use super::{Expr, Outputs, segments};
 use crate::data::{Job, Storage};
-use crate::field::Computable;
+use crate::inputs::{Cycle, Reading, Rows};
 use crate::ops::{FieldTest, powers};
-use crate::{Column, Device, Element, Error, FieldElement, Order, Result, Scalar};
+use crate::{Column, Device, Error, FieldElement, Input, Order, Result, Scalar};
 
 impl Device {
     /// Computes an expression of each row's elements in one kernel. The columns have one length.
@@ -54,7 +55,7 @@ impl Device {
     /// # Ok::<(), gpu_field::Error>(())
     /// ```
     pub fn fuse(&self, rows: usize) -> Fuse<'_> {
-        Fuse { device: self, rows: Rows { count: rows, order: Order::Natural } }
+        Fuse { device: self, rows: Rows { count: rows, order: Order::Natural, is_summed: false } }
     }
 }
 
@@ -78,9 +79,35 @@ impl Fuse<'_> {
     /// An expression may have 2^18 operations and operands. One that is too long for a kernel, or
     /// has more inputs than a kernel can bind, is split.
     pub fn run<'a, O: Outputs>(self, expression: impl FnOnce(&Row<'a>) -> O) -> Result<O::Columns> {
+        self.record(expression).map(|(outputs, mut storages)| outputs.__columns(&mut storages))
+    }
+
+    /// As [`Fuse::run`], but gives the sum of each output over the rows, and makes no column.
+    ///
+    /// ```
+    /// use gpu_field::fields::BabyBear;
+    /// use gpu_field::prelude::*;
+    ///
+    /// let device = Device::new()?;
+    /// let xs = device.upload(&[1, 2, 3, 4].map(BabyBear::from))?;
+    /// let sums = device.fuse(2).sum(|row| {
+    ///     let [even, odd] = [0, 1].map(|offset| row.get(xs.input().strided(2, offset)));
+    ///     [even * odd, odd]
+    /// })?;
+    /// assert_eq!(device.read(&sums)?, [14, 6].map(BabyBear::from));
+    /// # Ok::<(), gpu_field::Error>(())
+    /// ```
+    pub fn sum<'a, O: Outputs>(self, expression: impl FnOnce(&Row<'a>) -> O) -> Result<O::Values> {
+        let summed = Self { rows: Rows { is_summed: true, ..self.rows }, ..self };
+        summed.record(expression).map(|(outputs, mut storages)| outputs.__values(&mut storages))
+    }
+
+    fn record<'a, O: Outputs>(
+        self,
+        expression: impl FnOnce(&Row<'a>) -> O,
+    ) -> Result<(O, Storages)> {
         let Self { device, rows } = self;
         let _span = tracing::debug_span!("fuse", rows = rows.count).entered();
-        O::Field::__check()?;
         if rows.order == Order::BitReversed {
             Error::check_power_of_two("the count of bit-reversed rows", rows.count)?;
         }
@@ -91,31 +118,57 @@ impl Fuse<'_> {
             graph: Handle::innermost(),
             state: RefCell::default(),
         };
-        let outputs = expression(&row);
-        let (graph, State { inputs, error, .. }) = (recording.finish(), row.state.into_inner());
-        error.map_or(Ok(()), Err)?;
-        let nodes = graph.resolve(outputs.expressions().iter().map(|output| output.handle))?;
-        graph.kept.iter().try_for_each(|kept| device.check_same(kept.device()))?;
+        let (outputs, mut list) = (expression(&row), Vec::new());
+        outputs.list(&mut list);
+        Ok((outputs, Storages(self.compute(recording, row.state.into_inner(), &list)?.into_iter())))
+    }
 
-        let column = |_| Storage::new(device, rows.count, size_of::<O::Field>());
-        let mut results = nodes.iter().map(column).collect::<Result<Vec<_>>>()?;
-        if rows.count > 0 && !nodes.is_empty() {
-            let schedule = Schedule::new(&graph, inputs, rows, &nodes, size_of::<O::Field>() / 4);
-            let field = O::Field::description();
-            let job = Job {
-                name: "an expression",
-                inputs: &schedule.storages(),
-                record: &|recorder, results| segments::record(recorder, &field, &schedule, results),
-                host: &|inputs, results| {
-                    host::run::<O::Field>(&schedule.reading_from(inputs), results)
-                },
-                spot_check: Some(&|sampler, results| {
-                    Ok(spot_check::sample::<O::Field>(sampler, &schedule, results))
-                }),
-            };
-            job.run_all(&FieldTest::basic(&field), &mut results)?;
+    fn compute(
+        self,
+        recording: Recording,
+        State { inputs, error, .. }: State,
+        outputs: &[Output],
+    ) -> Result<Vec<Storage>> {
+        let (Self { device, rows }, graph) = (self, recording.finish());
+        error.map_or(Ok(()), Err)?;
+        let nodes = graph.resolve(outputs.iter().map(|output| output.handle))?;
+        graph.kept.iter().try_for_each(|kept| device.check_same(kept.device()))?;
+        let Some(widest) = outputs.iter().max_by_key(|output| output.bytes) else {
+            return Ok(Vec::new());
+        };
+        let field = (widest.field)()?;
+        for output in outputs {
+            let own = (output.field)()?;
+            if own != field && *own.spec() != field.spec().prime() {
+                return Err(Error::Unsupported {
+                    what: "one expression",
+                    context: "outputs of two fields, unless one is the other's prime field",
+                });
+            }
         }
-        Ok(outputs.into_columns(results.into_iter().map(Column::from_storage).collect()))
+
+        let storage = |output: &Output| {
+            Storage::new(device, if rows.is_summed { 1 } else { rows.count }, output.bytes)
+        };
+        let mut results = outputs.iter().map(storage).collect::<Result<Vec<_>>>()?;
+        if rows.count == 0 {
+            return results.into_iter().map(Storage::zeroed).collect();
+        }
+        let schedule = Schedule::new(&graph, inputs, rows, &nodes, widest.bytes / 4);
+        let job = Job {
+            name: "an expression",
+            inputs: &schedule.storages(),
+            record: &|recorder, results| {
+                segments::record(recorder, &field, &schedule, rows.count, results)
+            },
+            host: &|inputs, results| (widest.host)(&schedule.reading_from(inputs), results),
+            spot_check: Some(&|sampler, results| (widest.sample)(sampler, &schedule, results)),
+        };
+        match rows.is_summed {
+            true => job.run_all(&FieldTest::new(&field, Contraction::Plain), &mut results)?,
+            false => job.run_all(&FieldTest::basic(&field), &mut results)?,
+        }
+        Ok(results)
     }
 }
 
@@ -139,7 +192,7 @@ struct State<'a> {
 struct InputKey {
     storage: *const Storage,
     column: usize,
-    rotation: usize,
+    rows: Cycle,
 }
 
 impl<'a> Row<'a> {
@@ -147,8 +200,8 @@ impl<'a> Row<'a> {
     pub fn get<F: FieldElement>(&self, input: impl Into<Input<'a, F>>) -> Expr<F> {
         self.or_foreign(input.into().resolve(&self.device, self.rows).map(|reading| {
             let State { inputs, positions, .. } = &mut *self.state.borrow_mut();
-            let Reading { storage, column, rotation, .. } = reading;
-            let key = InputKey { storage: ptr::from_ref(storage), column, rotation };
+            let Reading { storage, column, rows, .. } = reading;
+            let key = InputKey { storage: ptr::from_ref(storage), column, rows };
             self.graph.extend(|_| {
                 Node::Input(*positions.entry(key).or_insert_with(|| {
                     inputs.push(reading);

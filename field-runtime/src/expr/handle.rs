@@ -5,6 +5,7 @@ use std::iter::{Product, Sum};
 use std::marker::PhantomData;
 use std::ops::{Add, AddAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
+use super::Term;
 use super::graph::{Handle, Node};
 use crate::data::Operand;
 use crate::field::{bits_of, plain};
@@ -13,8 +14,8 @@ use crate::{FieldElement, Scalar, Value};
 /// The value that an expression has in each row, inside the closure of [`Device::map`] or
 /// [`Fuse::run`]. Operators on it compute nothing: they record what the kernel will do.
 ///
-/// The other operand of `+`, `-` and `*` is an `Expr`, an `F` or a [`Value`]. Equal operations on
-/// the same `Expr`s are done once. Each use of an `F` counts as a new constant, whatever its value.
+/// The other operand of `+`, `-` and `*` is an `Expr`, an `F` or a [`Value`], or on the right, one of those of
+/// the prime field. Equal operations on the same `Expr`s are done once. Each use of an `F` counts as a new constant, whatever its value.
 ///
 /// [`Device::map`]: crate::Device::map
 /// [`Fuse::run`]: crate::Fuse::run
@@ -96,23 +97,25 @@ impl<F: FieldElement> Neg for Expr<F> {
     }
 }
 
-/// Holds of a field and itself, and says what to do otherwise.
+/// Holds of a field and itself, and of an extension and its prime field.
+#[doc(hidden)]
 #[diagnostic::on_unimplemented(
-    message = "an `Expr<{Self}>` and an `Expr<{G}>` are of different fields",
-    label = "take the prime field's into the extension with `.lift()`"
+    message = "an `Expr<{Self}>` cannot take an operand of `{G}`",
+    label = "write one of the same field, or put the extension's on the left of the prime field's",
+    note = "in generic code, `.lift::<E>()` takes an `Expr` of the prime field into the extension"
 )]
-pub trait SameField<G> {}
+pub trait Contains<G> {}
 
 #[diagnostic::do_not_recommend]
-impl<F> SameField<F> for F {}
+impl<F> Contains<F> for F {}
 
 macro_rules! operator {
     ($op:ident::$method:ident, $assign:ident::$assign_method:ident) => {
-        impl<F: FieldElement + SameField<G>, G> $op<Expr<G>> for Expr<F> {
+        impl<F: FieldElement + Contains<T::Field>, T: Term> $op<T> for Expr<F> {
             type Output = Self;
 
-            fn $method(self, other: Expr<G>) -> Self {
-                Self::new(self.handle.combine(other.handle, Node::$op))
+            fn $method(self, other: T) -> Self {
+                Self::new(self.handle.combine(other.__operand(self).handle, Node::$op))
             }
         }
 
@@ -125,18 +128,8 @@ macro_rules! operator {
             }
         }
 
-        operator!($op::$method, after: F, &F, Value<F>, &Value<F>);
         operator!($op::$method, before: Value<F>, &Value<F>);
     };
-    ($op:ident::$method:ident, after: $($scalar:ty),*) => {$(
-        impl<F: FieldElement> $op<$scalar> for Expr<F> {
-            type Output = Self;
-
-            fn $method(self, other: $scalar) -> Self {
-                $op::$method(self, self.__beside(other))
-            }
-        }
-    )*};
     ($op:ident::$method:ident, before: $($scalar:ty),*) => {$(
         impl<F: FieldElement> $op<Expr<F>> for $scalar {
             type Output = Expr<F>;
@@ -168,7 +161,19 @@ impl<F: FieldElement> Product for Expr<F> {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __expression_operators {
+    ($field:ident over $base:ty) => {
+        $crate::__expression_operators!($field);
+        impl<__P: $crate::PrimeField> $crate::__private::Contains<__P> for $field where Self: $crate::FieldElement<PrimeSubfield = __P> {}
+
+        impl $crate::Algebra<$base> for $field {
+            #[inline]
+            fn constant(__value: $base) -> Self {
+                ::core::convert::From::from(__value)
+            }
+        }
+    };
     ($field:ident) => {
+        $crate::__element_term!([] $field);
         $crate::__expression_operators!($field, Add::add);
         $crate::__expression_operators!($field, Sub::sub);
         $crate::__expression_operators!($field, Mul::mul);

@@ -5,11 +5,11 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::graph::Node;
-use super::input::{Reading, Rows, stored_row};
 use super::schedule::{Instruction, Schedule};
 use crate::FieldElement;
 use crate::data::Storage;
 use crate::field::{self, plain};
+use crate::inputs::{Cycle, Reading, Rows};
 use crate::ops::MIN_TASK_LEN;
 
 /// What all registers take together, unless blocks are down to one row.
@@ -39,20 +39,70 @@ pub(super) fn run<F: FieldElement>(schedule: &Schedule, results: &mut [Storage])
     let (registers, count) = assign_registers(schedule);
     let block_len = (REGISTER_BYTES / (count * size_of::<F>())).clamp(1, MIN_TASK_LEN);
     let machine = Machine::<F>::new(schedule, registers);
-    let mut tasks: Vec<Vec<&mut [F]>> = Vec::new();
-    tasks.resize_with(schedule.rows.count.div_ceil(MIN_TASK_LEN), Vec::new);
-    for result in results {
-        let runs = result.host_mut().chunks_mut(MIN_TASK_LEN);
-        tasks.iter_mut().zip(runs).for_each(|(task, run)| task.push(run));
-    }
     let blank = || Memory { whole: vec![Vec::new(); count], prime: vec![Vec::new(); count] };
+    let rows = schedule.rows.count;
+    // `emit` gets an output's position, the offset of a block in the task, and its values.
+    let run_task =
+        |memory: &mut Memory<F>, task: usize, emit: &mut dyn FnMut(usize, usize, &[F])| {
+            let (first, end) = (task * MIN_TASK_LEN, rows.min((task + 1) * MIN_TASK_LEN));
+            for start in (first..end).step_by(block_len) {
+                machine.run_block(
+                    memory,
+                    start..end.min(start + block_len),
+                    &mut |position, values| emit(position, start - first, values),
+                );
+            }
+        };
+    if schedule.rows.is_summed {
+        let zeros = vec![plain::zero::<F>(); results.len()];
+        let partial = |memory: &mut Memory<F>, task| {
+            let mut sums = zeros.clone();
+            run_task(memory, task, &mut |position, _, values| {
+                sums[position] = values.iter().copied().fold(sums[position], F::host_add)
+            });
+            sums
+        };
+        let add =
+            |x: Vec<F>, y: Vec<F>| x.into_iter().zip(y).map(|(x, y)| F::host_add(x, y)).collect();
+        let sums = (0..rows.div_ceil(MIN_TASK_LEN))
+            .into_par_iter()
+            .map_init(blank, partial)
+            .reduce(|| zeros.clone(), add);
+        return results
+            .iter_mut()
+            .zip(sums)
+            .for_each(|(result, sum)| store(result.host_mut(), &[sum]));
+    }
+    let words: Vec<usize> = results.iter().map(|result| result.element_bytes() / 4).collect();
+    let mut tasks: Vec<Vec<&mut [u32]>> = Vec::new();
+    tasks.resize_with(rows.div_ceil(MIN_TASK_LEN), Vec::new);
+    for (result, words) in results.iter_mut().zip(&words) {
+        tasks
+            .iter_mut()
+            .zip(result.host_mut().chunks_mut(MIN_TASK_LEN * words))
+            .for_each(|(task, run)| task.push(run));
+    }
     tasks.into_par_iter().enumerate().for_each_init(blank, |memory, (task, mut outputs)| {
-        let len = outputs[0].len();
-        for start in (0..len).step_by(block_len) {
-            let block = start..len.min(start + block_len);
-            machine.run_block(memory, task * MIN_TASK_LEN, block, &mut outputs);
-        }
+        run_task(memory, task, &mut |position, offset, values| {
+            store(
+                &mut outputs[position][offset * words[position]..]
+                    [..values.len() * words[position]],
+                values,
+            )
+        });
     });
+}
+
+/// A target of the prime field takes each value's lowest coordinate.
+fn store<F: FieldElement>(target: &mut [u32], values: &[F]) {
+    let (words, source) = (target.len() / values.len(), plain::cast::<F, u32>(values));
+    if source.len() == target.len() {
+        return target.copy_from_slice(source);
+    }
+    target
+        .chunks_mut(words)
+        .zip(source.chunks(size_of::<F>() / 4))
+        .for_each(|(target, value)| target.copy_from_slice(&value[..words]));
 }
 
 /// One thread's registers. Each has room for a node of the outputs' field, or of its prime field.
@@ -66,24 +116,22 @@ struct Source<'a, F> {
     /// From the column's first element on.
     elements: &'a [F],
     row_step: usize,
-    period: usize,
-    rotation: usize,
+    cycle: Cycle,
 }
 
 impl<'a, F: FieldElement> Source<'a, F> {
-    fn new(Reading { storage, shape, column, period, rotation }: Reading<'a>) -> Self {
+    fn new(Reading { storage, shape, column, rows }: Reading<'a>) -> Self {
         let steps = shape.steps();
         Self {
             elements: &storage.host()[column * steps.column..],
             row_step: steps.row,
-            period,
-            rotation,
+            cycle: rows,
         }
     }
 
     /// The element for the output at `position`.
     fn get(&self, rows: Rows, position: usize) -> F {
-        self.elements[stored_row(rows, self.period, self.rotation, position) * self.row_step]
+        self.elements[self.cycle.stored_row(rows, position) * self.row_step]
     }
 }
 
@@ -122,21 +170,18 @@ impl<'a, F: FieldElement> Machine<'a, F> {
         4 * self.words[node] < size_of::<F>()
     }
 
-    /// `block` is a range of `outputs`, which start at the position `first`.
+    /// `emit` gets each output's position and values.
     fn run_block(
         &self,
         memory: &mut Memory<F>,
-        first: usize,
-        block: Range<usize>,
-        outputs: &mut [&mut [F]],
+        positions: Range<usize>,
+        emit: &mut dyn FnMut(usize, &[F]),
     ) {
-        let positions = first + block.start..first + block.end;
         for &instruction in self.instructions {
             match instruction {
                 Instruction::Output { position, node } => {
                     self.widen(memory, node);
-                    outputs[position][block.clone()]
-                        .copy_from_slice(&memory.whole[self.registers[node]]);
+                    emit(position, &memory.whole[self.registers[node]]);
                 }
                 Instruction::Compute(node) if self.is_lifted(node) => {
                     self.compute(&mut memory.prime, &self.prime, node, positions.clone());

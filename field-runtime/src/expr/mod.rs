@@ -1,19 +1,24 @@
 //! Fused expressions: a closure records a graph, which is scheduled and then run on either back end.
 
+mod algebra;
 mod fuse;
 mod graph;
 mod handle;
 mod host;
-mod input;
-mod mapping;
 mod mixed;
+mod multilinear;
 mod outputs;
 mod parts;
 mod schedule;
 mod segments;
+mod sparse;
 mod spot_check;
+mod term;
+mod values;
 
+pub use algebra::Algebra;
 pub use fuse::{Fuse, Row};
-pub use handle::Expr;
-pub use input::Input;
+pub use handle::{Contains, Expr};
 pub use outputs::Outputs;
+pub use sparse::SparseMatrix;
+pub use term::{Term, constant_term};

@@ -1,22 +1,18 @@
 //! Cuts a schedule into parts that each fit one kernel. A value that a later part needs is spilled
 //! to a slot of a scratch buffer.
 
-use std::ptr;
-
 use gpu_field_compute::{FastMap, Limits};
 use gpu_field_templates::kernel::MAX_PARAMETER_WORDS;
-use gpu_field_templates::kernel::fused::{
-    Binding, Fused, Input, Place, Source, ViewKind, header_words,
-};
+use gpu_field_templates::kernel::fused::{Binding, Fused, Input, Place, Source, Target};
+use gpu_field_templates::kernel::views::{ViewKind, header_words};
 use gpu_field_templates::program::{Graph, Step, Term};
 use gpu_field_templates::spec::FieldSpec;
 
 use super::graph::{Node, NodeId};
-use super::input::Reading;
-use super::mapping::Mapping;
 use super::schedule::{Instruction, Schedule};
 use crate::Result;
-use crate::data::{Partition, Storage};
+use crate::data::Storage;
+use crate::inputs::{Located, Mapping, Reading, position_or_push};
 
 /// Roughly the limb products in one kernel. At twice this, a chain of products ran an eighth slower
 /// on an H100; and naga's time is quadratic in it.
@@ -24,32 +20,8 @@ const MAX_COST: usize = 4500;
 /// A part under this cost waits for memory, and its threads take a vector's worth of rows each.
 const MAX_LIGHT_COST: usize = 400;
 
-/// A column of an input or an output, with its partition among buffers.
-#[derive(Clone, Copy)]
-pub(super) struct Located<'a> {
-    pub storage: &'a Storage,
-    pub partition: Partition,
-    pub column: usize,
-    pub mapping: Mapping,
-}
-
-impl<'a> Located<'a> {
-    fn new(
-        limits: &Limits,
-        Reading { storage, shape, column, period, rotation }: Reading<'a>,
-    ) -> Result<Self> {
-        let partition = Partition::new(limits, shape, storage.element_bytes())?;
-        let mapping = Mapping { period, rotation, block_rows: partition.rows.min(period) };
-        Ok(Self { storage, partition, column, mapping })
-    }
-
-    /// Whether both are in one buffer, with the same steps, in every segment.
-    fn shares_binding(&self, other: &Self) -> bool {
-        ptr::eq(self.storage, other.storage)
-            && self.column / self.partition.columns == other.column / other.partition.columns
-            && (self.mapping == other.mapping || !self.mapping.spans_buffers())
-    }
-}
+/// The words of the sums that a thread holds.
+const MAX_SUM_WORDS: usize = 64;
 
 /// What a binding holds. `None` is the scratch buffer.
 pub(super) type Bound<'a> = Option<Located<'a>>;
@@ -80,16 +52,9 @@ struct Draft<'a> {
     terms: FastMap<NodeId, Term>,
     computed: Vec<NodeId>,
     inputs: Vec<Input>,
-    outputs: Vec<Place>,
+    outputs: Vec<Target>,
     output_terms: Vec<Term>,
     resources: Resources<'a>,
-}
-
-fn position_or_push<T>(items: &mut Vec<T>, item: T, is_same: impl Fn(&T, &T) -> bool) -> usize {
-    items.iter().position(|known| is_same(known, &item)).unwrap_or_else(|| {
-        items.push(item);
-        items.len() - 1
-    })
 }
 
 fn is_same_binding(left: &Bound, right: &Bound) -> bool {
@@ -113,7 +78,12 @@ impl<'a> Draft<'a> {
 
     fn output(&mut self, term: Term, bound: Bound<'a>, column: usize) {
         let place = self.place(bound, column, true);
-        self.outputs.push(place);
+        self.outputs.push(Target::Place(place));
+        self.output_terms.push(term);
+    }
+
+    fn sum(&mut self, term: Term, position: usize) {
+        self.outputs.push(Target::Sum(position as u32));
         self.output_terms.push(term);
     }
 }
@@ -178,8 +148,11 @@ impl<'a> Cutter<'a, '_> {
         let Resources { writes, reads, views, constants, cost } = &self.draft.resources;
         // The scratch buffer is always counted, since closing the part may need it.
         let is_output = matches!(instruction, Instruction::Output { .. });
+        let is_summed = self.schedule.rows.is_summed;
+        let has_room_to_sum = !(is_summed && is_output)
+            || (self.draft.outputs.len() + 1) * self.schedule.output_words <= MAX_SUM_WORDS;
         let mut buffers =
-            1 + writes.iter().flatten().count() + reads.len() + usize::from(is_output);
+            1 + writes.iter().flatten().count() + reads.len() + usize::from(is_output || is_summed);
         for reading in
             self.schedule.operands(instruction).filter_map(|node| self.schedule.reading(node))
         {
@@ -190,7 +163,8 @@ impl<'a> Cutter<'a, '_> {
             + constants.len()
             + 2 * self.schedule.output_words;
         Ok(*cost == 0
-            || (buffers <= self.limits.buffers
+            || (has_room_to_sum
+                && buffers <= self.limits.buffers
                 && parameters <= MAX_PARAMETER_WORDS
                 && cost + self.cost(instruction) <= MAX_COST))
     }
@@ -198,6 +172,10 @@ impl<'a> Cutter<'a, '_> {
     fn add(&mut self, instruction: Instruction, results: &'a [Storage]) -> Result<()> {
         self.draft.resources.cost += self.cost(instruction);
         match instruction {
+            Instruction::Output { position, node } if self.schedule.rows.is_summed => {
+                let term = self.term(node)?;
+                self.draft.sum(term, position);
+            }
             Instruction::Output { position, node } => {
                 let target = Located::new(self.limits, Reading::whole(&results[position]))?;
                 let term = self.term(node)?;
@@ -226,11 +204,7 @@ impl<'a> Cutter<'a, '_> {
         }
         let source = if let Some(reading) = self.schedule.reading(node) {
             let located = Located::new(self.limits, reading)?;
-            Source::Place(draft.place(
-                Some(located),
-                located.column % located.partition.columns,
-                false,
-            ))
+            Source::Place(draft.place(Some(located), located.column_in_block(), false))
         } else if let Node::Constant { start, words } = graph.nodes[node] {
             let constants = &mut draft.resources.constants;
             constants.extend_from_slice(&graph.constants[start..][..words]);
@@ -271,7 +245,15 @@ impl<'a> Cutter<'a, '_> {
             inputs,
             outputs,
             views: resources.views.iter().map(kind).collect(),
-            writes: resources.writes.len(),
+            writes: resources
+                .writes
+                .iter()
+                .map(|bound| {
+                    bound.map_or(self.schedule.output_words, |target| {
+                        target.storage.element_bytes() / 4
+                    })
+                })
+                .collect(),
             reads: resources
                 .reads
                 .iter()

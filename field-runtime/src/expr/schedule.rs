@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::ptr;
 
 use super::graph::{Graph, Node, NodeId};
-use super::input::{Reading, Rows};
 use crate::data::Storage;
+use crate::inputs::{Reading, Rows};
 
 #[derive(Clone, Copy)]
 pub(super) enum Instruction {

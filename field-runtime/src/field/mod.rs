@@ -2,6 +2,7 @@
 
 pub mod binomial;
 mod blueprint;
+mod constant;
 mod description;
 mod dynamic;
 mod expansion;
@@ -9,6 +10,7 @@ mod irreducibility;
 pub(crate) mod plain;
 mod reference;
 mod residue;
+mod sqrt;
 mod text;
 mod tower;
 mod traits;

@@ -7,7 +7,7 @@ use gpu_field_templates::spec::FieldSpec;
 use num_bigint::BigUint;
 
 use super::words::{CubeRoot, Parameters, Words};
-use super::{Computable, Description, Plain, power, text};
+use super::{Computable, Description, Plain, constant, power, sqrt, text};
 use crate::{Error, Result};
 
 /// Stored words that are below p. Nothing outside this module can make other ones.
@@ -119,6 +119,14 @@ impl<F: Parameters> Residue<F> {
         Self(F::Words::from_u64::<F>(value).mul::<F>(F::RADIX))
     }
 
+    pub const fn from_const(value: u64) -> Self {
+        Self(constant::from_u64::<F>(value))
+    }
+
+    pub const fn parse_const(text: &str) -> Self {
+        Self(constant::parse::<F>(text))
+    }
+
     pub fn modulus() -> BigUint {
         BigUint::from_bytes_le(bytemuck::bytes_of(&F::MODULUS))
     }
@@ -167,27 +175,12 @@ impl<F: Parameters> Residue<F> {
         Self::from_biguint(&text::parse(text)?.ok_or_else(Self::not_reduced)?)
     }
 
-    /// Tonelli and Shanks, with p - 1 = 2^s * t.
     pub fn sqrt(self) -> Option<Self> {
         if self == Self::ZERO {
             return Some(self);
         }
-        let mul = Self::host_mul;
-        let square = |x| mul(x, x);
         let half_power = power(self, Self::bits_from(&F::MODULUS, F::TWO_ADICITY + 1));
-        // root^2 = self * error throughout, and the error's order falls in each round.
-        let mut root = mul(self, half_power);
-        let mut error = mul(root, half_power);
-        let (mut unit, mut unit_order_bits) = (Self::ROOT_OF_UNITY, F::TWO_ADICITY as usize);
-        while error != Self::ONE {
-            let squares = std::iter::successors(Some(error), |&x| Some(square(x)));
-            let error_order_bits = squares.take(unit_order_bits).position(|x| x == Self::ONE)?;
-            let correction = (error_order_bits + 1..unit_order_bits).fold(unit, |x, _| square(x));
-            (unit, unit_order_bits) = (square(correction), error_order_bits);
-            root = mul(root, correction);
-            error = mul(error, unit);
-        }
-        Some(root)
+        sqrt::tonelli_shanks(self, half_power, Self::ROOT_OF_UNITY, F::TWO_ADICITY)
     }
 
     fn not_reduced() -> Error {

@@ -27,7 +27,7 @@ use crate::{Error, Result};
 #[cfg_attr(
     feature = "arkworks",
     diagnostic::on_unimplemented(
-        note = "of arkworks' types, these work: `Fp<MontBackend<_, N>, N>`, and a `SmallFp` whose modulus is over 2^16"
+        note = "of arkworks' types, these work: `Fp<MontBackend<_, N>, N>`, a `SmallFp` whose modulus is over 2^16, and their quadratic extensions"
     )
 )]
 #[cfg_attr(
@@ -96,14 +96,14 @@ pub trait Computable: Plain + Eq {
 #[cfg_attr(
     feature = "arkworks",
     diagnostic::on_unimplemented(
-        note = "of arkworks' types, these work: `Fp<MontBackend<_, N>, N>`, and a `SmallFp` whose modulus is over 2^16"
+        note = "of arkworks' types, these work: `Fp<MontBackend<_, N>, N>`, a `SmallFp` whose modulus is over 2^16, and their quadratic extensions"
     )
 )]
 #[cfg_attr(
     not(feature = "plonky3"),
     diagnostic::on_unimplemented(note = "Plonky3's fields need gpu-field's feature `plonky3`")
 )]
-pub trait FieldElement: Element + Computable {
+pub trait FieldElement: Element + Computable + crate::expr::Term<Field = Self> {
     /// The prime field inside this one.
     type PrimeSubfield: FieldElement<PrimeSubfield = Self::PrimeSubfield>;
 }
@@ -264,6 +264,11 @@ pub trait ExtensionField:
     #[must_use]
     fn mul_prime(&self, factor: Self::PrimeSubfield) -> Self {
         super::mul_prime(*self, factor)
+    }
+
+    /// One of the square roots, if there are any. It takes a few full-size powers.
+    fn sqrt(&self) -> Option<Self> {
+        super::sqrt::in_extension(*self)
     }
 
     /// An error if a binomial in the tower is reducible, so that this is no field.

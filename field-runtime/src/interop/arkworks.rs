@@ -1,15 +1,16 @@
-//! arkworks' prime fields as elements.
+//! arkworks' prime fields and quadratic extensions as elements.
 
 #![expect(unsafe_code, reason = "the layouts are asserted")]
 
 use ark_ff::{
-    BigInt, BigInteger, Field, Fp, MontBackend, MontConfig, PrimeField, SmallFp, SmallFpConfig,
+    BigInt, BigInteger, Field, Fp, Fp2, Fp2Config, MontBackend, MontConfig, PrimeField,
+    QuadExtConfig, QuadExtField, SmallFp, SmallFpConfig,
 };
 use gpu_field_templates::modulus::Roots;
-use gpu_field_templates::spec::{FieldSpec, StoredForm};
+use gpu_field_templates::spec::{FieldSpec, MAX_ELEMENT_BYTES, StoredForm};
 use num_bigint::BigUint;
 
-use crate::field::{Computable, Description, Plain};
+use crate::field::{Computable, Description, Plain, binomial};
 use crate::interop::foreign;
 use crate::{DynField, FieldElement, Result};
 
@@ -127,4 +128,48 @@ foreign::element!([P: SmallFpConfig<T: WholeWords>] SmallFp<P>);
 
 impl<P: SmallFpConfig<T: WholeWords>> FieldElement for SmallFp<P> {
     type PrimeSubfield = Self;
+}
+
+// SAFETY: its members are two elements, and the constant that every upload uses asserts their order.
+unsafe impl<P: QuadExtConfig<BaseField: FieldElement>> Plain for QuadExtField<P> {
+    const __MAY_BE_UNREDUCED: bool = {
+        assert!(
+            std::mem::offset_of!(Self, c0) == 0
+                && size_of::<Self>() == 2 * size_of::<P::BaseField>()
+        );
+        true
+    };
+
+    #[inline]
+    fn __reduced(x: Self) -> Self {
+        if Self::__MAY_BE_UNREDUCED {
+            Self::new(Plain::__reduced(x.c0), Plain::__reduced(x.c1))
+        } else {
+            x
+        }
+    }
+}
+
+impl<P: QuadExtConfig<BaseField: FieldElement>> Computable for QuadExtField<P> {
+    fn description() -> Description {
+        foreign::remembered::<Self>(|| match P::BaseField::description() {
+            base if size_of::<Self>() <= MAX_ELEMENT_BYTES => {
+                base.extended(binomial::step(2, P::NONRESIDUE), base.wgsl_name(), base.check())
+            }
+            _ => foreign::refused::<Self>(format!("an element can have {MAX_ELEMENT_BYTES} bytes")),
+        })
+    }
+
+    foreign::host_arithmetic!(Self::ONE, Field::inverse);
+}
+
+foreign::element!([P: QuadExtConfig<BaseField: FieldElement>] QuadExtField<P>);
+
+impl<P: QuadExtConfig<BaseField: FieldElement>> FieldElement for QuadExtField<P> {
+    type PrimeSubfield = <P::BaseField as FieldElement>::PrimeSubfield;
+}
+
+impl<Q: Fp2Config<Fp = Fp<MontBackend<P, N>, N>>, P: MontConfig<N>, const N: usize>
+    crate::expr::Contains<Fp<MontBackend<P, N>, N>> for Fp2<Q>
+{
 }

@@ -38,6 +38,8 @@ pub(super) fn refused<F>(reason: String) -> Description {
 /// Implements `Element` for a type that has `Computable`.
 macro_rules! element {
     ([$($generics:tt)*] $field:ty) => {
+        crate::__element_term!([$($generics)*] $field);
+
         impl<$($generics)*> crate::Element for $field {
             fn __element_type() -> gpu_field_templates::user::ElementType {
                 gpu_field_templates::user::ElementType::Field(Self::description().spec().clone())

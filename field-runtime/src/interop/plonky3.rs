@@ -139,3 +139,8 @@ impl<F: BinomiallyExtendable<D> + FieldElement, const D: usize> FieldElement
 {
     type PrimeSubfield = <F as FieldElement>::PrimeSubfield;
 }
+
+impl<F: BinomiallyExtendable<D> + FieldElement<PrimeSubfield = F>, const D: usize>
+    crate::expr::Contains<F> for BinomialExtensionField<F, D>
+{
+}

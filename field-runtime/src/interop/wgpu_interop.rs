@@ -100,7 +100,7 @@ async fn copy_out(
 ) -> Result<()> {
     let gpu = gpu_of(storage.device())?;
     let target = Foreign::target(buffer, offset, (storage.len() * storage.element_bytes()) as u64)?;
-    storage.device().read(&[], &mut [], waiting).await?;
+    storage.device().read_ranges(&[], &mut [], waiting).await?;
     Ok(target.exchange(gpu, &storage.ranges(), waiting).await?)
 }
 

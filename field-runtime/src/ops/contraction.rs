@@ -1,7 +1,5 @@
 //! Products of a prime field's matrix with a vector of an extension, along its rows or its columns.
 
-use std::ops::Range;
-
 use gpu_field_compute::{Buffer, Limits, Recorder, parameters};
 use gpu_field_templates::kernel::contraction::{Contraction, WorkgroupShape};
 use gpu_field_templates::kernel::divisor;
@@ -10,7 +8,7 @@ use rayon::prelude::*;
 
 use super::tasks::MIN_TASK_LEN;
 use super::{Exercise, FieldTest, Operands, Tiling};
-use crate::data::{Job, Partition, Region, Shape, Storage};
+use crate::data::{Job, Partition, Region, Shape, Shaped, Storage};
 use crate::field::{self, Description, plain};
 use crate::kernel::{FieldKernel, ForField, work};
 use crate::{Column, Columns, DynColumn, Error, FieldElement, Matrix, Result, Scalar, Value};
@@ -18,15 +16,28 @@ use crate::{Column, Columns, DynColumn, Error, FieldElement, Matrix, Result, Sca
 /// A self-test's, which are enough for several lanes.
 const TEST_COUNTS: Axes<usize> = Axes { outputs: 2, terms: 35 };
 
-impl<P: FieldElement<PrimeSubfield = P>> Matrix<P> {
-    /// The sum of the columns, each times its weight. The weights may be of an extension.
-    pub fn combine<E: FieldElement<PrimeSubfield = P>>(
+impl<F: FieldElement> Matrix<F> {
+    /// The sum of the columns, each times its weight. The weights are of the same field, or of an extension of a prime one.
+    pub fn combine<E: FieldElement<PrimeSubfield = F::PrimeSubfield>>(
         &self,
         weights: &Column<E>,
     ) -> Result<Column<E>> {
+        if size_of::<F>() > size_of::<F::PrimeSubfield>() && F::description() != E::description() {
+            return Err(Error::Unsupported {
+                what: "`combine`",
+                context: "a matrix of an extension and weights of another field; `lift` them",
+            });
+        }
         contract(self, Terms::Columns, weights)
     }
 
+    /// The sum of each column.
+    pub fn column_sums(&self) -> Result<Column<F>> {
+        contract_storage(self.raw().0, self.shape, Terms::Rows, None)
+    }
+}
+
+impl<P: FieldElement<PrimeSubfield = P>> Matrix<P> {
     /// The dot product of each column with `weights`, which may be of an extension.
     pub fn dot_lifted<E: FieldElement<PrimeSubfield = P>>(
         &self,
@@ -86,71 +97,122 @@ impl Terms {
 }
 
 fn contract<E: FieldElement>(
-    matrix: &impl Columns<Element = E::PrimeSubfield>,
+    matrix: &impl Columns,
     terms: Terms,
     weights: &Column<E>,
 ) -> Result<Column<E>> {
     let (values, shape) = (matrix.raw().0, matrix.shape());
-    let _span = tracing::debug_span!("contract", ?terms, %shape).entered();
-    let counts = terms.axes(shape.height, shape.width);
     values.device().check_same(weights.device())?;
     let rule = match terms {
         Terms::Rows => "give a weight for each row",
         Terms::Columns => "give a weight for each column",
     };
-    Error::check_len(counts.terms, weights.len(), rule)?;
+    Error::check_len(terms.axes(shape.height, shape.width).terms, weights.len(), rule)?;
+    contract_storage(values, shape, terms, Some(&weights.storage))
+}
+
+/// The values are of `E`, or with weights, may be of its prime field.
+fn contract_storage<E: FieldElement>(
+    values: &Storage,
+    shape: Shape,
+    terms: Terms,
+    weights: Option<&Storage>,
+) -> Result<Column<E>> {
+    let _span = tracing::debug_span!("contract", ?terms, %shape).entered();
+    let (counts, steps) = (
+        terms.axes(shape.height, shape.width),
+        terms.axes(shape.steps().row, shape.steps().column),
+    );
     if shape.height == 0 {
         return values.device().zeros(counts.outputs);
     }
-    let (field, mut results) = (E::description(), weights.unspecified(counts.outputs)?);
-    let (weights, steps) = (&weights.storage, terms.axes(shape.steps().row, shape.steps().column));
-    let pieces_of =
-        |limits: &Limits, results: &Storage| pieces(limits, values, shape, terms, weights, results);
+    let kind = match weights {
+        None => Contraction::Plain,
+        Some(_) if values.element_bytes() == size_of::<E::PrimeSubfield>() => Contraction::Weighted,
+        Some(_) => Contraction::Whole,
+    };
+    let (field, mut results) =
+        (E::description(), Storage::new(values.device(), counts.outputs, size_of::<E>())?);
+    let pieces_of = |limits: &Limits, results: &Storage| {
+        pieces(limits, kind, values, shape, terms, weights, results)
+    };
     if let Some(gpu) = values.device().as_gpu()
-        && pieces_of(gpu.limits(), &results.storage)?
-            .iter()
-            .any(|piece| piece.tiling(&field).splits > 1)
+        && pieces_of(gpu.limits(), &results)?.iter().any(|piece| piece.tiling(&field).splits > 1)
     {
         values.device().tested(&FieldTest::new(&field, Contraction::Plain))?;
     }
     let job = Job {
         name: "a product of a matrix and a vector",
-        inputs: &[values, weights],
+        inputs: &[values, weights.unwrap_or(values)],
         record: &|recorder, results| {
             pieces_of(recorder.limits(), &results[0])?
                 .into_iter()
                 .try_for_each(|piece| piece.record(recorder, &field))
         },
         host: &|inputs, results| {
-            on_host::<E>(inputs[0].host(), steps, inputs[1].host(), results[0].host_mut())
+            let (whole, primes, weights) =
+                (inputs[0].host::<E>(), inputs[0].host(), inputs[1].host::<E>());
+            let term = |position: usize, term: usize| match kind {
+                Contraction::Plain => whole[position],
+                Contraction::Weighted => field::mul_prime(weights[term], primes[position]),
+                Contraction::Whole => E::host_mul(weights[term], whole[position]),
+            };
+            on_host(term, counts.terms, steps, results[0].host_mut())
         },
         spot_check: None,
     };
-    job.run(&FieldTest::new(&field, Contraction::Weighted), &mut results.storage).map(|()| results)
+    job.run(&FieldTest::new(&field, kind), &mut results).map(|()| Column::from_storage(results))
 }
 
-/// A task takes a short run of outputs through a run of terms, so that either layout stays in cache.
+/// Records the sums of the columns of a row-major matrix in one buffer, or their addition to earlier ones.
+pub(crate) fn record_column_sums(
+    recorder: &mut Recorder,
+    field: &Description,
+    matrix: &Buffer,
+    height: usize,
+    sums: &Storage,
+    is_continued: bool,
+) -> Result<()> {
+    let (counts, steps) =
+        (Axes { outputs: sums.len(), terms: height }, Axes { outputs: 1, terms: sums.len() });
+    let values = Start(matrix.clone(), 0);
+    Piece {
+        kind: Contraction::Plain,
+        counts,
+        steps,
+        weights: values.clone(),
+        values,
+        results: Start::at(sums, 0),
+        is_continued,
+    }
+    .record(recorder, field)
+}
+
+/// A task takes a short run of outputs through a run of terms, so that either layout stays in cache. `term` gets a
+/// value's position and its term's number.
 fn on_host<E: FieldElement>(
-    values: &[E::PrimeSubfield],
+    term: impl Fn(usize, usize) -> E + Sync,
+    terms: usize,
     steps: Axes<usize>,
-    weights: &[E],
     results: &mut [E],
 ) {
     const RUN_LEN: usize = 64;
     results.par_chunks_mut(RUN_LEN).enumerate().for_each(|(run, results)| {
-        let partial = |(task, weights): (usize, &[E])| {
+        let partial = |task: usize| {
             let mut sums = vec![plain::zero(); results.len()];
-            for (term, &weight) in (task * MIN_TASK_LEN..).zip(weights) {
+            for index in task * MIN_TASK_LEN..terms.min((task + 1) * MIN_TASK_LEN) {
                 for (output, sum) in (run * RUN_LEN..).zip(&mut sums) {
-                    let value = values[output * steps.outputs + term * steps.terms];
-                    *sum = E::host_add(*sum, field::mul_prime(weight, value));
+                    *sum = E::host_add(
+                        *sum,
+                        term(output * steps.outputs + index * steps.terms, index),
+                    );
                 }
             }
             sums
         };
         let add =
             |x: Vec<E>, y: Vec<E>| x.into_iter().zip(y).map(|(x, y)| E::host_add(x, y)).collect();
-        let sums = weights.par_chunks(MIN_TASK_LEN).enumerate().map(partial).reduce_with(add);
+        let sums = (0..terms.div_ceil(MIN_TASK_LEN)).into_par_iter().map(partial).reduce_with(add);
         results.copy_from_slice(&sums.unwrap_or_default());
     });
 }
@@ -209,23 +271,14 @@ struct Piece {
     is_continued: bool,
 }
 
-/// A range of a column's elements, cut where its buffers end.
-fn within_buffers(
-    range: &Range<usize>,
-    column: &Storage,
-) -> impl Iterator<Item = Range<usize>> + use<> {
-    let (each, Range { start, end }) = (column.chunks()[0].len, range.clone());
-    (start / each..end.div_ceil(each))
-        .map(move |index| start.max(index * each)..end.min((index + 1) * each))
-}
-
 /// In this order each output meets its first term first.
 fn pieces(
     limits: &Limits,
+    kind: Contraction,
     values: &Storage,
     shape: Shape,
     terms: Terms,
-    weights: &Storage,
+    weights: Option<&Storage>,
     results: &Storage,
 ) -> Result<Vec<Piece>> {
     let (whole, mut pieces) =
@@ -233,16 +286,23 @@ fn pieces(
     for block in Partition::new(limits, shape, values.element_bytes())?.blocks(values, &whole) {
         let ranges = terms.axes(&block.region.rows, &block.region.columns);
         let steps = terms.axes(block.shape.steps().row, block.shape.steps().column);
-        for outputs in within_buffers(ranges.outputs, results) {
-            for terms in within_buffers(ranges.terms, weights) {
+        for outputs in results.within_buffers(ranges.outputs.clone()) {
+            let runs = weights.map_or_else(
+                || vec![ranges.terms.clone()],
+                |weights| weights.within_buffers(ranges.terms.clone()).collect(),
+            );
+            for terms in runs {
                 let first = (outputs.start - ranges.outputs.start) * steps.outputs
                     + (terms.start - ranges.terms.start) * steps.terms;
                 pieces.push(Piece {
-                    kind: Contraction::Weighted,
+                    kind,
                     counts: Axes { outputs: outputs.len(), terms: terms.len() },
                     steps,
                     values: Start(block.buffer.clone(), first as u32),
-                    weights: Start::at(weights, terms.start),
+                    weights: weights.map_or_else(
+                        || Start(block.buffer.clone(), 0),
+                        |weights| Start::at(weights, terms.start),
+                    ),
                     results: Start::at(results, outputs.start),
                     is_continued: terms.start > 0,
                 });
@@ -336,6 +396,7 @@ impl Exercise for Contraction {
         let coordinates = values.concat();
         let term = |index: usize| match self {
             Self::Plain => values[index].clone(),
+            Self::Whole => reference.mul(&values[index], &weights[index % terms]),
             Self::Weighted => weights[index % terms]
                 .iter()
                 .map(|x| x * &coordinates[index] % operands.field.spec().modulus())

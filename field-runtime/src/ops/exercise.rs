@@ -6,9 +6,9 @@ use std::fmt::Debug;
 use gpu_field_compute::Key;
 use num_bigint::BigUint;
 
-use crate::device::TEST_WAITING;
+use crate::device::{SelfTest, TEST_WAITING};
 use crate::field::{Description, Integers, Reference};
-use crate::{Device, DynColumn, Result};
+use crate::{Column, Device, DynColumn, Result};
 
 /// A small run of an operation's kernels.
 pub trait Exercise: Key + Debug {
@@ -55,6 +55,34 @@ impl Operands<'_> {
         self.uploaded.borrow_mut().push(elements);
         column
     }
+}
+
+/// A small run of kernels that compute with words, and not in a field.
+pub(super) trait WordExercise: Key + Debug {
+    fn run(&self, device: &Device) -> Result<Column<u32>>;
+}
+
+/// Holds such a run against the CPU back end's.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct WordTest<E>(pub E);
+
+impl<E: WordExercise> SelfTest for WordTest<E> {
+    async fn mismatch(&self, probe: &Device) -> Result<Option<String>> {
+        let cpu = Device::cpu();
+        let (found, expected) = (
+            self.0.run(probe)?.storage.on_cpu(&cpu, TEST_WAITING).await?,
+            self.0.run(&cpu)?.storage,
+        );
+        Ok(found.first_difference(&expected).map(|index| {
+            let [found, expected] = [&found, &expected].map(|storage| storage.host::<u32>()[index]);
+            format!("in {:?}, word {index} was {found:#x}, and not {expected:#x}", self.0)
+        }))
+    }
+}
+
+/// Words below `bound` with no pattern, of which the small ones are the commonest.
+pub(super) fn scrambled(len: u32, bound: u32) -> Vec<u32> {
+    (1..=len).map(|i| (i.wrapping_mul(i).wrapping_mul(0x9e37_79b9) >> (i % 32)) % bound).collect()
 }
 
 /// Describes the first wrong result of an exercise on the probe.

@@ -36,7 +36,7 @@ fn gather<D: Columns>(source: &D, mut target: D, indices: &[usize]) -> Result<D>
         inputs: &[source.raw().0],
         record: &|recorder, target| record(recorder, source.raw().0, from, &target[0], indices),
         host: &|source, target| {
-            on_host::<D::Element>(source[0].host(), from, target[0].host_mut(), indices)
+            on_host::<D::Element>(source[0].host(), from, target[0].host_mut(), &|row| indices[row])
         },
         spot_check: Some(&|sampler, target| {
             let (to, places) = (
@@ -120,13 +120,19 @@ fn record(
     Ok(())
 }
 
-fn on_host<T: Element>(source: &[T], from: Shape, target: &mut [T], indices: &[usize]) {
-    let (steps, height) = (from.steps(), indices.len());
+/// `index` gives the source's row for one of the target's.
+pub(super) fn on_host<T: Element>(
+    source: &[T],
+    from: Shape,
+    target: &mut [T],
+    index: &(dyn Fn(usize) -> usize + Sync),
+) {
+    let (steps, height) = (from.steps(), target.len() / from.width);
     target.par_iter_mut().enumerate().with_min_len(MIN_TASK_LEN).for_each(|(position, x)| {
         let (row, column) = match from.layout {
             Layout::RowMajor => (position / from.width, position % from.width),
             Layout::ColumnMajor => (position % height, position / height),
         };
-        *x = source[indices[row] * steps.row + column * steps.column];
+        *x = source[index(row) * steps.row + column * steps.column];
     });
 }

@@ -22,6 +22,15 @@ macro_rules! binary {
 impl<F: FieldElement> Matrix<F> {
     binary!(add add_assign, sub sub_assign, mul mul_assign, div div_assign);
 
+    /// Each of its columns times this one, as a batch of polynomials' values times one's.
+    pub fn mul_column(&self, factors: &Column<F>) -> Result<Self> {
+        self.device().check_same(factors.device())?;
+        Error::check_len(self.height(), factors.len(), "give a factor for each row")?;
+        let mut products =
+            Self::from_columns(std::iter::repeat_n(factors, self.width()), self.layout())?;
+        products.mul_assign(self).map(|()| products)
+    }
+
     /// See [`Column::neg`].
     pub fn neg(&self) -> Result<Self> {
         self.shaped(self.elements.neg())

@@ -202,6 +202,23 @@ pub(super) fn record(
     Ok(())
 }
 
+/// Records a copy of one element, or of its lowest coordinate, to storage that has only that.
+pub(crate) fn record_element(
+    recorder: &mut Recorder,
+    source: &Storage,
+    index: usize,
+    target: &Storage,
+) -> Result<()> {
+    record(
+        recorder,
+        source,
+        Shape::column(source.len()),
+        target,
+        Shape::column(1),
+        &Rectangle::of(index..index + 1, 0..1),
+    )
+}
+
 fn on_host<T: Element>(
     source: &[T],
     from: Shape,

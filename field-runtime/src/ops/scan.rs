@@ -29,7 +29,7 @@ pub struct LinearDivision<F: FieldElement> {
 
 /// Whether an element's running value takes in the element itself.
 #[derive(Clone, Copy, PartialEq)]
-enum Inclusion {
+pub(super) enum Inclusion {
     Inclusive,
     Exclusive,
 }

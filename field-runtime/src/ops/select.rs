@@ -6,7 +6,7 @@ use super::rectangle::{Rectangle, padded};
 use crate::data::{Shape, Storage};
 use crate::{Column, Element, Error, Layout, Matrix, Result, Value};
 
-fn resolve(range: impl RangeBounds<usize>, len: usize) -> Result<Range<usize>> {
+pub(crate) fn resolve(range: impl RangeBounds<usize>, len: usize) -> Result<Range<usize>> {
     let start = match range.start_bound() {
         Bound::Included(&start) => start,
         Bound::Excluded(start) => start.saturating_add(1),

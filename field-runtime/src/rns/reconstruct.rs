@@ -114,7 +114,9 @@ impl Residues {
             batch.find_digits(recorder, &digits)?;
             let words = batch.find_words(recorder, digits, word_count)?;
             let lines = resized::<R>(&mut staged, word_count * items.len())?;
-            self.device().read(&Tile::ranges(&words), plain::bytes_mut(lines), waiting).await?;
+            self.device()
+                .read_ranges(&Tile::ranges(&words), plain::bytes_mut(lines), waiting)
+                .await?;
             let count = self.len().min(items.end) - items.start;
             extend(&mut integers, count, word_count, &|first, run| {
                 let mut words = Vec::new();

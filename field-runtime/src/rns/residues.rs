@@ -134,7 +134,7 @@ impl Residues {
         for items in self.stages() {
             let lines = resized::<R>(&mut staged, channels * items.len())?;
             self.device()
-                .read(
+                .read_ranges(
                     &self.grid.ranges(
                         gpu.limits(),
                         &self.storage,

@@ -5,12 +5,16 @@ use std::sync::Arc;
 
 use gpu_field_templates::user::{self, Argument, ElementType, Source};
 
-use super::slices::{Read, Slices};
+use super::bindings::{Bindings, Bound, Direction};
+use super::slices::Slices;
 use super::{Results, Wgsl};
 use crate::data::{Operand, Storage};
 use crate::field::plain;
+use crate::inputs::{Located, Reading, Rows};
 use crate::ops::FieldTest;
-use crate::{Column, Device, Element, Error, FieldElement, Result, Scalar, Value};
+use crate::{
+    Column, Device, Element, Error, FieldElement, Input, Matrix, Order, Result, Scalar, Value,
+};
 
 /// The products a row that are assumed where the caller gives no cost.
 const DEFAULT_COST: u64 = 256;
@@ -39,7 +43,16 @@ impl Device {
     /// # Ok::<(), gpu_field::Error>(())
     /// ```
     pub fn call<'a>(&'a self, code: &'a Wgsl, function: &'a str) -> Call<'a> {
-        Call { device: self, code, function, given: Vec::new(), rows: None, cost: DEFAULT_COST }
+        Call {
+            device: self,
+            code,
+            function,
+            given: Vec::new(),
+            tables: Vec::new(),
+            rows: None,
+            order: Order::Natural,
+            cost: DEFAULT_COST,
+        }
     }
 
     /// Evaluates one WGSL expression of the field's own functions, such as
@@ -60,28 +73,71 @@ impl Device {
     }
 }
 
-enum Given<'a> {
-    Column(ElementType, &'a Storage),
+#[derive(Clone)]
+pub(super) enum Given<'a> {
+    /// One input, or an array's.
+    Inputs(ElementType, Vec<Input<'a, ()>>),
     Value(ElementType, Arc<Storage>),
     Constant(ElementType, Vec<u32>),
     RowIndex,
 }
 
+#[derive(Clone)]
+struct Table<'a> {
+    name: &'a str,
+    element: ElementType,
+    storage: &'a Storage,
+}
+
 /// The arguments and options of a call, from [`Device::call`].
+#[derive(Clone)]
 #[must_use]
 pub struct Call<'a> {
     device: &'a Device,
     code: &'a Wgsl,
     function: &'a str,
-    given: Vec<Given<'a>>,
+    pub(super) given: Vec<Given<'a>>,
+    tables: Vec<Table<'a>>,
     rows: Option<usize>,
+    order: Order,
     cost: u64,
 }
 
 impl<'a> Call<'a> {
-    /// The next parameter gets the row's element of this column.
-    pub fn input<T: Element>(self, column: &'a Column<T>) -> Self {
-        self.with(Given::Column(T::__element_type(), &column.storage))
+    /// The next parameter gets the row's element of a `&Column`, or of an [`Input`].
+    pub fn input<T: Element>(self, input: impl Into<Input<'a, T>>) -> Self {
+        self.with(Given::Inputs(T::__element_type(), vec![input.into().untyped()]))
+    }
+
+    /// The next parameter gets an `array` with the row's element of each of these.
+    pub fn array<T: Element>(self, inputs: impl IntoIterator<Item: Into<Input<'a, T>>>) -> Self {
+        let inputs: Vec<_> = inputs.into_iter().map(|input| input.into().untyped()).collect();
+        self.with(Given::Inputs(
+            ElementType::Array(Box::new(T::__element_type()), inputs.len()),
+            inputs,
+        ))
+    }
+
+    /// The next parameter gets the matrix's row, as an `array`.
+    pub fn row<T: Element>(self, matrix: &'a Matrix<T>) -> Self {
+        self.array(matrix.inputs())
+    }
+
+    /// Gives its column to the text's `var<storage> name: array<T>;`, which any row can read anywhere.
+    pub fn table<T: Element>(mut self, name: &'a str, column: &'a Column<T>) -> Self {
+        self.tables.retain(|table| table.name != name.trim());
+        self.tables.push(Table {
+            name: name.trim(),
+            element: T::__element_type(),
+            storage: &column.storage,
+        });
+        self
+    }
+
+    /// The order in which every input and result is stored, which rotations and the row's number follow.
+    /// The default is [`Order::Natural`].
+    pub fn order(self, order: Order) -> Self {
+        Self { order, ..self }
     }
 
     /// The next parameter gets this in every row. It is data, so a new one compiles nothing.
@@ -97,7 +153,7 @@ impl<'a> Call<'a> {
         self.with(Given::RowIndex)
     }
 
-    /// The count of rows, which a call with no input needs. Every input must have it.
+    /// The count of rows, which a call needs if no input has exactly those.
     pub fn rows(self, rows: usize) -> Self {
         Self { rows: Some(rows), ..self }
     }
@@ -118,7 +174,7 @@ impl<'a> Call<'a> {
 
     /// [`Call::input`] of storage that is seen as this type.
     pub(super) fn input_as(self, element: ElementType, storage: &'a Storage) -> Self {
-        self.with(Given::Column(element, storage))
+        self.with(Given::Inputs(element, vec![Input::whole(storage)]))
     }
 
     fn with(mut self, given: Given<'a>) -> Self {
@@ -132,55 +188,118 @@ impl<'a> Call<'a> {
             self.device.tested(&FieldTest::basic(field))?;
         }
         let gpu = self.device.tested(&())?.ok_or(Error::NeedsGpu)?;
-        let rows = self.count_rows()?;
-        let (mut arguments, mut reads, mut constants) = (Vec::new(), Vec::new(), Vec::new());
-        for given in &self.given {
-            arguments.push(match given {
-                Given::Column(element, storage) => {
-                    Error::check_len(
-                        rows,
-                        storage.len(),
-                        "every input must have the call's count of rows",
-                    )?;
-                    reads.push(Read::EachRow(storage));
-                    Argument::Buffer(element.clone())
-                }
-                Given::Value(element, storage) => {
-                    reads.push(Read::Shared(storage));
-                    Argument::Buffer(element.clone())
-                }
-                Given::Constant(element, words) => {
-                    constants.extend_from_slice(words);
-                    Argument::Constant(element.clone())
-                }
-                Given::RowIndex => {
-                    let last = rows.saturating_sub(1);
-                    u32::try_from(last).map_err(|_| Error::Wgsl {
-                        report: format!("the row {last} has no `u32` index"),
-                    })?;
-                    Argument::RowIndex
-                }
-            });
+        let rows = Rows { count: self.count_rows()?, order: self.order, is_summed: false };
+        if rows.order == Order::BitReversed {
+            Error::check_power_of_two("the count of bit-reversed rows", rows.count)?;
         }
-        reads.iter().try_for_each(|read| self.device.check_same(read.storage().device()))?;
+        let (fields, readings) = (self.code.fields.clone()?, self.readings(rows)?);
+        let columns = results
+            .iter()
+            .map(|element| Storage::new(self.device, rows.count, 4 * element.words()));
+        let columns = columns.collect::<Result<Vec<_>>>()?;
+        let directed = columns
+            .iter()
+            .map(|column| (Reading::whole(column), Direction::Out))
+            .chain(readings.into_iter().map(|reading| (reading, Direction::In)));
+        let located = directed
+            .map(|(reading, direction)| Ok((Located::new(gpu.limits(), reading)?, direction)));
 
-        let fields = self.code.fields.clone()?;
+        // One binding is the fault word's.
+        let (mut constants, max) = (Vec::new(), gpu.limits().buffers - 1);
+        let (tables, table_buffers) = self.bind_tables(&mut constants, max - 1)?;
+        let (bindings, places) =
+            Bindings::new(table_buffers, &located.collect::<Result<Vec<_>>>()?, max);
+        let mut places = places.into_iter();
+        let results = results.into_iter().zip(&mut places).collect();
+        let argument = |given: &Given| match given {
+            Given::Inputs(element, inputs) => {
+                Argument::Read(element.clone(), places.by_ref().take(inputs.len()).collect())
+            }
+            Given::Value(element, _) => {
+                Argument::Read(element.clone(), places.by_ref().take(1).collect())
+            }
+            Given::Constant(element, words) => {
+                constants.extend_from_slice(words);
+                Argument::Constant(element.clone())
+            }
+            Given::RowIndex if rows.order == Order::Natural => Argument::RowIndex,
+            Given::RowIndex => Argument::ReversedRowIndex,
+        };
+        let arguments = self.given.iter().map(argument).collect();
+
         let words = fields.iter().map(|field| field.spec.words() as u64).max().unwrap_or(1);
         let row_work = self.cost.saturating_mul(2 * words * words);
         let (source, function) = (self.code.source.clone(), self.function.trim().to_owned());
-        let call = user::Call { source, fields, function, arguments, results };
-        Slices { device: self.device, gpu, call, reads, constants, rows, row_work }.run()
+        let (buffers, views) = (bindings.buffer_types(), bindings.view_kinds(rows));
+        let call =
+            user::Call { source, fields, function, arguments, results, tables, buffers, views };
+        Slices { call, bindings, constants, rows, row_work }.run(gpu)?;
+        Ok(columns)
     }
 
     fn count_rows(&self) -> Result<usize> {
-        let first_input = self.given.iter().find_map(|given| match given {
-            Given::Column(_, storage) => Some(storage.len()),
-            _ => None,
-        });
-        self.rows
-            .or(first_input)
-            .ok_or(Error::Empty { what: "the list of inputs of a call without `rows`" })
+        let mut rows = self.rows;
+        for given in &self.given {
+            let Given::Inputs(_, inputs) = given else { continue };
+            for len in inputs.iter().filter_map(|input| input.rows().transpose()) {
+                let len = len?;
+                Error::check_len(
+                    *rows.get_or_insert(len),
+                    len,
+                    "every input must have the call's count of rows",
+                )?;
+            }
+        }
+        rows.ok_or(Error::Empty { what: "the list of whole inputs of a call without `rows`" })
     }
+
+    /// Those of the arguments, in order.
+    fn readings(&self, rows: Rows) -> Result<Vec<Reading<'_>>> {
+        let mut readings = Vec::new();
+        for given in &self.given {
+            match given {
+                Given::Inputs(_, inputs) => inputs.iter().try_for_each(|input| {
+                    input.resolve(self.device, rows).map(|reading| readings.push(reading))
+                })?,
+                Given::Value(_, storage) => self
+                    .device
+                    .check_same(storage.device())
+                    .map(|()| readings.push(Reading::whole(storage)))?,
+                Given::Constant(..) => {}
+                Given::RowIndex => _ = u32_index(rows.count.saturating_sub(1))?,
+            }
+        }
+        Ok(readings)
+    }
+
+    fn bind_tables(
+        &self,
+        constants: &mut Vec<u32>,
+        max: usize,
+    ) -> Result<(Vec<user::Table>, Vec<Bound<'a>>)> {
+        let (mut tables, mut buffers) = (Vec::new(), Vec::new());
+        for &Table { name, ref element, storage } in &self.tables {
+            self.device.check_same(storage.device())?;
+            let (first, chunks) = (buffers.len(), storage.chunks());
+            let bits = chunks.first().map_or(0, |chunk| chunk.len.next_power_of_two().ilog2());
+            constants.extend([u32_index(storage.len())?, bits]);
+            buffers.extend(chunks.iter().map(|chunk| Bound::Table(&chunk.buffer, element.words())));
+            tables.push(user::Table {
+                name: name.to_owned(),
+                element: element.clone(),
+                buffers: first..buffers.len(),
+            });
+        }
+        match buffers.len() {
+            count if count > max => Err(Error::TooManyBindings { count, max }),
+            _ => Ok((tables, buffers)),
+        }
+    }
+}
+
+fn u32_index(row: usize) -> Result<u32> {
+    u32::try_from(row)
+        .map_err(|_| Error::Wgsl { report: format!("the row {row} has no `u32` index") })
 }
 
 impl fmt::Debug for Call<'_> {

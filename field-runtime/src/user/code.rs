@@ -46,6 +46,17 @@ impl Wgsl {
         Self { fields, ..self }
     }
 
+    /// Both texts as one, with the fields of both. An error names its text by its file, or by its position.
+    pub fn join(mut self, other: &Self) -> Self {
+        self.descriptions.extend_from_slice(&other.descriptions);
+        let fields = self.fields.and_then(|mut fields| {
+            let known = fields.clone();
+            fields.extend(other.fields.clone()?.into_iter().filter(|field| !known.contains(field)));
+            Ok(fields)
+        });
+        Self { source: self.source.joined(&other.source), fields, ..self }
+    }
+
     /// Names the text's file in error messages.
     pub fn file_name(self, name: &str) -> Self {
         Self { source: self.source.in_file(name), ..self }

@@ -1,8 +1,10 @@
 //! Users' own WGSL: functions that run on each row of some columns, and whole shaders.
 
+mod bindings;
 mod call;
 mod cast;
 mod code;
+mod reduce;
 mod results;
 mod shader;
 mod slices;

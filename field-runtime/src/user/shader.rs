@@ -47,8 +47,12 @@ impl<P: Parameters + 'static> Kernel for Shader<P> {
         source(shader_module(&self.0.source, &self.0.fields, flavour(limits)).map_err(Error::from))
     }
 
-    fn fault(label: &str, code: u32) -> compute::Error {
-        Function { name: label.to_owned(), file: None }.error(code)
+    fn place(&self, line: u32) -> String {
+        self.0.source.place(line)
+    }
+
+    fn fault(&self, label: &str, code: u32) -> compute::Error {
+        Function { name: label.to_owned(), source: self.0.source.clone() }.error(code)
     }
 }
 

@@ -21,7 +21,9 @@ const WEIGHTS: [&str; 8] = ["w0", "w1", "w2", "w3", "w4", "w5", "w6", "w7"];
 pub enum Contraction {
     /// Values of the prime field, times weights.
     Weighted,
-    /// Whole elements: the results of the splits.
+    /// Whole elements, times weights.
+    Whole,
+    /// Whole elements alone, such as the results of the splits.
     Plain,
 }
 
@@ -48,8 +50,8 @@ impl Contraction {
     /// Its text.
     pub fn module(self, spec: &FieldSpec, flavour: Flavour) -> Result<String, limb::Error> {
         let (names, shape, is_weighted) =
-            (&Names::default(), WorkgroupShape::of(spec), self == Self::Weighted);
-        let value_words = if is_weighted { spec.prime_words() } else { spec.words() };
+            (&Names::default(), WorkgroupShape::of(spec), self != Self::Plain);
+        let value_words = if self == Self::Weighted { spec.prime_words() } else { spec.words() };
         let burst = shape.burst as usize;
         let weights = if is_weighted { &WEIGHTS[..burst] } else { &[] };
 

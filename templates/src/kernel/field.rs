@@ -39,8 +39,9 @@ impl<'a> Library<'a> {
 
     pub fn render(&self, module: &Module) -> String {
         let (spec, limbs) = (self.field.spec(), self.field.resting().limbs.len());
+        let power = Skeleton::new(include_str!("../../wgsl/field_power.wgsl"), self.names).render();
         if spec.dimension() == 1 {
-            return self.render_prime(module, self.names);
+            return self.render_prime(module, self.names) + &power;
         }
         let binomials = spec.tower().iter().map(|Binomial { degree, nonresidue, .. }| {
             format!("//     t^{degree} - {nonresidue:?}")
@@ -51,7 +52,7 @@ impl<'a> Library<'a> {
             .with("WORD_COUNT", spec.words())
             .with("LIMB_COUNT", limbs)
             .with("FUNCTIONS", wgsl::print(module, self.prime_len..self.len));
-        self.render_prime(module, &self.names.coordinate()) + &extension.render()
+        self.render_prime(module, &self.names.coordinate()) + &extension.render() + &power
     }
 
     fn render_prime(&self, module: &Module, names: &Names) -> String {
@@ -122,6 +123,33 @@ fn define_inverse(b: &mut Builder, field: &Extension, names: &Names) {
     });
 }
 
+/// Any integer of a coordinate's size, as an element of the prime field.
+fn from_integer(b: &mut Builder, field: &dyn Arithmetic, words: &[Word]) -> Value {
+    let spec = field.spec();
+    let times_power = |b: &mut Builder, x: Value, bits: u32| match bits {
+        0 => x,
+        _ => {
+            let power = field.constant(b, &((BigUint::ONE << bits) % spec.modulus()));
+            field.mul(b, &x, &power)
+        }
+    };
+    // So many words are below p, and can be loaded as they are.
+    let low = (spec.modulus().bits() as usize - 1) / 32;
+    let mut terms = Vec::new();
+    if low > 0 {
+        let padded: Vec<Word> = (0..words.len())
+            .map(|index| if index < low { words[index] } else { b.u32(0) })
+            .collect();
+        let x = field.unpack(b, &padded, (BigUint::ONE << (32 * low)) - 1u32);
+        terms.push(times_power(b, x, spec.radix_bits()));
+    }
+    for (index, &word) in words.iter().enumerate().skip(low) {
+        let x = field.reduce_u32(b, word);
+        terms.push(times_power(b, x, 32 * index as u32));
+    }
+    terms.into_iter().reduce(|sum, term| field.add(b, &sum, &term)).expect("an element has a word")
+}
+
 fn define_operations(b: &mut Builder, field: &dyn Arithmetic, names: &Names) {
     let resting = field.resting();
     let opaque = Shape::Struct(names.element().to_owned());
@@ -163,6 +191,7 @@ fn define_operations(b: &mut Builder, field: &dyn Arithmetic, names: &Names) {
     operation("zero", "0.", &[], Program::new(|_, []| Step::Constant(BigUint::ZERO)));
     operation("one", "1.", &[], Program::new(|_, []| Step::Constant(BigUint::ONE)));
     operation("add", "x + y.", &["x", "y"], Program::new(|_, [x, y]| Step::Add(x, y)));
+    operation("double", "x + x.", &["x"], Program::new(|_, [x]| Step::Add(x, x)));
     operation("sub", "x - y.", &["x", "y"], Program::new(|_, [x, y]| Step::Sub(x, y)));
     operation("neg", "-x.", &["x"], Program::new(|_, [x]| Step::Neg(x)));
     operation("mul", "x * y.", &["x", "y"], Program::new(|_, [x, y]| Step::Mul(x, y)));
@@ -175,6 +204,26 @@ fn define_operations(b: &mut Builder, field: &dyn Arithmetic, names: &Names) {
         let integer = field.mul(b, &resting.value(&limbs[0]), &undo);
         field.store(b, &integer)
     });
+    let integer = Slot::words("words", stored.clone(), field.spec().words());
+    b.function(
+        signature(
+            "from_canonical",
+            "The integer with these words, modulo p.",
+            vec![integer],
+            &opaque,
+        ),
+        |b, words| {
+            let len = field.spec().prime_words();
+            let mut coordinates: Vec<Value> =
+                words[0].chunks(len).map(|words| from_integer(b, field, words)).collect();
+            if coordinates.len() > 1 {
+                let stored: Vec<Word> =
+                    coordinates.iter().flat_map(|x| field.store(b, x)[..len].to_vec()).collect();
+                coordinates[0] = field.load(b, &stored);
+            }
+            at_rest(b, field, &coordinates[0])
+        },
+    );
     let pair = || vec![element("x"), element("y")];
     b.function(
         signature("eq", "Whether x and y are the same element.", pair(), &Shape::Bool),

@@ -2,60 +2,15 @@
 
 use std::sync::LazyLock;
 
-use super::stored::{stored_slot, stored_type, word_slot};
-use super::{SLICE_BINDING, WORKGROUP_SIZE, division, divisor, reversal, skeleton};
+use super::helper::threads_with;
+use super::stored::{stored_shape, stored_slot, stored_type, word_slot};
+use super::views::{self, ViewKind, header_words};
+use super::{SLICE_BINDING, WORKGROUP_SIZE, skeleton};
 use crate::arith::{self, Arithmetic, Value};
 use crate::limb::{self, Binary, Builder, FunctionId, Import, Shape, Signature, Slot, Word};
 use crate::program::Program;
 use crate::spec::{FieldSpec, Flavour};
-use crate::wgsl::{self, Names};
-
-/// How a view turns a row of a segment into a row of a buffer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum ViewKind {
-    /// See [`View::Straight`].
-    Straight,
-    /// See [`View::Cyclic`].
-    Cyclic,
-    /// See [`View::Reversed`].
-    Reversed,
-}
-
-/// A view with its numbers for one segment, in which the rows are numbered t = 0, 1, ...
-#[derive(Clone, Copy, Debug)]
-#[expect(missing_docs, reason = "each variant's formula describes its fields")]
-pub enum View {
-    /// first + t.
-    Straight { first: u32 },
-    /// (first + t) mod period.
-    Cyclic { first: u32, period: u32 },
-    /// r(r(((low + t) >> shift) + high) + rotation), where r reverses the low `bits` bits.
-    Reversed { low: u32, shift: u32, high: u32, bits: u32, rotation: u32 },
-}
-
-impl View {
-    fn vectors(self) -> [[u32; 4]; 2] {
-        match self {
-            Self::Straight { first } => [[first, 0, 0, 0], [0; 4]],
-            Self::Cyclic { first, period } => {
-                let [period, reciprocal] = divisor(period);
-                [[first, period, reciprocal, 0], [0; 4]]
-            }
-            Self::Reversed { low, shift, high, bits, rotation } => {
-                [[low, shift, high, bits], [rotation, 0, 0, 0]]
-            }
-        }
-    }
-}
-
-/// The distances between a buffer's elements.
-#[derive(Clone, Copy, Debug)]
-pub struct Strides {
-    /// From one row to the next.
-    pub row: u32,
-    /// From one column to the next.
-    pub column: u32,
-}
+use crate::wgsl::{self, Names, Skeleton};
 
 /// One of a kernel's buffers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -75,6 +30,33 @@ pub struct Place {
     pub view: usize,
     /// The column within the buffer.
     pub column: u32,
+}
+
+/// Where an output of the program goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Target {
+    /// A buffer. One of the prime field takes the lowest coordinate.
+    Place(Place),
+    /// Its sum over the rows goes to this column of the buffer `partials`, which has a row for each workgroup.
+    Sum(u32),
+}
+
+/// The size of one dispatch.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Segment {
+    /// Its rows.
+    pub rows: u32,
+    /// With sums, the workgroups that share them.
+    pub groups: u32,
+    /// The width of `partials`.
+    pub sums: u32,
+}
+
+impl Segment {
+    /// The first words of the parameters.
+    pub fn words(self) -> [u32; 4] {
+        [self.rows, self.groups, self.sums, 0]
+    }
 }
 
 /// Where an input of the program comes from.
@@ -103,12 +85,12 @@ pub struct Fused {
     /// One for each of its inputs.
     pub inputs: Vec<Input>,
     /// One for each of its outputs.
-    pub outputs: Vec<Place>,
+    pub outputs: Vec<Target>,
     /// The views that places name.
     pub views: Vec<ViewKind>,
-    /// The count of buffers that it writes.
-    pub writes: usize,
-    /// For each that it only reads, the words in an element, which may be of the prime field.
+    /// For each buffer that it writes, the words in an element, which may be of the prime field.
+    pub writes: Vec<usize>,
+    /// The same for those that it only reads.
     pub reads: Vec<usize>,
     /// More than one keeps more loads in flight, for programs that memory limits.
     pub rows_per_thread: u32,
@@ -121,29 +103,17 @@ pub fn buffer_name(index: usize) -> &'static str {
     &NAMES[index]
 }
 
-/// The words in the parameters, before the constants.
-pub fn header_words(views: usize, buffers: usize) -> usize {
-    4 * (1 + 2 * views + buffers)
-}
-
-/// The parameters for a segment. `strides` are in the order of the bindings.
-pub fn parameters(
-    rows: u32,
-    views: impl Iterator<Item = View>,
-    strides: impl Iterator<Item = Strides>,
-    constants: &[u32],
-) -> Vec<u32> {
-    let vectors = [[rows, 0, 0, 0]]
-        .into_iter()
-        .chain(views.flat_map(View::vectors))
-        .chain(strides.map(|Strides { row, column }| [row, column, 0, 0]));
-    vectors.flatten().chain(constants.iter().copied()).collect()
-}
-
 impl Fused {
     /// The rows that one workgroup takes.
     pub fn group_rows(&self) -> u32 {
         self.rows_per_thread * WORKGROUP_SIZE
+    }
+
+    /// The columns of `partials` that it writes.
+    pub fn sums(&self) -> impl Iterator<Item = u32> {
+        self.outputs.iter().filter_map(|target| {
+            if let Target::Sum(column) = *target { Some(column) } else { None }
+        })
     }
 
     /// Its text.
@@ -162,20 +132,56 @@ impl Fused {
             self.evaluate(b, &access, words[0][0], words[1][0]);
             Vec::new()
         });
-        let buffers: String =
-            (0..self.buffers()).map(|index| self.buffer(index, spec, names)).collect();
+        let entry = match self.sums().next() {
+            None => skeleton(include_str!("../../wgsl/fused_rows.wgsl"), names),
+            Some(_) => self.summing(&mut b, field, names),
+        };
+        let buffers: String = (0..self.buffers()).map(|index| self.buffer(index, names)).collect();
         let kernel = skeleton(include_str!("../../wgsl/fused.wgsl"), names)
-            .with("BUFFERS_AND_FUNCTIONS", buffers + &wgsl::print(&b.finish()?, ..))
-            .with("GROUP_ROWS", format_args!("{}u", self.group_rows()));
-        Ok([kernel.render(), division(), reversal()].concat())
+            .with("BUFFERS_AND_FUNCTIONS", buffers + &wgsl::print(&b.finish()?, ..));
+        let entry = entry.with("GROUP_ROWS", format_args!("{}u", self.group_rows()));
+        let views = views::TEXTS.map(|text| skeleton(text, names).render()).concat();
+        Ok([kernel.render(), entry.render(), views].concat())
+    }
+
+    /// The entry point of a kernel with sums.
+    fn summing<'a>(
+        &self,
+        b: &mut Builder,
+        field: &dyn Arithmetic,
+        names: &'a Names,
+    ) -> Skeleton<'a> {
+        let words = field.spec().words();
+        let signature = Signature {
+            name: "add_stored".to_owned(),
+            summary: "x + y.".to_owned(),
+            parameters: vec![stored_slot("x", words), stored_slot("y", words)],
+            result: stored_shape(words),
+        };
+        b.function(signature, |b, operands| {
+            let [x, y] = [0, 1].map(|operand| field.load(b, &operands[operand]));
+            let sum = field.add(b, &x, &y);
+            field.store(b, &sum)
+        });
+        let write =
+            |(total, column)| format!("    write_sum(totals[{total}], start + {column}u, thread);");
+        let writes: Vec<String> = self.sums().enumerate().map(write).collect();
+        skeleton(include_str!("../../wgsl/fused_sums.wgsl"), names)
+            .with("BINDING", self.buffers() + 1)
+            .with("STORED_TYPE", stored_type(words))
+            .with("SLOT_COUNT", format_args!("{}u", threads_with(words).min(WORKGROUP_SIZE / 2)))
+            .with("TOTAL_COUNT", writes.len())
+            .with("WRITES", writes.join("\n"))
     }
 
     fn buffers(&self) -> usize {
-        self.writes + self.reads.len()
+        self.writes.len() + self.reads.len()
     }
 
-    fn element_words(&self, buffer: usize, spec: &FieldSpec) -> usize {
-        buffer.checked_sub(self.writes).map_or(spec.words(), |read| self.reads[read])
+    fn element_words(&self, buffer: usize) -> usize {
+        buffer
+            .checked_sub(self.writes.len())
+            .map_or_else(|| self.writes[buffer], |read| self.reads[read])
     }
 
     fn evaluate(&self, b: &mut Builder, access: &Access, first: Word, last: Word) {
@@ -201,8 +207,8 @@ impl Fused {
         }
     }
 
-    fn buffer(&self, index: usize, spec: &FieldSpec, names: &Names) -> String {
-        let is_written = index < self.writes;
+    fn buffer(&self, index: usize, names: &Names) -> String {
+        let is_written = index < self.writes.len();
         let render = |text| {
             skeleton(text, names)
                 .with("BINDING", index + 1)
@@ -210,7 +216,7 @@ impl Fused {
                 .with("BUFFER", buffer_name(index))
                 .with("LOAD", format_args!("load{index}"))
                 .with("STORE", format_args!("store{index}"))
-                .with("STORED_TYPE", stored_type(self.element_words(index, spec)))
+                .with("STORED_TYPE", stored_type(self.element_words(index)))
                 .render()
         };
         let store = is_written.then(|| render(include_str!("../../wgsl/fused_store.wgsl")));
@@ -228,33 +234,52 @@ struct Access<'a> {
     constant: FunctionId,
     loads: Vec<FunctionId>,
     stores: Vec<FunctionId>,
+    accumulate: FunctionId,
 }
 
 impl<'a> Access<'a> {
     fn import(b: &mut Builder, kernel: &'a Fused, field: &'a dyn Arithmetic) -> Self {
-        let (word, element) = (word_slot("word"), stored_slot("words", field.spec().words()));
+        let word = word_slot("word");
         let mut pure = |name: &str, parameters: usize, result: &Slot| {
             b.import(name, Import::Pure, vec![word.clone(); parameters], result.clone())
         };
-        let views = ["straight", "cyclic", "reversed"].map(|name| pure(name, 2, &word));
+        let views = ViewKind::ALL.map(|kind| pure(kind.function(), 2, &word));
         let (locate, constant) = (pure("locate", 3, &word), pure("constant", 1, &word));
         let loads = (0..kernel.buffers()).map(|index| {
-            let element = stored_slot("words", kernel.element_words(index, field.spec()));
+            let element = stored_slot("words", kernel.element_words(index));
             pure(&format!("load{index}"), 1, &element)
         });
         let loads = loads.collect();
-        let stores = (0..kernel.writes).map(|index| {
-            let parameters = vec![word.clone(), word.clone(), element.clone()];
-            let nothing = Slot::words("nothing", Shape::Array, 0);
-            b.import(&format!("store{index}"), Import::Effect, parameters, nothing)
-        });
-        Self { kernel, field, views, locate, constant, loads, stores: stores.collect() }
+        let mut effect = |name: &str, words| {
+            b.import(
+                name,
+                Import::Effect,
+                vec![word.clone(), word.clone(), stored_slot("words", words)],
+                Slot::nothing(),
+            )
+        };
+        let stores = kernel
+            .writes
+            .iter()
+            .enumerate()
+            .map(|(index, &words)| effect(&format!("store{index}"), words))
+            .collect();
+        Self {
+            kernel,
+            field,
+            views,
+            locate,
+            constant,
+            loads,
+            stores,
+            accumulate: effect("accumulate", field.spec().words()),
+        }
     }
 
     fn index(&self, buffer: Binding) -> usize {
         match buffer {
             Binding::Written(position) => position,
-            Binding::Read(position) => self.kernel.writes + position,
+            Binding::Read(position) => self.kernel.writes.len() + position,
         }
     }
 
@@ -285,8 +310,18 @@ impl<'a> Access<'a> {
         self.field.load(b, &words[..input.words])
     }
 
-    fn store(&self, b: &mut Builder, place: Place, row: Word, value: &Value) {
-        let (position, words) = (self.position(b, place, row), self.field.store(b, value));
-        b.call(self.stores[self.index(place.buffer)], &[&[row], &[position], &words]);
+    fn store(&self, b: &mut Builder, target: Target, row: Word, value: &Value) {
+        let (function, position, len) = match target {
+            Target::Place(place) => {
+                let buffer = self.index(place.buffer);
+                (self.stores[buffer], self.position(b, place, row), self.kernel.writes[buffer])
+            }
+            Target::Sum(column) => {
+                let total = self.kernel.sums().take_while(|&earlier| earlier != column).count();
+                (self.accumulate, b.u32(total as u32), self.field.spec().words())
+            }
+        };
+        let words = self.field.store(b, value);
+        b.call(function, &[&[row], &[position], &words[..len]]);
     }
 }

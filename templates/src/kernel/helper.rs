@@ -74,6 +74,8 @@ pub enum Helper {
     Inverse,
     /// `powers.wgsl`.
     Powers,
+    /// `remainders.wgsl`, for a prime field.
+    Remainders,
     /// `scale.wgsl`.
     Scale,
 }
@@ -109,6 +111,9 @@ impl Helper {
             Self::Powers => {
                 skeleton(include_str!("../../wgsl/powers.wgsl"), names).render() + &reversal()
             }
+            Self::Remainders => skeleton(include_str!("../../wgsl/remainders.wgsl"), names)
+                .with("WORD_COUNT", format_args!("{}u", spec.words()))
+                .render(),
             Self::Scale => skeleton(include_str!("../../wgsl/scale.wgsl"), names).render(),
         };
         Ok([field::text(spec, flavour, names)?, packets(spec, names), kernel].concat())

@@ -9,6 +9,7 @@ pub mod helper;
 pub mod movement;
 pub mod rns;
 pub mod stored;
+pub mod views;
 
 use crate::wgsl::{Names, Skeleton};
 

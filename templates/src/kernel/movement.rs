@@ -1,4 +1,4 @@
-//! Kernels that move elements without computing with them.
+//! Kernels that move or count words, and so need no field.
 
 use super::skeleton;
 use crate::wgsl::Names;
@@ -33,6 +33,14 @@ pub enum Movement {
     Literal,
     /// `gather.wgsl`.
     Gather(Unit),
+    /// `gather_by.wgsl`.
+    GatherBy(Unit),
+    /// `histogram.wgsl`.
+    Histogram,
+    /// `scatter.wgsl`.
+    Scatter,
+    /// `counts.wgsl`.
+    Counts,
     /// `rectangle.wgsl`.
     Rectangle(Unit),
     /// `reverse.wgsl` and `reverse_direct.wgsl`.
@@ -45,6 +53,11 @@ pub enum Movement {
     /// `swap_runs.wgsl`.
     SwapRuns(Unit),
 }
+
+/// The indices that one thread of a histogram counts.
+pub const HISTOGRAM_THREAD_LEN: u32 = 16;
+/// The words in a tile of `counts.wgsl`.
+pub const COUNTS_TILE_LEN: u32 = 16 * super::WORKGROUP_SIZE;
 
 /// log2 of the edge of a tile of small items. Two tiles fit WebGPU's 16 KiB of workgroup memory.
 pub fn tile_edge_bits(item_words: u32) -> u32 {
@@ -68,6 +81,16 @@ impl Movement {
                 return skeleton(include_str!("../../wgsl/literal.wgsl"), &names).render();
             }
             Self::Gather(unit) => with_unit(include_str!("../../wgsl/gather.wgsl"), unit),
+            Self::GatherBy(unit) => with_unit(include_str!("../../wgsl/gather_by.wgsl"), unit),
+            Self::Histogram => {
+                return skeleton(include_str!("../../wgsl/histogram.wgsl"), &names)
+                    .with("THREAD_LEN", format_args!("{HISTOGRAM_THREAD_LEN}u"))
+                    .render();
+            }
+            Self::Scatter => skeleton(include_str!("../../wgsl/scatter.wgsl"), &names).render(),
+            Self::Counts => {
+                return skeleton(include_str!("../../wgsl/counts.wgsl"), &names).render();
+            }
             Self::Rectangle(unit) => with_unit(include_str!("../../wgsl/rectangle.wgsl"), unit),
             Self::SwapRuns(unit) => with_unit(include_str!("../../wgsl/swap_runs.wgsl"), unit),
             Self::ReverseDirect(unit) => {

@@ -10,6 +10,7 @@ use naga::{Function, Module, Statement, TypeInner, WithSpan};
 
 use super::check::statements;
 use super::source::Frame;
+use super::stand_ins::Sizes;
 use super::syntax::{Role, lexemes, outermost, within};
 use super::{Source, WgslError, misuse};
 use crate::wgsl::Names;
@@ -45,10 +46,10 @@ impl Refusal {
         }
     }
 
-    /// `words` are the counts that the stand-ins had.
-    pub fn explained(&self, source: &Source, fields: &[&Names], words: &[usize]) -> WgslError {
+    /// `sizes` are those that the stand-ins had.
+    pub fn explained(&self, source: &Source, fields: &[&Names], sizes: &[Sizes]) -> WgslError {
         let misuse = match self {
-            Self::Parsing { error, .. } => misuse::behind(error, source, fields, words),
+            Self::Parsing { error, .. } => misuse::behind(error, source, fields, sizes),
             Self::Validating { module, frame, .. } => misuse::first(module, frame, source, fields),
         };
         match misuse.unwrap_or_else(|| self.diagnosis(source, fields)) {

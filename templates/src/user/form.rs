@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use naga::{ArraySize, Expression, Handle, Module, Scalar, Statement, Type, TypeInner, VectorSize};
+use naga::{ArraySize, Handle, Module, Scalar, Type, TypeInner, VectorSize};
 
-use super::check::{Parsed, statements};
-use super::{Fault, Source, WgslError};
+use super::Fault;
 use crate::limb::Shape;
 use crate::spec::FieldSpec;
 use crate::wgsl::{Names, components, construct};
@@ -120,7 +119,7 @@ pub(super) struct Member<'a> {
 }
 
 /// The text for a type that a [`Form`] can have.
-fn spelled(module: &Module, written: Handle<Type>) -> String {
+pub(super) fn spelled(module: &Module, written: Handle<Type>) -> String {
     match &module.types[written] {
         Type { name: Some(name), .. } => name.clone(),
         Type { inner: TypeInner::Array { base, size: ArraySize::Constant(len), .. }, .. } => {
@@ -139,45 +138,9 @@ pub(super) enum Mismatch {
 }
 
 /// The field that has a type of this name.
-fn owner<'a>(written: &Type, fields: &'a [NamedField]) -> Option<&'a NamedField> {
+pub(super) fn owner<'a>(written: &Type, fields: &'a [NamedField]) -> Option<&'a NamedField> {
     let name = written.name.as_deref()?;
     fields.iter().find(|field| name == field.names.element() || name == field.names.words())
-}
-
-/// Refuses one field's words in another's `load`. To WGSL both are arrays, which may be of one length.
-pub(super) fn check_loads(
-    source: &Source,
-    parsed: &Parsed,
-    fields: &[NamedField],
-) -> Result<(), WgslError> {
-    let Parsed { module, info, frame } = parsed;
-    for (handle, function) in module.functions.iter() {
-        for (statement, span) in statements(&function.body) {
-            let Statement::Call { function: callee, arguments, .. } = statement else { continue };
-            let name = module.functions[*callee].name.as_deref().unwrap_or_default();
-            let loader = fields.iter().find(|field| name == field.names.function("load"));
-            // A `let` can give words a plain array's type, which naga does not keep.
-            let is_as_given = |words: &&Handle<Expression>| {
-                !function.named_expressions.contains_key(*words)
-                    || matches!(function.expressions[**words], Expression::FunctionArgument(_))
-            };
-            let given = arguments
-                .first()
-                .filter(is_as_given)
-                .and_then(|&words| info[handle][words].ty.handle());
-            if let (Some(loader), Some(given)) =
-                (loader, given.and_then(|ty| owner(&module.types[ty], fields)))
-                && loader.spec != given.spec
-            {
-                let [wanted, given] = [loader, given].map(|field| field.names.words());
-                let message = format!(
-                    "`{name}` takes `{wanted}`, and is given `{given}`, which are another field's"
-                );
-                return Err(source.error_at(frame.written(span).unwrap_or_default().start, message));
-            }
-        }
-    }
-    Ok(())
 }
 
 impl<'a> Form<'a> {

@@ -9,16 +9,9 @@ use super::source::Edit;
 use super::syntax::{lexemes, outermost, within};
 use super::{Fault, Source};
 
-/// A user's text with the checks in it.
-pub(super) struct Guarded {
-    pub source: Source,
-    /// What the checks call, but for that in `call.wgsl`.
-    pub functions: &'static str,
-}
-
-pub(super) fn guarded(source: &Source, Parsed { module, info, frame }: &Parsed) -> Guarded {
+pub(super) fn edits(source: &Source, Parsed { module, info, frame }: &Parsed) -> Vec<Edit> {
     let (lexemes, lines) = (lexemes(source.text()), source.line_starts());
-    let (mut edits, mut functions) = (Vec::new(), "");
+    let mut edits = Vec::new();
     for (handle, function) in module.functions.iter() {
         let type_of = |expression: naga::Handle<Expression>| {
             info[handle][expression].ty.inner_with(&module.types)
@@ -35,7 +28,6 @@ pub(super) fn guarded(source: &Source, Parsed { module, info, frame }: &Parsed) 
                 let line = lines.partition_point(|&start| start <= open.offset) as u32;
                 let arguments = format!("{len}u, {}", Fault::IndexOutOfRange { line }.literal());
                 let call = if type_of(index).scalar_width() == Some(8) {
-                    functions = include_str!("../../wgsl/long_index.wgsl");
                     format!("gpu_field_long_index({arguments}, u64(")
                 } else {
                     format!("gpu_field_index({arguments}, u32(")
@@ -47,5 +39,5 @@ pub(super) fn guarded(source: &Source, Parsed { module, info, frame }: &Parsed) 
             }
         }
     }
-    Guarded { source: source.edited(edits), functions }
+    edits
 }

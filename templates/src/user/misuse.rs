@@ -6,9 +6,9 @@ use naga::proc::ResolveContext;
 use naga::{BinaryOperator, Expression, Handle, Module};
 
 use super::Source;
-use super::check::stand_ins;
 use super::diagnosis::{Diagnosis, Refusal};
 use super::source::Frame;
+use super::stand_ins::{Sizes, stand_ins};
 use super::syntax::{Role, lexemes, outermost, within};
 use crate::wgsl::Names;
 
@@ -22,14 +22,14 @@ pub(super) fn behind(
     error: &ParseError,
     source: &Source,
     fields: &[&Names],
-    words: &[usize],
+    sizes: &[Sizes],
 ) -> Option<Diagnosis> {
     let number = match error.message() {
         message if message.starts_with(BAD_OPERANDS) => "f32",
         message if message.starts_with(BAD_ACCESS) => "array<u32, 1024>",
         _ => return None,
     };
-    let frame = source.after(&stand_ins(fields, words, Some(number)));
+    let frame = source.after(&stand_ins(fields, sizes, Some(number)));
     match parse_str(&frame.text) {
         Ok(module) => first(&module, &frame, source, fields),
         Err(error) => Some(Refusal::Parsing { error, frame }.diagnosis(source, fields)),

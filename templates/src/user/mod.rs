@@ -2,23 +2,30 @@
 
 mod call;
 mod check;
+mod constants;
 mod diagnosis;
+mod entry;
 mod fault;
 mod flatten;
 mod form;
 mod guards;
+mod library;
+mod lifts;
 mod limits;
 mod misuse;
 mod operators;
 mod rules;
 mod shader;
 mod source;
+mod stand_ins;
 mod syntax;
+mod tables;
+mod words;
 
-pub use call::{Argument, Call, ENTRY, Position, Slice, THREADS, buffer_name};
-pub use check::check_for_any_fields;
+pub use call::{Argument, Binding, Call, ENTRY, Place, Slice, THREADS, Table, buffer_name};
 pub use fault::Fault;
 pub use form::{ElementType, NamedField};
 pub use limits::with_deep_stack;
 pub use shader::shader_module;
 pub use source::{Source, WgslError};
+pub use stand_ins::check_for_any_fields;

@@ -70,9 +70,30 @@ pub(super) fn check(source: &Source, fields: &[&Names]) -> Result<(), WgslError>
             }
             _ if depth > 0 => continue,
             ("var", "<") if ahead(2) == "private" => 4 + usize::from(ahead(3) == ","),
+            ("var", "<") if ahead(2) == "storage" => {
+                let name: i32 = if ahead(3) == "," && ahead(4) == "read" { 6 } else { 4 };
+                if [-1, 1, 2, 3].map(|distance| ahead((name + distance) as usize))
+                    != [">", ":", "array", "<"]
+                {
+                    return refuse("a table is only read; write `var<storage> name: array<T>;`");
+                }
+                let item =
+                    tokens[index..].iter().map(|token| token.text).take_while(|&text| text != ";");
+                if let Some(names) = item
+                    .filter_map(|text| fields.iter().find(|names| names.element() == text))
+                    .next()
+                {
+                    return refuse(&format!(
+                        "a table holds stored words; write `{}`, and read it with `{}`",
+                        names.words(),
+                        names.function("load")
+                    ));
+                }
+                name as usize
+            }
             ("var", _) => {
                 return refuse(&format!(
-                    "only a `var<private>` is allowed outside a function; {AS_ARGUMENTS}"
+                    "only a `var<private>` or a table is allowed outside a function; {AS_ARGUMENTS}"
                 ));
             }
             ("fn" | "struct" | "alias" | "const", _) => 1,

@@ -4,14 +4,15 @@ use gpu_field::__private::{Computable, MODULES};
 use gpu_field::fields::{Mersenne31, Qm31};
 use gpu_field_templates::kernel::chain;
 use gpu_field_templates::kernel::contraction::Contraction;
-use gpu_field_templates::kernel::fused::{self, Binding, Fused, Place, ViewKind};
+use gpu_field_templates::kernel::fused::{self, Binding, Fused, Place, Target};
 use gpu_field_templates::kernel::helper::{Fold, Helper, Scan};
 use gpu_field_templates::kernel::movement::{Movement, Unit};
 use gpu_field_templates::kernel::rns::{Kernel, Operation, Width};
+use gpu_field_templates::kernel::views::ViewKind;
 use gpu_field_templates::limb::{Builder, Shape, Signature, Slot};
 use gpu_field_templates::program::{Program, Step};
 use gpu_field_templates::spec::{FieldSpec, Flavour, StoredForm};
-use gpu_field_templates::user::{Argument, Call, ElementType, NamedField, Source};
+use gpu_field_templates::user::{self, Argument, Call, ElementType, NamedField, Source};
 use gpu_field_templates::wgsl::{Names, print};
 use gpu_field_transforms::kernel::{
     Butterfly, Crossing, Digits, Indexing, Pass, Scaling, Side, TableKind, Tile, weighted_sum,
@@ -26,6 +27,7 @@ pub fn of_field(spec: &FieldSpec, flavour: Flavour) -> Modules {
         ("scan", Helper::Scan(Scan::Horner)),
         ("inverse", Helper::Inverse),
         ("powers", Helper::Powers),
+        ("remainders", Helper::Remainders),
         ("scale", Helper::Scale),
     ];
     let crossing =
@@ -35,7 +37,8 @@ pub fn of_field(spec: &FieldSpec, flavour: Flavour) -> Modules {
         ("crossing", crossing.module(spec, flavour).unwrap()),
         ("table", TableKind::Powers.module(spec, flavour).unwrap()),
         ("weighted_sum", weighted_sum(spec, flavour).unwrap()),
-        ("fused", expression(spec.words()).module(spec, flavour).unwrap()),
+        ("fused", expression(spec.words(), None).module(spec, flavour).unwrap()),
+        ("fused_sums", expression(spec.words(), Some(3)).module(spec, flavour).unwrap()),
         ("call", call(spec).module(flavour).unwrap()),
     ];
     if matches!(spec.form(), StoredForm::Montgomery64 { .. }) {
@@ -52,6 +55,10 @@ pub fn others(width: Width, flavour: Flavour) -> Modules {
         ("copy", Movement::Copy),
         ("literal", Movement::Literal),
         ("gather", Movement::Gather(Unit::Word)),
+        ("gather_by", Movement::GatherBy(Unit::Word)),
+        ("histogram", Movement::Histogram),
+        ("scatter", Movement::Scatter),
+        ("counts", Movement::Counts),
         ("rectangle", Movement::Rectangle(Unit::Vector)),
         ("reverse_direct", Movement::ReverseDirect(Unit::Vector)),
         ("reverse_tiled", Movement::ReverseTiled { item_words: 7 }),
@@ -118,8 +125,9 @@ fn loop_of_calls(flavour: Flavour) -> String {
     print(&b.finish().unwrap(), ..)
 }
 
-fn expression(words: usize) -> Fused {
+fn expression(words: usize, sum: Option<u32>) -> Fused {
     let place = |buffer, view| Place { buffer, view, column: 2 };
+    let target = sum.map_or(Target::Place(place(Binding::Written(0), 0)), Target::Sum);
     Fused {
         program: Program::new(|graph, [x, y, k]| Step::Mul(graph.push(Step::Sub(x, y)), k)),
         inputs: [
@@ -129,27 +137,37 @@ fn expression(words: usize) -> Fused {
         ]
         .map(|source| fused::Input { source, words })
         .into(),
-        outputs: vec![place(Binding::Written(0), 0)],
+        outputs: vec![target],
         views: vec![ViewKind::Straight, ViewKind::Cyclic, ViewKind::Reversed],
-        writes: 1,
+        writes: vec![words],
         reads: vec![words; 2],
         rows_per_thread: 2,
     }
 }
 
 fn call(spec: &FieldSpec) -> Call {
-    let element = ElementType::Field(spec.clone());
+    let (element, words) = (ElementType::Field(spec.clone()), spec.words());
+    let place = |buffer, view| user::Place { buffer, view, column: 0 };
     let text = "struct S { a: Fp, b: array<FpWords, 2> }
-fn f(x: Fp, k: vec2u, i: u32) -> S { return S(x, array(fp_store(x), fp_store(fp_from_u32(i + k.y)))); }";
+var<storage> t: array<FpWords>;
+fn f(x: Fp, k: vec2u, i: u32) -> S { return S(fp_add(x, fp_constant(-1)), array(t[i], fp_store(fp_from_u32(i + k.y)))); }";
     Call {
         source: Source::new(text),
         fields: vec![NamedField { spec: spec.clone(), names: Names::new("Fp").unwrap() }],
         function: "f".to_owned(),
         arguments: vec![
-            Argument::Buffer(element.clone()),
+            Argument::Read(element.clone(), vec![place(0, 1)]),
             Argument::Constant(ElementType::U64),
             Argument::RowIndex,
         ],
-        results: vec![element.clone(), ElementType::Array(Box::new(element), 2)],
+        results: vec![
+            (element.clone(), place(1, 0)),
+            (ElementType::Array(Box::new(element.clone()), 2), place(2, 0)),
+        ],
+        tables: vec![user::Table { name: "t".to_owned(), element, buffers: 3..5 }],
+        buffers: [(words, false), (words, true), (1, true), (words, false), (words, false)]
+            .map(|(words, is_written)| user::Binding { words, is_written })
+            .into(),
+        views: vec![ViewKind::Straight, ViewKind::Cyclic],
     }
 }

@@ -111,7 +111,7 @@ fn the_macro_accepts_text_that_knows_its_fields_sizes() {
         fn convert(a: A, c: C) -> B {
             let low: array<u32, 2> = c_to_canonical(c);
             let words: array<u32, 8> = a_to_canonical(a);
-            return b_add(b_load(words), b_from_u32(low[1]));
+            return b_add(b_from_canonical(words), b_from_u32(low[1]));
         }
     "
     );
@@ -119,8 +119,10 @@ fn the_macro_accepts_text_that_knows_its_fields_sizes() {
     let found: Column<Bls12_381Fr> =
         WIDE.call(&code, "convert").constant(a).constant(c).rows(1).run().unwrap();
     let q = Bls12_381Fr::modulus();
-    let loaded = a.to_biguint() * (BigUint::ONE << 256u32).modinv(&q).unwrap();
-    assert_eq!(found.to_vec().unwrap(), [element(&((loaded + (c.to_biguint() >> 32u32)) % q))]);
+    assert_eq!(
+        found.to_vec().unwrap(),
+        [element(&((a.to_biguint() + (c.to_biguint() >> 32u32)) % q))]
+    );
 }
 
 #[test]

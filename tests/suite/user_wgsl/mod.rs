@@ -2,5 +2,7 @@
 
 mod calls;
 mod faults;
+mod inputs;
+mod library;
 mod limits;
 mod refusals;

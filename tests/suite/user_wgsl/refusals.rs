@@ -127,10 +127,6 @@ fn wrong_calls() {
         call().constant(CPU.zeros::<BabyBear>(3).unwrap().sum().unwrap()).rows(1),
         "two devices",
     );
-    refused(
-        (0..7).fold(call(), |call, _| call.input(&column)),
-        "8 columns and values, and this device binds 7",
-    );
     refused(call().constant([0u32; 2000]).rows(1), "an element has 1 to 1024");
     refused(call().row_index().rows(1 << 33), "no `u32` index");
     assert_refused(

@@ -126,6 +126,13 @@ macro_rules! __extension_field {
             }
         }
 
+        impl $field {
+            /// The element with these coefficients, lowest first, for a `const`.
+            pub const fn from_const(__coefficients: [$base; $degree]) -> Self {
+                Self(__coefficients)
+            }
+        }
+
         impl $crate::ExtensionField for $field {
             type Base = $base;
             const DEGREE: ::core::primitive::usize = $degree;

@@ -117,10 +117,23 @@ macro_rules! __prime_field {
             }
         }
 
-        /// More items whose names the `ff` crate's traits share.
+        /// More items whose names the `ff` crate's traits share, and those that no trait can have.
         impl $field {
             /// An element of order 2^`TWO_ADICITY`.
             pub const ROOT_OF_UNITY: Self = <Self as $crate::PrimeField>::ROOT_OF_UNITY;
+
+            /// `from`, for a `const`.
+            pub const fn from_const(__value: ::core::primitive::u64) -> Self {
+                Self($crate::__private::Residue::from_const(__value))
+            }
+
+            /// The element for decimal digits, or hexadecimal ones after `0x`, for a `const`.
+            ///
+            /// # Panics
+            /// For other text, or p or more. In a `const` that is a compile error.
+            pub const fn parse_const(__text: &::core::primitive::str) -> Self {
+                Self($crate::__private::Residue::parse_const(__text))
+            }
 
             /// One of the square roots, if there are any.
             #[inline]
