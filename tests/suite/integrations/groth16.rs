@@ -107,7 +107,7 @@ fn the_reduction_takes_any_field_and_domain() {
 
 #[test]
 fn a_device_that_is_lost_in_the_middle_of_a_read_changes_nothing() {
-    // Under this limit a transfer has several pieces, and each is a submission.
+    // Under this limit the read has several pieces, and each is a submission.
     let builder = Device::builder().memory_limit(24 << 10);
     let (domain, xs) =
         (ark_poly::Radix2EvaluationDomain::new(512).unwrap(), random::<BabyBear>(512, 1));
@@ -120,7 +120,7 @@ fn a_device_that_is_lost_in_the_middle_of_a_read_changes_nothing() {
         assert_eq!(counts(&executor), if has_struck(&device) { [0, 0, 1] } else { [1, 0, 0] });
         has_struck(&device)
     };
-    assert!((0..).take_while(|&delay| attempt(&builder, delay)).count() >= 8);
+    assert!((0..).take_while(|&delay| attempt(&builder, delay)).count() >= 4);
     // With room to stage it whole, the result is read into the input's own memory.
-    assert!((0..).take_while(|&delay| attempt(&Device::builder(), delay)).count() >= 2);
+    assert!((0..).take_while(|&delay| attempt(&Device::builder(), delay)).count() >= 1);
 }

@@ -45,9 +45,9 @@ fn the_proof_equals_the_cpus_and_a_false_witness_fails() {
 
 #[test]
 fn a_device_that_is_lost_in_the_middle_of_a_read_gives_the_right_proof() {
-    // Under this limit the trace goes up in two pieces and its extension comes back in eight.
+    // Under this limit the trace's extension takes five submissions to come back.
     let device = open(Device::builder().memory_limit(128 << 10));
-    inject(&device, Injection::Destruction, 9);
+    inject(&device, Injection::Destruction, 2);
     let (found, counts) = proof(&device, 0);
     assert!(has_struck(&device) && found == expected());
     assert_eq!(counts, [0, 0, 3]);
