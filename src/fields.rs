@@ -74,6 +74,14 @@ pub struct KoalaBear4;
 #[gpu_extension(base = Goldilocks, degree = 2, nonresidue = 7, crate = crate)]
 pub struct Goldilocks2;
 
+/// The field of BN254's second group: [`Bn254Fq`] with a square root of -1, with the bytes of arkworks.
+#[gpu_extension(base = Bn254Fq, degree = 2, nonresidue = -1, crate = crate)]
+pub struct Bn254Fq2;
+
+/// The field of BLS12-381's second group: [`Bls12_381Fq`] with a square root of -1, with the bytes of arkworks and blst.
+#[gpu_extension(base = Bls12_381Fq, degree = 2, nonresidue = -1, crate = crate)]
+pub struct Bls12_381Fq2;
+
 #[cfg(feature = "ff")]
 crate::__private::ff_field!(
     BabyBear,

@@ -24,9 +24,11 @@
 //! An [`RnsColumn`] holds exact integers, and an [`Executor`] picks the device for each job.
 //!
 //! wgpu is behind the default feature `gpu`. Without it there are still the host types, their WGSL
-//! and the CPU back end. The features `arkworks`, `plonky3`, `ff`, `rand`, `serde` and `wgpu-interop`
+//! and the CPU back end. The feature `curves` adds points and MSM. The features `arkworks`, `plonky3`, `ff`, `rand`, `serde` and `wgpu-interop`
 //! each add one integration.
 
+#[cfg(feature = "curves")]
+pub mod curves;
 pub mod fields;
 
 #[doc(hidden)]
@@ -47,15 +49,27 @@ pub use gpu_field_runtime::{BigInt, BigUint};
 #[doc(inline)]
 pub use gpu_field_transforms::{CircleFft, DynNtt, Ntt, groth16};
 
+#[cfg(feature = "curves")]
+pub use gpu_field_macros::gpu_curve;
 #[cfg(feature = "ff")]
 #[doc(inline)]
 pub use gpu_field_runtime::interop::ff::LongRepr;
-#[cfg(feature = "arkworks")]
-#[doc(inline)]
-pub use gpu_field_transforms::arkworks;
 #[cfg(feature = "plonky3")]
 #[doc(inline)]
 pub use gpu_field_transforms::plonky3;
+
+/// arkworks 0.6: its fields and points as elements, its transforms, Groth16's quotient, and with `curves` its MSM.
+///
+/// Any `Fp<MontBackend<_, N>, N>` of up to 1024 bits is a [`FieldElement`], with its own generator and root of unity. So
+/// are a `SmallFp` whose modulus is over 2^16, and their quadratic extensions. Unreduced values are reduced on upload.
+#[cfg(feature = "arkworks")]
+pub mod arkworks {
+    #[cfg(feature = "curves")]
+    #[doc(inline)]
+    pub use gpu_field_curves::arkworks::*;
+    #[doc(inline)]
+    pub use gpu_field_transforms::arkworks::*;
+}
 
 /// Kernels of your own, with their own bindings, workgroup memory, atomics and grids.
 ///
@@ -109,11 +123,19 @@ macro_rules! wgsl {
 
 /// Every common name but [`Result`], [`Error`] and the ready-made [`fields`].
 pub mod prelude {
+    #[cfg(feature = "curves")]
+    pub use crate::curves::{Curve as _, Points as _};
     #[doc(no_inline)]
     pub use crate::{
         Algebra, BigInt, BigUint, CircleFft, Column, Device, DynColumn, DynField, DynNtt, Element,
         Executor, Expr, ExtensionField, Field, FieldElement, Layout, Matrix, Ntt, Order,
         PrimeField, RnsBasis, RnsColumn, Value, Wgsl, gpu_extension, gpu_field, groth16, wgsl,
+    };
+    #[cfg(feature = "curves")]
+    #[doc(no_inline)]
+    pub use crate::{
+        curves::{Curve, Msm},
+        gpu_curve,
     };
     // The methods stay in scope where another library's trait shadows one of the names.
     pub use crate::{ExtensionField as _, Field as _, PrimeField as _};

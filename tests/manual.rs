@@ -16,6 +16,8 @@ struct Transforms;
 struct Expressions;
 #[doc = include_str!("../docs/steps.md")]
 struct Steps;
+#[doc = include_str!("../docs/curves.md")]
+struct Curves;
 #[doc = include_str!("../docs/wgsl.md")]
 struct Wgsl;
 #[doc = include_str!("../docs/kernels.md")]

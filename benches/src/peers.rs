@@ -23,6 +23,10 @@ pub enum Program {
     SpparkGoldilocks,
     SpparkBn254,
     SpparkBls12_381,
+    SpparkMsmBn254,
+    SpparkMsmBn254G2,
+    SpparkMsmBls12_381,
+    SpparkMsmBls12_381G2,
     OpenVm,
     /// One program has all the peers that are in Rust, and takes the name of a job first.
     Rust {
@@ -50,6 +54,10 @@ pub fn build_all() -> Result<()> {
         SpparkGoldilocks,
         SpparkBn254,
         SpparkBls12_381,
+        SpparkMsmBn254,
+        SpparkMsmBn254G2,
+        SpparkMsmBls12_381,
+        SpparkMsmBls12_381G2,
         OpenVm,
         Rust { name: "" },
     ]
@@ -120,15 +128,11 @@ impl Program {
         // nvcc takes the last `-arch`, so NVCC_APPEND_FLAGS can name another.
         nvcc.args(["-O3", "-std=c++17", "-arch=native", "-o"]).arg(&binary);
         let own = |file: &str| Path::new(PACKAGE).join("cuda").join(file);
-        let sppark = |nvcc: &mut Command, defines: &[&str]| -> Result<()> {
+        let sppark = |nvcc: &mut Command, file: &str, defines: &[&str]| -> Result<()> {
             let (sppark, blst) = (sources("sppark")?.join("sppark"), sources("blst")?.join("blst"));
             nvcc.args(defines).args(cfg!(target_arch = "x86_64").then_some("-D__ADX__"));
             nvcc.arg("-I").arg(&sppark).arg("-I").arg(blst.join("src"));
-            nvcc.args([
-                own("sppark.cu"),
-                sppark.join("util/all_gpus.cpp"),
-                blst.join("src/server.c"),
-            ]);
+            nvcc.args([own(file), sppark.join("util/all_gpus.cpp"), blst.join("src/server.c")]);
             nvcc.arg("-Xcompiler")
                 .arg("-w")
                 .arg(assembled(&blst.join("build/assembly.S"), &binary)?);
@@ -138,11 +142,21 @@ impl Program {
             Self::Rust { .. } => return build_rust(&binary),
             Self::Memcpy(_) => drop(nvcc.arg(own("memcpy.cu"))),
             Self::SpparkBabyBear => {
-                sppark(&mut nvcc, &["-DFEATURE_BABY_BEAR", "-DBABY_BEAR_CANONICAL"])?
+                sppark(&mut nvcc, "sppark.cu", &["-DFEATURE_BABY_BEAR", "-DBABY_BEAR_CANONICAL"])?
             }
-            Self::SpparkGoldilocks => sppark(&mut nvcc, &["-DFEATURE_GOLDILOCKS"])?,
-            Self::SpparkBn254 => sppark(&mut nvcc, &["-DFEATURE_BN254"])?,
-            Self::SpparkBls12_381 => sppark(&mut nvcc, &["-DFEATURE_BLS12_381"])?,
+            Self::SpparkGoldilocks => sppark(&mut nvcc, "sppark.cu", &["-DFEATURE_GOLDILOCKS"])?,
+            Self::SpparkBn254 => sppark(&mut nvcc, "sppark.cu", &["-DFEATURE_BN254"])?,
+            Self::SpparkBls12_381 => sppark(&mut nvcc, "sppark.cu", &["-DFEATURE_BLS12_381"])?,
+            Self::SpparkMsmBn254 => sppark(&mut nvcc, "sppark_msm.cu", &["-DFEATURE_BN254"])?,
+            Self::SpparkMsmBn254G2 => {
+                sppark(&mut nvcc, "sppark_msm.cu", &["-DFEATURE_BN254", "-DSECOND_GROUP"])?
+            }
+            Self::SpparkMsmBls12_381 => {
+                sppark(&mut nvcc, "sppark_msm.cu", &["-DFEATURE_BLS12_381"])?
+            }
+            Self::SpparkMsmBls12_381G2 => {
+                sppark(&mut nvcc, "sppark_msm.cu", &["-DFEATURE_BLS12_381", "-DSECOND_GROUP"])?
+            }
             Self::OpenVm => {
                 let supra = sources("openvm-cuda-backend")?.join("cuda/supra");
                 for folder in

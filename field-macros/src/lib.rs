@@ -1,8 +1,10 @@
 //! The macros of gpu-field. Use them through the `gpu-field` crate.
 
+mod curve;
 mod element;
 mod extension;
 mod item;
+mod literal;
 mod options;
 mod prime;
 mod wgsl;
@@ -68,6 +70,23 @@ pub fn gpu_field(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn gpu_extension(options: TokenStream, item: TokenStream) -> TokenStream {
     declare::<extension::Extension>(options, item)
+}
+
+/// Turns a unit struct into a point of y^2 = x^3 + ax + b, in its subgroup of prime order.
+///
+/// | Option | Value |
+/// |---|---|
+/// | `base` | a type that `#[gpu_field]` declared, or a quadratic extension of one |
+/// | `scalar` | the prime field whose modulus is the generator's order |
+/// | `a`, `b` | each an integer, or a list of the base's coefficients, lowest first |
+/// | `generator` | `[x, y]`, each written as those |
+/// | `crate` | the path of gpu-field, where it was renamed |
+///
+/// A singular curve, or a generator that is off it, is a compile error. A generator of another order is an error at the
+/// type's first use. The manual's page on curves has examples.
+#[proc_macro_attribute]
+pub fn gpu_curve(options: TokenStream, item: TokenStream) -> TokenStream {
+    declare::<curve::Curve>(options, item)
 }
 
 /// Lets a column hold a struct whose members are elements, and a WGSL struct with the same members stand for it.

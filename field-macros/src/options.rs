@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Display;
 
-use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Spacing, Span, TokenStream, TokenTree};
 use syn::{Error, LitStr, Path, Result, TypePath};
 
 /// The tokens after an option's `=`.
@@ -53,6 +53,21 @@ impl Options {
     /// The path by which generated code reaches gpu-field.
     pub fn runtime(&self) -> Path {
         self.runtime.clone().unwrap_or_else(|| syn::parse_quote!(::gpu_field))
+    }
+
+    /// A panic for const evaluation, whose span runs from the first of an option's tokens to the last.
+    pub fn panic_at(&self, option: &str, message: &str) -> TokenStream {
+        let spans: Vec<Span> = self
+            .get(option)
+            .into_iter()
+            .flat_map(|value| value.0.clone())
+            .map(|token| token.span())
+            .collect();
+        let [first, last] =
+            [spans.first(), spans.last()].map(|span| span.copied().unwrap_or_else(Span::call_site));
+        let mut arguments = Group::new(Delimiter::Parenthesis, quote::quote!(#message));
+        arguments.set_span(last);
+        quote::quote_spanned!(first=> ::core::panic! #arguments)
     }
 
     fn set(&mut self, option: &[TokenTree]) -> Result<()> {

@@ -33,6 +33,15 @@ pub enum Error {
     #[non_exhaustive]
     BadModulus { reason: String },
 
+    #[error("{} is not on the curve", the_point(*index))]
+    NotOnCurve { index: Option<usize> },
+    #[error("{} is on the curve, but not in its subgroup of prime order", the_point(*index))]
+    NotInSubgroup { index: Option<usize> },
+    #[error(
+        "the generator of `{curve}` does not have the order {order}; declare it with the scalar field of its order, or multiply it by the cofactor"
+    )]
+    WrongGeneratorOrder { curve: &'static str, order: crate::BigUint },
+
     #[error("the operands' fields differ: one has the modulus {left}, and the other {right}")]
     #[non_exhaustive]
     FieldMismatch { left: crate::BigUint, right: crate::BigUint },
@@ -275,6 +284,10 @@ pub enum Error {
     DeviceLost { reason: String },
 }
 
+fn the_point(index: Option<usize>) -> String {
+    index.map_or_else(|| "the point".to_owned(), |index| format!("the point at index {index}"))
+}
+
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
@@ -296,6 +309,12 @@ impl Error {
                 | Self::Verification { .. }
                 | Self::DeviceLost { .. }
         )
+    }
+
+    /// A result of this device was found to be wrong.
+    #[doc(hidden)]
+    pub fn verification(device: &crate::Device, mismatch: String) -> Self {
+        Self::Verification { adapter: device.info().in_full(), mismatch }
     }
 
     /// log2 of `value`.
@@ -333,6 +352,13 @@ impl From<gpu_field_templates::limb::Error> for Error {
 #[doc(hidden)]
 impl From<gpu_field_templates::user::WgslError> for Error {
     fn from(error: gpu_field_templates::user::WgslError) -> Self {
+        Self::Wgsl { report: error.to_string() }
+    }
+}
+
+#[doc(hidden)]
+impl From<gpu_field_templates::wgsl::NameError> for Error {
+    fn from(error: gpu_field_templates::wgsl::NameError) -> Self {
         Self::Wgsl { report: error.to_string() }
     }
 }

@@ -44,7 +44,7 @@ pub mod algorithm {
         per_binding, reversed,
     };
     pub use crate::data::{Sampler, Samples, spots};
-    pub use crate::device::{Judge, SelfTest};
+    pub use crate::device::{Judge, SelfTest, TEST_WAITING};
     pub use crate::field::plain::{from_stored, words as stored_words, zeros};
     pub use crate::field::{Computable, Description, Integers, Reference, bits_of, power};
     pub use crate::kernel::{FieldKernel, ForField, flavour, work};
@@ -65,7 +65,7 @@ pub mod __private {
     pub use crate::expr::{Contains, Term, constant_term};
     pub use crate::field::{
         Blueprint, Computable, CubeRoot, Description, Embedded, Irreducibility, Literal,
-        Parameters, Plain, Residue, binomial, divide,
+        Parameters, Plain, Residue, binomial, divide, from_literal,
     };
     #[cfg(any(feature = "ff", feature = "rand", feature = "serde"))]
     pub use crate::interop::reexports::*;

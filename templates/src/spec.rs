@@ -61,6 +61,8 @@ pub struct FieldSpec {
     form: StoredForm,
     /// The bits by which the radix falls short of the form's.
     shortfall: u32,
+    /// The bits by which it exceeds that.
+    excess: u32,
     /// From the prime field up.
     tower: Vec<Binomial>,
 }
@@ -73,7 +75,7 @@ impl FieldSpec {
             ..=32 => StoredForm::Montgomery32,
             bits => StoredForm::Montgomery64 { words: bits.div_ceil(64) as usize },
         };
-        Self { modulus, form, shortfall: 0, tower: Vec::new() }
+        Self { modulus, form, shortfall: 0, excess: 0, tower: Vec::new() }
     }
 
     /// The same field in another library's layout.
@@ -87,7 +89,7 @@ impl FieldSpec {
             }
         };
         if fits {
-            Ok(Self { modulus, form, shortfall: 0, tower })
+            Ok(Self { modulus, form, shortfall: 0, excess: 0, tower })
         } else {
             Err(FormError { modulus, form })
         }
@@ -96,6 +98,11 @@ impl FieldSpec {
     /// The same words with a radix that is smaller by so many bits, at most all of them.
     pub fn with_shortfall(self, bits: u32) -> Self {
         Self { shortfall: bits, ..self }
+    }
+
+    /// The same words with a radix that is greater than the form's by so many bits.
+    pub(crate) fn with_excess(self, bits: u32) -> Self {
+        Self { shortfall: 0, excess: bits, ..self }
     }
 
     /// The bits by which the radix falls short of the form's.
@@ -159,7 +166,7 @@ impl FieldSpec {
         if self.form == StoredForm::Canonical {
             0
         } else {
-            32 * self.prime_words() as u32 - self.shortfall
+            32 * self.prime_words() as u32 + self.excess - self.shortfall
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod attribute;
 mod conformance;
+mod curves;
 mod devices;
 mod dynamic;
 mod elements;

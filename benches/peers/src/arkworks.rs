@@ -2,7 +2,8 @@
 
 use std::hint::black_box;
 
-use ark_bn254::Fr;
+use ark_bn254::{Fq, Fr, G1Affine, G1Projective};
+use ark_ec::{CurveGroup, VariableBaseMSM};
 use ark_ff::{BigInt, FftField, Field};
 use ark_groth16::r1cs_to_qap::{LibsnarkReduction, R1CSToQAP};
 use ark_poly::{EvaluationDomain, Radix2EvaluationDomain};
@@ -78,4 +79,20 @@ pub fn witness_map(len: usize, inputs: usize, terms: usize) -> Result<Timed> {
         )
     };
     Ok(time((), run, |h| stored(h.unwrap_or_default())))
+}
+
+/// BN254's first group. Elements come and go in Montgomery's form.
+pub fn msm(len: usize) -> Result<Timed> {
+    let coordinate = |words| Fq::new_unchecked(BigInt(words));
+    let bases: Vec<G1Affine> = read::<[[u64; 4]; 2]>(len)?
+        .into_iter()
+        .map(|[x, y]| G1Affine::new_unchecked(coordinate(x), coordinate(y)))
+        .collect();
+    let scalars: Vec<Fr> =
+        read(len)?.into_iter().map(|words| Fr::new_unchecked(BigInt(words))).collect();
+    let encode = |sum: G1Projective| {
+        let sum = sum.into_affine();
+        vec![sum.x.0.0, sum.y.0.0]
+    };
+    Ok(time((), |()| G1Projective::msm_unchecked(&bases, &scalars), encode))
 }

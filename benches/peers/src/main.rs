@@ -23,6 +23,7 @@ fn main() -> Result<()> {
         ("rns-cpu-product", &[len]) => rns::product(&adele_ring::cpu::CpuBackend::new(), len),
         ("rns-reconstruct", &[len, bytes]) => rns::reconstruct(len, bytes),
         ("ark-fft", &[len]) => arkworks::fft(len),
+        ("ark-msm", &[len]) => arkworks::msm(len),
         ("ark-products", &[len, rounds]) => arkworks::products(len, rounds),
         ("ark-quotient", &[len]) => arkworks::quotient(len),
         ("ark-witness-map", &[len, inputs, terms]) => arkworks::witness_map(len, inputs, terms),

@@ -10,6 +10,7 @@ mod first_use;
 mod fused;
 mod helpers;
 mod host;
+mod msm;
 mod provers;
 mod rns;
 mod safeguards;
@@ -40,6 +41,14 @@ impl Bench {
         mut run: impl FnMut() -> gpu_field::Result<T>,
     ) -> Result<f64> {
         let seconds = timing::seconds(device, &mut run)?;
+        self.show_passes(device, run).map(|()| seconds)
+    }
+
+    fn show_passes<T>(
+        &self,
+        device: &Device,
+        mut run: impl FnMut() -> gpu_field::Result<T>,
+    ) -> Result<()> {
         if self.shows_passes {
             let dispatches = profile(device, || run().map(drop))?;
             if dispatches.is_empty() {
@@ -49,7 +58,7 @@ impl Bench {
                 println!("| - {label} | {:.4} ms | | |", seconds * 1e3)
             });
         }
-        Ok(seconds)
+        Ok(())
     }
 }
 
@@ -77,6 +86,7 @@ pub fn all() -> Vec<Row> {
         fused::rows(),
         helpers::rows(),
         steps::rows(),
+        msm::rows(),
         rns::rows(),
         executor::rows(),
         provers::rows(),

@@ -5,8 +5,8 @@ use gpu_field::fields::{BabyBear, BabyBear4, Bn254Fr};
 use gpu_field::{Column, Device, Expr, ExtensionField, PrimeField};
 use rayon::prelude::*;
 
-use super::Row;
 use super::bandwidth::copy_peer;
+use super::{Bench, Row};
 use crate::data::{check, random};
 use crate::peers::Program;
 use crate::report::{Report, Unit};
@@ -17,11 +17,9 @@ const BINS: u32 = 1 << 16;
 pub fn rows() -> Vec<Row> {
     vec![
         Row::new("steps/sumcheck/babybear4/3x2^24", |bench| sumcheck(&bench.device, 24)),
-        Row::new("steps/sparse/bn254-fr/2^20/even", |bench| {
-            sparse(&bench.device, |row| 2 + row % 3)
-        }),
+        Row::new("steps/sparse/bn254-fr/2^20/even", |bench| sparse(bench, |row| 2 + row % 3)),
         Row::new("steps/sparse/bn254-fr/2^20/skewed", |bench| {
-            sparse(&bench.device, |row| if row == 9 { 1 << 20 } else { 2 })
+            sparse(bench, |row| if row == 9 { 1 << 20 } else { 2 })
         }),
         Row::new("steps/histogram/2^24/random", |bench| histogram(&bench.device, BINS)),
         Row::new("steps/histogram/2^24/equal", |bench| histogram(&bench.device, 1)),
@@ -98,7 +96,8 @@ fn sumcheck(device: &Device, bits: u32) -> Result<Report> {
     })
 }
 
-fn sparse(device: &Device, row_len: fn(usize) -> usize) -> Result<Report> {
+fn sparse(bench: &Bench, row_len: fn(usize) -> usize) -> Result<Report> {
+    let device = &bench.device;
     const LEN: usize = 1 << 20;
     let (xs, mut rng) = (random::<Bn254Fr>(LEN, 1), fastrand::Rng::with_seed(2));
     let rows: Vec<Vec<_>> = (0..LEN)
@@ -108,7 +107,7 @@ fn sparse(device: &Device, row_len: fn(usize) -> usize) -> Result<Report> {
     let expected: Vec<Bn254Fr> =
         rows.par_iter().map(|row| row.iter().map(|&(k, column)| k * xs[column]).sum()).collect();
     check("gpu-field", &matrix.mul(&vector)?.to_vec()?, &expected)?;
-    Ok(alone(timing::seconds(device, || matrix.mul(&vector))?))
+    Ok(alone(bench.seconds(device, || matrix.mul(&vector))?))
 }
 
 fn histogram(device: &Device, used_bins: u32) -> Result<Report> {

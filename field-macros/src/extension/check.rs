@@ -1,24 +1,14 @@
 //! Checks what can be checked without seeing the base: a macro knows only its name.
 
-use std::fmt;
-
 use gpu_field_templates::modulus::evaluate;
-use gpu_field_templates::spec::{DEGREES, MAX_DIMENSION};
+use gpu_field_templates::spec::DEGREES;
 use num_bigint::BigInt;
 use proc_macro2::Span;
 use syn::{Error, Result, TypePath, parse_quote};
 
 use crate::item::Item;
+use crate::literal::Literal;
 use crate::options::{Options, Value};
-
-const ELEMENT: &str =
-    "an integer, or a list with one item for each of the base's coefficients, such as `[2, 1]`";
-
-/// An element of the base.
-pub(super) enum Literal {
-    Integer(BigInt),
-    List(Vec<Literal>),
-}
 
 pub(super) struct CheckedExtension {
     pub base: TypePath,
@@ -43,7 +33,7 @@ impl CheckedExtension {
                     "the degree must be a number from {first} to {last}; for a higher one, extend an extension"
                 ))
             })?,
-            nonresidue: Literal::parse(required("nonresidue")?, MAX_DIMENSION.ilog2())?,
+            nonresidue: Literal::parse(required("nonresidue")?, "nonresidue")?,
             wgsl_name: item.wgsl_name(options.get("wgsl_name"))?.stem,
         })
     }
@@ -63,42 +53,4 @@ impl CheckedExtension {
 
 fn parse_degree(value: &Value) -> Option<usize> {
     evaluate(&value.text()).ok()?.try_into().ok().filter(|degree| DEGREES.contains(degree))
-}
-
-impl Literal {
-    /// With at most `depth` lists inside one another.
-    fn parse(value: &Value, depth: u32) -> Result<Self> {
-        match value.items() {
-            None => evaluate(&value.text())
-                .map(Self::Integer)
-                .map_err(|error| value.error(format_args!("{error} (a nonresidue is {ELEMENT})"))),
-            Some(items)
-                if depth > 0
-                    && DEGREES.contains(&items.len())
-                    && items.iter().all(|item| !item.tokens().is_empty()) =>
-            {
-                items
-                    .iter()
-                    .map(|item| Self::parse(item, depth - 1))
-                    .collect::<Result<_>>()
-                    .map(Self::List)
-            }
-            Some(_) => Err(value.error(wrong_shape())),
-        }
-    }
-}
-
-pub(super) fn wrong_shape() -> String {
-    format!("the nonresidue does not have the shape of the base's elements; write {ELEMENT}")
-}
-
-impl fmt::Display for Literal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Integer(integer) => integer.fmt(f),
-            Self::List(items) => {
-                write!(f, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
-            }
-        }
-    }
 }

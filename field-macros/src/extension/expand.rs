@@ -1,14 +1,14 @@
 //! Writes the type, and the assertion that it is a field. The shared impls come from the runtime.
 
 use gpu_field_templates::spec::{MAX_DIMENSION, MAX_ELEMENT_BYTES};
-use num_bigint::Sign;
-use proc_macro2::{Delimiter, Group, Literal as Token, Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use proc_macro2::{Literal as Token, TokenStream};
+use quote::{ToTokens, quote};
 use syn::Path;
 use syn::ext::IdentExt;
 
-use super::check::{CheckedExtension, Literal, wrong_shape};
+use super::check::CheckedExtension;
 use crate::item::Item;
+use crate::literal::{literal, wrong_shape};
 use crate::options::Options;
 
 pub(super) fn field(item: &Item, extension: &CheckedExtension, runtime: &Path) -> TokenStream {
@@ -55,7 +55,7 @@ pub(super) fn assertion(
                 "the extension is too large; an element can have {MAX_DIMENSION} coordinates and {MAX_ELEMENT_BYTES} bytes"
             ),
         ),
-        (quote!(WrongShape), "nonresidue", wrong_shape()),
+        (quote!(WrongShape), "nonresidue", wrong_shape("nonresidue")),
         (
             quote!(WrongDegree),
             "degree",
@@ -75,10 +75,7 @@ pub(super) fn assertion(
         ),
     ];
     let arms = refusals.map(|(variant, option, message)| {
-        let panic = panic_at(
-            options.get(option).map(|value| value.tokens().clone()).unwrap_or_default(),
-            &message,
-        );
+        let panic = options.panic_at(option, &message);
         quote!(#runtime::__private::Irreducibility::#variant => #panic)
     });
     quote! {
@@ -89,34 +86,10 @@ pub(super) fn assertion(
     }
 }
 
-/// A panic whose span runs from the first of these tokens to the last.
-fn panic_at(guilty: TokenStream, message: &str) -> TokenStream {
-    let spans: Vec<Span> = guilty.into_iter().map(|token| token.span()).collect();
-    let [first, last] =
-        [spans.first(), spans.last()].map(|span| span.copied().unwrap_or_else(Span::call_site));
-    let mut arguments = Group::new(Delimiter::Parenthesis, quote!(#message));
-    arguments.set_span(last);
-    quote_spanned!(first=> ::core::panic! #arguments)
-}
-
 fn base_name(extension: &CheckedExtension) -> String {
     extension.base.to_token_stream().to_string().replace(" :: ", "::")
 }
 
 fn binomial(CheckedExtension { degree, nonresidue, .. }: &CheckedExtension) -> String {
     format!("x^{degree} - {nonresidue}").replace("- -", "+ ")
-}
-
-fn literal(element: &Literal, runtime: &Path) -> TokenStream {
-    match element {
-        Literal::Integer(integer) => {
-            let (sign, words) = integer.to_u64_digits();
-            let is_negative = sign == Sign::Minus;
-            quote!(#runtime::__private::Literal::Integer { is_negative: #is_negative, magnitude: &[#(#words),*] })
-        }
-        Literal::List(items) => {
-            let items = items.iter().map(|item| literal(item, runtime));
-            quote!(#runtime::__private::Literal::List(&[#(#items),*]))
-        }
-    }
 }

@@ -263,6 +263,15 @@ impl Storage {
         )
     }
 
+    /// The elements, to compute with.
+    ///
+    /// # Safety
+    /// As for [`Storage::elements_mut`].
+    #[expect(unsafe_code, reason = "storage has no type to keep its elements reduced")]
+    pub unsafe fn elements<T: Plain>(&self) -> &[T] {
+        self.host()
+    }
+
     /// The elements, or their coordinates, to compute with.
     ///
     /// # Safety

@@ -11,7 +11,7 @@ use crate::{Error, Result};
 const MAX_OUTCOMES: usize = 4096;
 
 /// How a self-test waits for its results.
-pub(crate) const TEST_WAITING: Waiting =
+pub const TEST_WAITING: Waiting =
     if cfg!(target_family = "wasm") { Waiting::Async } else { Waiting::Blocking };
 
 /// Known answers for some kernels. It is also the key of its outcome.

@@ -14,9 +14,10 @@ pub use builder::DeviceBuilder;
 use gpu_field_compute::{
     self as compute, BufferRange, Cache, DeviceInfo, Gpu, Key, MemoryUse, Recorder, Waiting, lock,
 };
+pub(crate) use guard::Guard;
 pub use guard::SelfTest;
 use guard::Settings;
-pub(crate) use guard::{Guard, TEST_WAITING};
+pub use guard::TEST_WAITING;
 pub use spot_checks::Judge;
 pub(crate) use spot_checks::SpotCheck;
 
@@ -223,7 +224,8 @@ impl Device {
     }
 
     /// The GPU, in a flavour that has passed `test`.
-    pub(crate) fn tested(&self, test: &impl SelfTest) -> Result<Option<&Gpu>> {
+    #[doc(hidden)]
+    pub fn tested(&self, test: &impl SelfTest) -> Result<Option<&Gpu>> {
         self.guard().map(|guard| guard.tested(test)).transpose()
     }
 
@@ -233,6 +235,12 @@ impl Device {
         self.guard().is_some_and(|guard| {
             !guard.settings.verify && guard.settings.options.safeguards == compute::Safeguards::All
         })
+    }
+
+    /// Whether it compares first results with the CPU back end's.
+    #[doc(hidden)]
+    pub fn verifies(&self) -> bool {
+        self.guard().is_some_and(|guard| guard.settings.verify)
     }
 
     /// An error if it is lost, or has given a wrong result.
@@ -253,11 +261,8 @@ impl Device {
     }
 
     /// Runs a call that may wait for this device. The CPU back end never waits, even in a browser.
-    pub(crate) fn block<T>(
-        &self,
-        twin: &'static str,
-        call: impl Future<Output = Result<T>>,
-    ) -> Result<T> {
+    #[doc(hidden)]
+    pub fn block<T>(&self, twin: &'static str, call: impl Future<Output = Result<T>>) -> Result<T> {
         if self.as_gpu().is_some() { block(twin, call) } else { pollster::block_on(call) }
     }
 }

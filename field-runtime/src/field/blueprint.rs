@@ -43,10 +43,26 @@ impl Blueprint {
         }
     }
 
-    pub(super) const fn dimension(&self) -> usize {
+    /// The coordinates in an element.
+    pub const fn dimension(&self) -> usize {
         match self {
             Self::Prime(_) => 1,
             Self::Extension { base, degree, .. } => *degree * base.dimension(),
+        }
+    }
+
+    /// Whether a literal has the shape of its elements.
+    pub const fn can_read(&self, literal: &Literal) -> bool {
+        match (self, literal) {
+            (_, Literal::Integer { .. }) => true,
+            (Self::Prime(_), Literal::List(_)) => false,
+            (Self::Extension { base, degree, .. }, Literal::List(items)) => {
+                let mut read = 0;
+                while read < items.len() && base.can_read(&items[read]) {
+                    read += 1;
+                }
+                read == items.len() && read == *degree
+            }
         }
     }
 

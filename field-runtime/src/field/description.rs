@@ -129,6 +129,12 @@ impl Description {
         stored.map(|stored| self.spec().to_canonical(&stored)).collect()
     }
 
+    /// An error unless an integer is below its modulus.
+    pub fn check_reduced(&self, integer: &BigUint) -> Result<()> {
+        let modulus = self.spec().modulus();
+        if integer < modulus { Ok(()) } else { Err(Error::NotReduced { modulus: modulus.clone() }) }
+    }
+
     /// The words that store an integer in its prime field.
     pub fn words(&self, integer: &BigUint) -> Vec<u32> {
         self.spec().split(&self.spec().to_stored(integer))

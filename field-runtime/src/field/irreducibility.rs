@@ -2,7 +2,7 @@
 
 use gpu_field_templates::spec::{MAX_DIMENSION, MAX_ELEMENT_BYTES};
 
-use super::blueprint::{Blueprint, Literal};
+use super::blueprint::Blueprint;
 use super::tower::Tower;
 
 /// The word products that a check at compile time may take, which is a few seconds of rustc's,
@@ -67,20 +67,6 @@ impl Blueprint {
         let is_power = (is_even && tower.is_power(nonresidue, 2))
             || (odd_part > 1 && tower.is_power(nonresidue, odd_part));
         if is_power { Irreducibility::Reducible } else { Irreducibility::Irreducible }
-    }
-
-    const fn can_read(&self, literal: &Literal) -> bool {
-        match (self, literal) {
-            (_, Literal::Integer { .. }) => true,
-            (Self::Prime(_), Literal::List(_)) => false,
-            (Self::Extension { base, degree, .. }, Literal::List(items)) => {
-                let mut read = 0;
-                while read < items.len() && base.can_read(&items[read]) {
-                    read += 1;
-                }
-                read == items.len() && read == *degree
-            }
-        }
     }
 
     /// Roughly the word products that tell whether an element is an r-th power.

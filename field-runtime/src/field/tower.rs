@@ -3,7 +3,9 @@
 //! An element is its coordinates' words, in Montgomery form. The inner loops index whole arrays,
 //! since rustc counts each call, a slice's methods too, against its limit on const evaluation.
 
-use gpu_field_templates::spec::{MAX_DIMENSION, MAX_ELEMENT_BYTES, negated_inverse};
+use gpu_field_templates::spec::{
+    GOLDILOCKS, MAX_DIMENSION, MAX_ELEMENT_BYTES, MERSENNE31, negated_inverse,
+};
 
 use super::blueprint::{Blueprint, Literal};
 
@@ -78,6 +80,50 @@ impl<'a> Tower<'a> {
             }
         });
         is_equal(&power, &self.one) || is_equal(&power, &ZERO)
+    }
+
+    /// See [`Blueprint::is_zero_sum`].
+    pub const fn is_zero_sum<const N: usize>(
+        &self,
+        literals: [Literal; N],
+        terms: &[&[usize]],
+    ) -> bool {
+        let (mut values, mut sum, dimension) = ([ZERO; N], ZERO, self.top.dimension());
+        each!(i < N, values[i] = self.read(self.top, &literals[i]));
+        each!(term < terms.len(), {
+            let mut product = self.one;
+            each!(
+                factor < terms[term].len(),
+                product = self.mul(
+                    self.top,
+                    dimension,
+                    At(&product, 0),
+                    At(&values[terms[term][factor]], 0)
+                )
+            );
+            self.add(&mut sum, 0, &product, dimension);
+        });
+        is_equal(&sum, &ZERO)
+    }
+
+    /// The words that store a literal in gpu-field's own layout.
+    pub const fn stored(&self, literal: &Literal) -> [u32; MAX_ELEMENT_BYTES / 4] {
+        let (x, p, mut unit, mut words) = (self.read(self.top, literal), self.p[0], ZERO, [0; _]);
+        unit[0] = 1;
+        each!(i < self.top.dimension() * self.n, {
+            let is_short = self.n == 1 && p >> 32 == 0;
+            let word = match (self.n, p) {
+                (1, MERSENNE31 | GOLDILOCKS) => self.montgomery(At(&x, i), At(&unit, 0))[0],
+                _ if is_short => (self.montgomery(At(&x, i), At(&unit, 0))[0] << 32) % p,
+                _ => x[i],
+            };
+            if is_short {
+                words[i] = word as u32;
+            } else {
+                (words[2 * i], words[2 * i + 1]) = (word as u32, (word >> 32) as u32);
+            }
+        });
+        words
     }
 
     /// The product of x's conjugates over the base, for a degree of 2^k or 3 * 2^k.

@@ -1,18 +1,20 @@
-//! arkworks' prime fields and quadratic extensions as elements.
+//! arkworks' prime fields, quadratic extensions and points as elements.
 
 #![expect(unsafe_code, reason = "the layouts are asserted")]
 
+use ark_ec::short_weierstrass::{Affine, SWCurveConfig};
 use ark_ff::{
     BigInt, BigInteger, Field, Fp, Fp2, Fp2Config, MontBackend, MontConfig, PrimeField,
     QuadExtConfig, QuadExtField, SmallFp, SmallFpConfig,
 };
 use gpu_field_templates::modulus::Roots;
 use gpu_field_templates::spec::{FieldSpec, MAX_ELEMENT_BYTES, StoredForm};
+use gpu_field_templates::user::ElementType;
 use num_bigint::BigUint;
 
 use crate::field::{Computable, Description, Plain, binomial};
 use crate::interop::foreign;
-use crate::{DynField, FieldElement, Result};
+use crate::{DynField, Element, FieldElement, Result};
 
 /// The integer with these words.
 pub fn integer(words: impl BigInteger) -> BigUint {
@@ -172,4 +174,34 @@ impl<P: QuadExtConfig<BaseField: FieldElement>> FieldElement for QuadExtField<P>
 impl<Q: Fp2Config<Fp = Fp<MontBackend<P, N>, N>>, P: MontConfig<N>, const N: usize>
     crate::expr::Contains<Fp<MontBackend<P, N>, N>> for Fp2<Q>
 {
+}
+
+// SAFETY: its members are two elements and nothing, and the constant that every upload uses asserts their order.
+unsafe impl<P: SWCurveConfig<BaseField: FieldElement, ZeroFlag = ()>> Plain for Affine<P> {
+    const __MAY_BE_UNREDUCED: bool = {
+        assert!(
+            std::mem::offset_of!(Self, x) == 0
+                && size_of::<Self>() == 2 * size_of::<P::BaseField>()
+        );
+        true
+    };
+
+    #[inline]
+    fn __reduced(point: Self) -> Self {
+        if Self::__MAY_BE_UNREDUCED {
+            Self::new_unchecked(Plain::__reduced(point.x), Plain::__reduced(point.y))
+        } else {
+            point
+        }
+    }
+}
+
+impl<P: SWCurveConfig<BaseField: FieldElement, ZeroFlag = ()>> Element for Affine<P> {
+    fn __element_type() -> ElementType {
+        ElementType::point("Affine", P::BaseField::__element_type())
+    }
+
+    fn __check() -> Result<()> {
+        P::BaseField::__check()
+    }
 }

@@ -1,13 +1,18 @@
 //! Longer columns from shorter ones, and a matrix's rows as elements.
 
 use super::rectangle::Rectangle;
+use crate::data::Operand;
 use crate::data::{Job, Shape, Shaped, Storage};
-use crate::{Column, Device, Element, Error, Layout, Matrix, Result};
+use crate::{Column, Device, Element, Error, Layout, Matrix, Result, Scalar};
 
 impl Device {
     /// A column of `len` copies of one element.
-    pub fn filled<T: Element>(&self, element: T, len: usize) -> Result<Column<T>> {
-        self.upload(&[element])?.gather_by(&self.zeros(len)?)
+    pub fn filled<T: Element>(&self, element: impl Scalar<T>, len: usize) -> Result<Column<T>> {
+        let one = match element.into_operand() {
+            Operand::Host(element) => self.upload(&[element])?,
+            Operand::Device(value) => Column::from_storage(value.storage.try_clone()?),
+        };
+        one.gather_by(&self.zeros(len)?)
     }
 }
 

@@ -6,7 +6,7 @@ use gpu_field_templates::user::{NamedField, Source};
 use gpu_field_templates::wgsl::Names;
 
 use crate::field::Description;
-use crate::{Error, FieldElement, Result};
+use crate::{FieldElement, Result};
 
 /// WGSL functions over the generated functions of some fields, for [`Device::call`].
 ///
@@ -71,7 +71,7 @@ impl Wgsl {
 }
 
 pub(super) fn names(name: &str) -> Result<Names> {
-    Names::new(name.trim()).map_err(|error| Error::Wgsl { report: error.to_string() })
+    Ok(Names::new(name.trim())?)
 }
 
 impl fmt::Debug for Wgsl {

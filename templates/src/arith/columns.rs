@@ -88,7 +88,7 @@ pub(super) fn reduce(
     let mut multiple = Product::new(&[], &p);
     // A limb of m is known only at the end of the column in which it meets p's lowest.
     let mut paired_max = karatsuba::pair(b, &mut multiple, 1..rounds.min(p.len()), radix.mask());
-    if let Some(product) = terms.single() {
+    for product in terms.pairable() {
         let (len, x_max) = (product.x.len().min(product.y.len()), karatsuba::largest(&product.x));
         paired_max += karatsuba::pair(b, product, 0..len, x_max);
     }
@@ -97,10 +97,10 @@ pub(super) fn reduce(
     let mut digits = Vec::new();
     for column in 0..=terms.columns().max(rounds + p.len()) {
         if paired_max > 0 {
-            let products = terms.single().map(|product| &*product).into_iter().chain([&multiple]);
-            // Where they fit one sum, the two share their diagonals' additions.
-            let group_len = if paired_max < karatsuba::MAX_COLUMN { 2 } else { 1 };
-            for group in products.collect::<Vec<_>>().chunks(group_len) {
+            let products: Vec<&Product> = terms.pairable().iter().chain([&multiple]).collect();
+            // Where they fit one sum, they share their diagonals' additions.
+            let group_len = if paired_max < karatsuba::MAX_COLUMN { products.len() } else { 1 };
+            for group in products.chunks(group_len) {
                 let paired = karatsuba::column(b, group, column);
                 columns.add(b, paired);
             }

@@ -63,6 +63,24 @@ impl Extension {
         Value::joined(coordinates.into_iter().map(or_zero).collect())
     }
 
+    fn repeated(&self, Bound { limbs, max, .. }: Bound) -> Bound {
+        Bound {
+            limbs: limbs.repeat(self.spec.dimension()),
+            max,
+            coordinates: self.spec.dimension(),
+        }
+    }
+
+    fn each(
+        &self,
+        b: &mut Builder,
+        x: &Value,
+        map: impl Fn(&mut Builder, &Value) -> Value,
+    ) -> Value {
+        let mapped = self.split(b, x).iter().map(|x| Some(map(b, x.as_ref()?))).collect();
+        self.join(b, mapped)
+    }
+
     fn apply<'a>(&'a self, b: &mut Builder, operator: Operator<'a>, x: &Value, y: &Value) -> Value {
         let (x, y) = (self.split(b, x), self.split(b, y));
         let result = operator(self.top(), b, &x, &y);
@@ -93,14 +111,31 @@ impl Arithmetic for Extension {
     }
 
     fn resting(&self) -> Bound {
-        let (Bound { limbs, max, .. }, coordinates) = (self.prime.resting(), self.spec.dimension());
-        Bound { limbs: limbs.repeat(coordinates), max, coordinates }
+        self.repeated(self.prime.resting())
     }
 
     fn settle(&self, b: &mut Builder, x: &Value) -> Value {
-        let settled =
-            self.split(b, x).iter().map(|x| Some(self.prime.settle(b, x.as_ref()?))).collect();
-        self.join(b, settled)
+        self.each(b, x, |b, x| self.prime.settle(b, x))
+    }
+
+    fn loose(&self) -> Bound {
+        self.repeated(self.prime.loose())
+    }
+
+    fn settle_loosely(&self, b: &mut Builder, x: &Value) -> Value {
+        self.each(b, x, |b, x| self.prime.settle_loosely(b, x))
+    }
+
+    fn may_be_zero(&self, b: &mut Builder, x: &Value) -> Word {
+        let lowest = x.coordinates(b, 1).remove(0);
+        self.prime.may_be_zero(b, &lowest)
+    }
+
+    fn sum_of_products(&self, b: &mut Builder, pairs: &[[Value; 2]]) -> Value {
+        let pairs: Vec<_> =
+            pairs.iter().map(|pair| pair.each_ref().map(|x| self.split(b, x))).collect();
+        let sum = self.top().sum_of_pairs(b, &pairs);
+        self.join(b, sum)
     }
 
     fn add(&self, b: &mut Builder, x: &Value, y: &Value) -> Value {

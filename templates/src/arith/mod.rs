@@ -19,7 +19,7 @@ mod word;
 
 use num_bigint::BigUint;
 
-use crate::limb::{Builder, Range, Word};
+use crate::limb::{Binary, Builder, Range, Word};
 use crate::spec::{FieldSpec, Flavour, StoredForm};
 pub use extension::{Adjugate, Extension};
 pub use rolled::product_iterations;
@@ -91,6 +91,21 @@ impl Bound {
         Self::new((0..len).filter_map(limb).map(Range::up_to).collect(), max)
     }
 
+    /// The least bound that covers this one, and x.
+    pub fn widened(&self, b: &mut Builder, x: &Value) -> Self {
+        let Self { limbs, max, .. } = Self::covering(&x.coordinates(b, self.coordinates));
+        let own = &self.limbs[..self.limbs.len() / self.coordinates];
+        let limb = |index: usize| {
+            [own, &limbs]
+                .iter()
+                .filter_map(|limbs| Some(limbs.get(index)?.max))
+                .max()
+                .map(Range::up_to)
+        };
+        let limbs: Vec<Range> = (0..).map_while(limb).collect();
+        Self { limbs: limbs.repeat(self.coordinates), max: max.max(self.max.clone()), ..*self }
+    }
+
     /// The value whose limbs these are.
     pub fn value(&self, limbs: &[Word]) -> Value {
         let coordinates = limbs.chunks(limbs.len() / self.coordinates);
@@ -160,6 +175,27 @@ pub trait Arithmetic {
     /// The element that is congruent to any `u32`.
     fn reduce_u32(&self, b: &mut Builder, x: Word) -> Value;
 
+    /// The sum of each pair's product, with one reduction where that is cheaper. There is at least one pair.
+    fn sum_of_products(&self, b: &mut Builder, pairs: &[[Value; 2]]) -> Value {
+        separate_products(self, b, pairs)
+    }
+
+    /// A bound with as many limbs as [`Self::resting`], which may let a value keep a few multiples of p.
+    fn loose(&self) -> Bound {
+        self.resting()
+    }
+
+    /// x, reduced just enough to meet [`Self::loose`].
+    fn settle_loosely(&self, b: &mut Builder, x: &Value) -> Value {
+        self.settle(b, x)
+    }
+
+    /// A condition that holds if x is zero, and seldom otherwise.
+    fn may_be_zero(&self, b: &mut Builder, x: &Value) -> Word {
+        let lowest = self.store(b, x)[0];
+        b.wrapping_with(Binary::Less, lowest, 1)
+    }
+
     /// What the entries of a table are multiplied by when it is built, so that products with them are cheaper.
     fn prescale(&self) -> BigUint {
         BigUint::ONE
@@ -204,6 +240,18 @@ pub trait Arithmetic {
     }
 }
 
+fn separate_products(
+    field: &(impl Arithmetic + ?Sized),
+    b: &mut Builder,
+    pairs: &[[Value; 2]],
+) -> Value {
+    let products: Vec<Value> = pairs
+        .iter()
+        .map(|[x, y]| if x == y { field.square(b, x) } else { field.mul(b, x, y) })
+        .collect();
+    products[1..].iter().fold(products[0].clone(), |sum, product| field.add(b, &sum, product))
+}
+
 /// The arithmetic of a field. The names of the functions that it defines start with `prefix`.
 pub fn for_field(spec: &FieldSpec, flavour: Flavour, prefix: &str) -> Box<dyn Arithmetic> {
     match spec.form() {
@@ -211,8 +259,7 @@ pub fn for_field(spec: &FieldSpec, flavour: Flavour, prefix: &str) -> Box<dyn Ar
         _ if spec.shortfall() > 0 => Box::new(rescaled::Rescaled::new(spec, flavour, prefix)),
         StoredForm::Canonical | StoredForm::Montgomery32 => Box::new(scalar::Scalar::new(spec)),
         StoredForm::Montgomery64 { .. } => {
-            let limb_bits = columns::best_limb_bits(spec.radix_bits(), flavour);
-            Box::new(montgomery::Montgomery::new(spec, limb_bits, prefix))
+            Box::new(montgomery::Montgomery::new(spec, limb_bits(spec, flavour), prefix))
         }
     }
 }
@@ -222,8 +269,20 @@ pub fn limbs(spec: &FieldSpec, flavour: Flavour) -> usize {
     match spec.form() {
         StoredForm::Canonical | StoredForm::Montgomery32 => spec.words(),
         StoredForm::Montgomery64 { .. } => {
-            let limb_bits = columns::best_limb_bits(spec.radix_bits() + spec.shortfall(), flavour);
-            (spec.modulus().bits() + 1).div_ceil(limb_bits.into()) as usize
+            (spec.modulus().bits() + 1).div_ceil(limb_bits(spec, flavour).into()) as usize
         }
     }
+}
+
+fn limb_bits(spec: &FieldSpec, flavour: Flavour) -> u32 {
+    columns::best_limb_bits(32 * spec.prime_words() as u32, flavour)
+}
+
+/// The same field with a radix of whole limbs, so that no product shifts an operand. It repays long work on an element.
+pub fn working_form(spec: &FieldSpec, flavour: Flavour) -> FieldSpec {
+    let bits = 32 * spec.prime_words() as u32;
+    spec.clone().with_excess(match spec.form() {
+        StoredForm::Canonical | StoredForm::Montgomery32 => 0,
+        StoredForm::Montgomery64 { .. } => bits.next_multiple_of(limb_bits(spec, flavour)) - bits,
+    })
 }

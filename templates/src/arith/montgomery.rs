@@ -8,14 +8,16 @@ use num_bigint::BigUint;
 use super::columns::{self, Columns};
 use super::radix::{Radix, padded};
 use super::terms::{Product, Terms};
-use super::{Arithmetic, Bound, Costs, Value};
-use crate::limb::{Builder, Range, Shape, Signature, Slot, Word};
-use crate::spec::FieldSpec;
+use super::{Arithmetic, Bound, Costs, Value, separate_products};
+use crate::limb::{Binary, Builder, Range, Shape, Signature, Slot, Word};
+use crate::spec::{FieldSpec, negated_inverse};
 
 /// An operand of a sum is reduced when it passes this multiple of p.
 const MAX_ADDEND: u32 = 128;
 /// An operand of a product is reduced when the result would pass this multiple of p.
 const MAX_PRODUCT: u32 = 16;
+/// A loose value is below this multiple of p, which holds a point's x as its formula leaves it.
+const MAX_LOOSE: u32 = 10;
 /// A prepared factor has a multiple of itself for each of this many groups of the other's limbs. Their
 /// products all fall in the lowest group's place, so a reduction needs only as many rounds as that has limbs.
 const PREPARED_GROUPS: usize = 3;
@@ -145,7 +147,7 @@ impl Montgomery {
     }
 
     /// The left operand of a product, which may keep a few pending carries.
-    fn loose(&self, b: &mut Builder, x: &Value) -> Operand {
+    fn left_operand(&self, b: &mut Builder, x: &Value) -> Operand {
         let limb_max = self.loose_limb_max(b);
         let is_loose = x.limbs.iter().all(|limb| limb.max() <= limb_max);
         let x = if is_loose { x.clone() } else { self.radix.carried(b, x) };
@@ -164,7 +166,7 @@ impl Montgomery {
         // Where p has no spare bit, a resting y has one limb more than a reduced one. Both share a function.
         let limbs = padded(b, &y.limbs, self.radix.len(&(self.resting().max << self.shift)));
         let operands =
-            [self.loose(b, x), Operand { name: "y", limbs, limb_max: self.radix.mask() }];
+            [self.left_operand(b, x), Operand { name: "y", limbs, limb_max: self.radix.mask() }];
         let terms = |limbs: &[Vec<Word>]| Terms::Products(vec![Product::new(&limbs[0], &limbs[1])]);
         let digits = self.call_reduction(b, "product", "x * y", self.rounds, &operands, terms);
         self.radix.value(b, &digits, self.reduced_max(&x.max * &y.max))
@@ -260,6 +262,70 @@ impl Arithmetic for Montgomery {
         self.product(b, larger, &factor)
     }
 
+    fn sum_of_products(&self, b: &mut Builder, pairs: &[[Value; 2]]) -> Value {
+        let max = self
+            .reduced_max(pairs.iter().map(|[x, y]| &x.max * &y.max).sum::<BigUint>() << self.shift);
+        if pairs.len() == 1 || max > self.p() * MAX_PRODUCT {
+            return separate_products(self, b, pairs);
+        }
+        let factors: Vec<[Value; 2]> = pairs
+            .iter()
+            .map(|[x, y]| [self.radix.carried(b, x), self.shifted(b, y, self.shift)])
+            .collect();
+        let len = factors
+            .iter()
+            .flatten()
+            .map(|x| x.limbs.len())
+            .fold(self.radix.len(self.p()), usize::max);
+        let operands = [("x", 0), ("y", 1)].map(|(name, side)| Operand {
+            name,
+            limbs: factors.iter().flat_map(|pair| padded(b, &pair[side].limbs, len)).collect(),
+            limb_max: self.radix.mask(),
+        });
+        let terms = |limbs: &[Vec<Word>]| {
+            Terms::Products(
+                limbs[0]
+                    .chunks(len)
+                    .zip(limbs[1].chunks(len))
+                    .map(|(x, y)| Product::new(x, y))
+                    .collect(),
+            )
+        };
+        let digits = self.call_reduction(
+            b,
+            &format!("sum{}", pairs.len()),
+            "(each part of x * that of y)",
+            self.rounds,
+            &operands,
+            terms,
+        );
+        self.radix.value(b, &digits, max)
+    }
+
+    fn loose(&self) -> Bound {
+        let (resting, max) = (self.resting(), self.p() * MAX_LOOSE - 1u32);
+        let is_free = self.radix.len(&max) == resting.limbs.len()
+            && self.reduced_max(max.pow(2) << self.shift) <= resting.max;
+        if is_free { Bound::new(self.radix.ranges(&max), max) } else { resting }
+    }
+
+    fn settle_loosely(&self, b: &mut Builder, x: &Value) -> Value {
+        if x.max <= self.loose().max { self.radix.carried(b, x) } else { self.settle(b, x) }
+    }
+
+    /// If x is k * p, then its lowest limb gives k.
+    fn may_be_zero(&self, b: &mut Builder, x: &Value) -> Word {
+        let inverse = negated_inverse(self.radix.digits(self.p(), 1)[0].into()).wrapping_neg()
+            & self.radix.mask();
+        let product = b.wrapping_with(Binary::Mul, x.limbs[0], inverse);
+        let multiple = b.low_bits(product, self.radix.bits);
+        b.wrapping_with(
+            Binary::Less,
+            multiple,
+            u32::try_from(&x.max / self.p() + 1u32).unwrap_or(u32::MAX).into(),
+        )
+    }
+
     fn prescale(&self) -> BigUint {
         BigUint::ONE << self.shift
     }
@@ -299,7 +365,7 @@ impl Arithmetic for Montgomery {
         let multiples = y.coordinates(b, self.groups());
         let limbs = multiples.iter().flat_map(|y| self.tight(b, "y", y).limbs).collect();
         let operands =
-            [self.loose(b, &x), Operand { name: "y", limbs, limb_max: self.radix.mask() }];
+            [self.left_operand(b, &x), Operand { name: "y", limbs, limb_max: self.radix.mask() }];
         let terms = |limbs: &[Vec<Word>]| {
             let pairs = limbs[0].chunks(len).zip(limbs[1].chunks(self.radix.len(self.p())));
             Terms::Products(pairs.map(|(group, multiple)| Product::new(group, multiple)).collect())

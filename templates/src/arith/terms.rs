@@ -64,11 +64,14 @@ impl Terms {
         }
     }
 
-    /// The one product that it is, if any.
-    pub fn single(&mut self) -> Option<&mut Product> {
-        match self {
-            Self::Products(products) if products.len() == 1 => products.first_mut(),
-            _ => None,
+    /// The products whose limbs may be paired: a single one, or those of operands that are equally long.
+    pub fn pairable(&mut self) -> &mut [Product] {
+        let Self::Products(products) = self else { return &mut [] };
+        if products.len() == 1 || products.iter().all(|product| product.x.len() == product.y.len())
+        {
+            products
+        } else {
+            &mut []
         }
     }
 

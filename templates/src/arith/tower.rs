@@ -130,6 +130,36 @@ impl<'a> Level<'a> {
         })
     }
 
+    /// The sum of each pair's product, with one of the prime field's sums of products for each coordinate.
+    pub fn sum_of_pairs(self, b: &mut Builder, pairs: &[[Coordinates; 2]]) -> Coordinates {
+        if let ([[x, y]], [Binomial { degree: 2, nonresidue, .. }]) = (pairs, self.tower)
+            && let [Some(x0), Some(x1)] = &x[..]
+            && x == y
+            && &nonresidue[0] + 1u32 == *self.prime.spec().modulus()
+        {
+            let [sum, difference, double] =
+                [self.prime.add(b, x0, x1), self.prime.sub(b, x0, x1), self.prime.add(b, x0, x0)];
+            return vec![
+                Some(self.prime.mul(b, &sum, &difference)),
+                Some(self.prime.mul(b, &double, x1)),
+            ];
+        }
+        let mut terms = vec![Vec::new(); self.dimension()];
+        for [x, y] in pairs {
+            for (index, x) in
+                x.iter().enumerate().filter_map(|(index, x)| Some((index, x.as_ref()?)))
+            {
+                for (terms, y) in terms.iter_mut().zip(self.basis_multiple(b, y, index)) {
+                    terms.extend(y.map(|y| [x.clone(), y]));
+                }
+            }
+        }
+        terms
+            .iter()
+            .map(|terms| (!terms.is_empty()).then(|| self.prime.sum_of_products(b, terms)))
+            .collect()
+    }
+
     /// x * y, given the prime field's products. Each pair of full coefficients takes one product:
     /// x_i y_j + x_j y_i = (x_i + x_j)(y_i + y_j) - x_i y_i - x_j y_j.
     fn karatsuba(

@@ -34,6 +34,11 @@ pub struct NamedField {
 }
 
 impl ElementType {
+    /// A struct of `x` and `y`.
+    pub fn point(name: &'static str, coordinate: Self) -> Self {
+        Self::Struct { name, members: vec![("x", coordinate.clone()), ("y", coordinate)] }
+    }
+
     /// The `u32` words in one.
     pub fn words(&self) -> usize {
         match self {

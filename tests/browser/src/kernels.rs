@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 
+use gpu_field::curves::multiples_of;
 use gpu_field::fields::{BabyBear, BabyBear4, Goldilocks, Mersenne31};
 use gpu_field::prelude::*;
 use gpu_field::{Error, Result};
@@ -14,6 +15,14 @@ type F = BabyBear;
 
 #[gpu_field(modulus = "2^64 - 2^40 + 1")]
 struct TwoWords;
+
+#[gpu_field(modulus = 1099511627791)]
+struct ShortFq;
+#[gpu_field(modulus = 274877560147)]
+struct ShortFr;
+/// A software adapter takes minutes to compile a curve of full size.
+#[gpu_curve(base = ShortFq, scalar = ShortFr, a = -3, b = 39, generator = [88232046520, 619825837563])]
+struct Short;
 
 /// Two small bindings of a one-word field.
 const LEN: usize = 1 << 15;
@@ -114,5 +123,60 @@ pub async fn with_a_users_wgsl() -> Result<(), JsError> {
     let square: Goldilocks =
         device.eval_async("goldilocks_square(goldilocks_from_u32(7u))").await?;
     assert_eq!(square, Goldilocks::from(49));
+    Ok(())
+}
+
+#[wasm_bindgen]
+pub async fn with_a_provers_steps() {
+    let device = &gpu().await;
+    compare(device, "indices", |device| {
+        let indices = device.upload(&(0..LEN as u32).map(|i| i * i % 1000).collect::<Vec<_>>())?;
+        let picked =
+            column::<F>(device, LEN + 1)?.gather_by(&indices.histogram(1000)?.running_sum()?)?;
+        Column::concat(&[&picked, &column(device, LEN)?.scatter_add(&indices, 1000)?])
+    })
+    .await;
+    compare(device, "a round of a sumcheck", |device| {
+        let xs = column::<F>(device, LEN)?;
+        let sum = device
+            .fuse(LEN / 2)
+            .sum(|row| row.get(xs.input().strided(2, 0)) * row.get(xs.input().strided(2, 1)))?;
+        device
+            .upload_sparse(&[vec![(F::GENERATOR, 5), (F::ONE, 9)]], LEN / 2)?
+            .mul(&xs.bind_low(sum)?)
+    })
+    .await;
+}
+
+#[wasm_bindgen]
+pub async fn with_a_table_and_staged_inputs() -> Result<(), JsError> {
+    let code = wgsl!(Fp = F, "
+        var<storage> table: array<FpWords>;
+        fn f(xs: array<Fp, 9>, i: u32) -> Fp { return fp_add(fp_mul(xs[8], fp_constant(-2)), fp_load(table[(LAST - i)])); }
+    ", "const LAST = 32767u;");
+    let (device, xs) = (gpu().await, random::<F>(LEN, 1));
+    let columns = [(); 9].map(|()| device.upload(&xs).unwrap());
+    let found: Column<F> =
+        device.call(&code, "f").array(&columns).row_index().table("table", &columns[0]).run()?;
+    assert_same(
+        &found.to_vec_async().await?,
+        &(0..LEN).map(|i| xs[LEN - 1 - i] - xs[i].double()).collect::<Vec<_>>(),
+        "f",
+    );
+    Ok(())
+}
+
+#[wasm_bindgen]
+pub async fn with_an_msm() -> Result<(), JsError> {
+    let (device, logarithms, scalars) =
+        (gpu().await, random::<ShortFr>(5000, 1), random::<ShortFr>(5000, 2));
+    let bases = multiples_of(Short::GENERATOR, &device.upload(&logarithms)?)?;
+    bases.check_async().await?;
+    let (msm, column) = (Msm::new(&bases)?, device.upload(&scalars)?);
+    assert_eq!(
+        msm.run_async(&column).await?,
+        Short::GENERATOR * logarithms.iter().zip(scalars).map(|(x, y)| x * y).sum()
+    );
+    assert!(matches!(msm.run(&column), Err(Error::WouldBlock { twin: "run_async", .. })));
     Ok(())
 }

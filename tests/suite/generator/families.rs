@@ -1,7 +1,8 @@
 //! One module of each family of kernels.
 
 use gpu_field::__private::{Computable, MODULES};
-use gpu_field::fields::{Mersenne31, Qm31};
+use gpu_field::fields::{BabyBear, Mersenne31, Qm31};
+use gpu_field_curves::kernel::{Buckets, Columns, Group, Module, Recode, Sort};
 use gpu_field_templates::kernel::chain;
 use gpu_field_templates::kernel::contraction::Contraction;
 use gpu_field_templates::kernel::fused::{self, Binding, Fused, Place, Target};
@@ -80,6 +81,14 @@ pub fn others(width: Width, flavour: Flavour) -> Modules {
         ("contraction", Contraction::Weighted.module(Qm31::description().spec(), flavour).unwrap()),
         ("loop", loop_of_calls(flavour)),
     ];
+    let group = Group::of::<crate::curves::Tiny>(flavour);
+    let curves: [(_, &dyn Module); 4] = [
+        ("recode", &Recode(BabyBear::description())),
+        ("sort", &Sort),
+        ("buckets", &Buckets(group.clone())),
+        ("points", &Columns(group)),
+    ];
+    modules.extend(curves.map(|(name, kernel)| (name, kernel.module(flavour).unwrap())));
     modules.extend(MODULES.map(|(name, text)| (name, text.to_owned())));
     modules.extend(movements.map(|(name, movement)| (name, movement.module())));
     modules.extend(rns.map(|(name, kernel)| (name, kernel.module(width, flavour).unwrap())));

@@ -4,6 +4,7 @@ use gpu_field::Result;
 use gpu_field::fields::{BabyBear, BabyBear4, Mersenne31};
 use gpu_field::prelude::*;
 
+use crate::curves::ShortCurve;
 use crate::support::{CPU, integers, random};
 
 type F = BabyBear;
@@ -27,7 +28,7 @@ fn read<F: PrimeField>(column: Column<F>) -> Result<Vec<BigUint>> {
     Ok(integers(&column.to_vec()?))
 }
 
-pub const STEPS: [Step; 9] = [
+pub const STEPS: [Step; 12] = [
     Step {
         name: "arithmetic",
         run: |device| {
@@ -83,6 +84,41 @@ pub const STEPS: [Step; 9] = [
             let matrix = column(device, 1)?.take_matrix(4, Layout::RowMajor)?;
             let weights = device.upload(&[BabyBear4::from_coefficients(&random(4, 2))?; 4])?;
             read(matrix.combine(&weights)?.to_prime_columns()?.remove(3))
+        },
+    },
+    Step {
+        name: "indices",
+        run: |device| {
+            let indices = device.upload(&[7u32, 0, 7, 63])?;
+            read(
+                column(device, 1)?
+                    .gather_by(&indices.histogram(64)?.running_sum()?)?
+                    .slice(..4)?
+                    .scatter_add(&indices, 64)?,
+            )
+        },
+    },
+    Step {
+        name: "an MSM",
+        run: |device| {
+            let bases = device.upload(&[1, 2, 3, 4].map(|k| ShortCurve::GENERATOR * k.into()))?;
+            Ok(vec![BigUint::from_bytes_le(
+                &Msm::new(&bases)?
+                    .run(&device.upload(&[1, 4, 2, 3].map(Into::into))?)?
+                    .to_le_bytes(),
+            )])
+        },
+    },
+    Step {
+        name: "points",
+        run: |device| {
+            let points = device.upload(&[ShortCurve::GENERATOR; 3])?;
+            Ok(points
+                .add(&points)?
+                .to_vec()?
+                .iter()
+                .map(|point| BigUint::from_bytes_le(&point.to_le_bytes()))
+                .collect())
         },
     },
     Step {

@@ -1,0 +1,76 @@
+//! Pippenger's method on the CPU back end.
+
+use gpu_field_runtime::BigUint;
+use rayon::prelude::*;
+
+use super::windows::{Costs, Windows};
+use crate::point::{Integers, Point, negated, order, window};
+use crate::xyzz::Xyzz;
+
+const COSTS: Costs = Costs { digit: 10, bucket: 28, level: 0 };
+/// More fall out of a core's cache.
+const MAX_BUCKETS: u64 = 1 << 15;
+
+/// There is a base for each scalar.
+pub(super) fn msm<C: Point>(bases: &[C], scalars: &[C::Multiplier]) -> C {
+    let order = order::<C>();
+    // A task is one window of a run of the points, and there are enough for every core.
+    let runs = (2 * rayon::current_num_threads()).div_ceil((order.bits() as usize).div_ceil(16));
+    let run_len = scalars.len().div_ceil(runs).max(1);
+    let windows = Windows::cheapest(&order, run_len, 1, MAX_BUCKETS, COSTS);
+    let (len, offset, converter) =
+        ((windows.count * windows.bits).div_ceil(32) as usize, windows.offset(), Integers::new());
+    let mut integers = vec![0; len * scalars.len()];
+    integers.par_chunks_mut(len).zip(scalars).for_each(|(words, &scalar)| {
+        let integer = BigUint::new(converter.words(scalar)) + &offset;
+        words.iter_mut().zip(integer.iter_u32_digits()).for_each(|(word, digit)| *word = digit);
+    });
+
+    let window_sum = |index: u32| {
+        let run_sum = |(bases, integers): (&[C], &[u32])| {
+            let mut buckets = vec![Xyzz::identity(); windows.buckets()];
+            for (&base, words) in bases.iter().zip(integers.chunks(len)) {
+                let digit = i64::from(window(words, index * windows.bits, windows.bits))
+                    - windows.buckets() as i64;
+                if let Some(bucket) = (digit.unsigned_abs() as usize).checked_sub(1) {
+                    buckets[bucket] =
+                        buckets[bucket].add_affine(if digit < 0 { negated(base) } else { base });
+                }
+            }
+            let running = buckets.into_iter().rev().scan(Xyzz::identity(), |sum, bucket| {
+                *sum = sum.add(bucket);
+                Some(*sum)
+            });
+            running.fold(Xyzz::identity(), Xyzz::add)
+        };
+        bases
+            .par_chunks(run_len)
+            .zip(integers.par_chunks(run_len * len))
+            .map(run_sum)
+            .reduce(Xyzz::identity, Xyzz::add)
+    };
+    let sums: Vec<Xyzz<C>> = (0..windows.count).into_par_iter().map(window_sum).collect();
+    sums.into_iter()
+        .rfold(Xyzz::identity(), |total, sum| {
+            (0..windows.bits).fold(total, |total, _| total.double()).add(sum)
+        })
+        .to_affine()
+}
+
+/// The last step of a GPU's MSM. Each piece of the points gives, for each round, the sum of its buckets, and then for
+/// each bit of a bucket's number the sum of those that have it.
+pub(super) fn finish<C: Point>(windows: Windows, planes: &[[C::Coordinate; 4]]) -> Xyzz<C> {
+    let (bits, piece_len) = (windows.bits as usize, (windows.rounds * windows.bits) as usize);
+    let plane = |index: usize| {
+        planes[index..]
+            .iter()
+            .step_by(piece_len)
+            .map(|&sum| Xyzz::new(sum))
+            .fold(Xyzz::identity(), Xyzz::add)
+    };
+    (0..piece_len).rfold(Xyzz::identity(), |total: Xyzz<C>, index| {
+        let (total, bit) = (total.double(), index % bits);
+        let total = if bit + 1 < bits { total.add(plane(index + 1)) } else { total };
+        if bit == 0 { total.add(plane(index)) } else { total }
+    })
+}
