@@ -32,3 +32,5 @@ struct Integrations;
 struct Reliability;
 #[doc = include_str!("../docs/platforms.md")]
 struct Platforms;
+#[doc = include_str!("../docs/groth16.md")]
+struct Groth16;

@@ -11,7 +11,7 @@ git clone -q "$checkout" "$work/clone"
 cd "$work/clone"
 cargo --version
 
-crates=(gpu-field-compute gpu-field-templates gpu-field-macros gpu-field-runtime gpu-field-transforms gpu-field-curves gpu-field gpu-field-wgsl)
+crates=(gpu-field-compute gpu-field-templates gpu-field-macros gpu-field-runtime gpu-field-transforms gpu-field-curves gpu-field gpu-field-groth16 gpu-field-wgsl)
 # The builds below verify the packages.
 cargo package --locked --no-verify "${crates[@]/#/--package=}"
 patches=$'[patch.crates-io]\n'
@@ -66,3 +66,5 @@ fi
 printf '%s' "$patches" >"$work/patches.toml"
 cargo install -q --debug --config "$work/patches.toml" --path "$work/packages/gpu-field-wgsl" --root "$work"
 "$work/bin/gpu-field-wgsl" '2^255 - 19' | grep 'fn felt_mul('
+cargo install -q --debug --config "$work/patches.toml" --path "$work/packages/gpu-field-groth16" --root "$work"
+"$work/bin/gpu-field-groth16" --version

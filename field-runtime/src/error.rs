@@ -311,7 +311,7 @@ impl Error {
         )
     }
 
-    /// A result of this device was found to be wrong.
+    /// A result of this device was found to be wrong. `mismatch` shows none of its data, which may be secret.
     #[doc(hidden)]
     pub fn verification(device: &crate::Device, mismatch: String) -> Self {
         Self::Verification { adapter: device.info().in_full(), mismatch }

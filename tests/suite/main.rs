@@ -10,6 +10,7 @@ mod executor;
 mod expressions;
 mod extensions;
 mod generator;
+mod groth16;
 mod helpers;
 mod integrations;
 mod kernels;

@@ -40,3 +40,14 @@ pub fn time<I: Clone, O, T: Pod>(
         seconds: samples[SAMPLES / 2],
     }
 }
+
+/// For a job of seconds, which needs no warming: the median of three runs.
+pub fn time_slow(run: impl Fn() -> Result<Vec<u8>>) -> Result<Timed> {
+    let sample = |_| {
+        let start = Instant::now();
+        Ok(Timed { result: run()?, seconds: start.elapsed().as_secs_f64() })
+    };
+    let mut samples = (0..3).map(sample).collect::<Result<Vec<_>>>()?;
+    samples.sort_by(|left, right| left.seconds.total_cmp(&right.seconds));
+    Ok(samples.swap_remove(1))
+}

@@ -5,6 +5,8 @@
 
 mod arkworks;
 mod circle;
+mod circuit;
+mod groth16;
 mod job;
 mod plonky3;
 mod rns;
@@ -12,6 +14,10 @@ mod sumcheck;
 
 use std::io::Write;
 
+use ark_bls12_381::Bls12_381;
+use ark_bn254::Bn254;
+
+use crate::circuit::Chains;
 use crate::job::Result;
 
 fn main() -> Result<()> {
@@ -27,6 +33,15 @@ fn main() -> Result<()> {
         ("ark-products", &[len, rounds]) => arkworks::products(len, rounds),
         ("ark-quotient", &[len]) => arkworks::quotient(len),
         ("ark-witness-map", &[len, inputs, terms]) => arkworks::witness_map(len, inputs, terms),
+        ("groth16-circuit-bn254", &[domain, period]) => {
+            groth16::from_circuit::<Bn254>(Chains { domain, period })
+        }
+        ("groth16-assignment-bn254", &[domain, period]) => {
+            groth16::from_assignment::<Bn254>(Chains { domain, period })
+        }
+        ("groth16-assignment-bls12-381", &[domain, period]) => {
+            groth16::from_assignment::<Bls12_381>(Chains { domain, period })
+        }
         ("p3-lde", &[height, width]) => plonky3::lde(height, width),
         ("p3-sumcheck", &[len]) => sumcheck::prove(len),
         _ => Err("this program is run by the benchmark".into()),

@@ -21,6 +21,8 @@ const FEWER_CHECKS: [(&str, Safeguards); 2] = [
     ("no spot checks", Safeguards::WithoutSpotChecks),
     ("no self-tests either", Safeguards::WithoutSelfTests),
 ];
+pub const NO_SHADER_CACHE: [(&str, &str); 2] =
+    [("__GL_SHADER_DISK_CACHE", "0"), ("MESA_SHADER_CACHE_DISABLE", "true")];
 const LEN: usize = 1 << 20;
 
 pub fn rows() -> Vec<Row> {
@@ -72,11 +74,7 @@ fn measure(bench: &Bench, name: &str, sample: Sample) -> Result<Report> {
 /// A driver reads its variables when it starts, and keeps compiled shaders in memory too.
 fn sample_in_child(row: &str, mode: &str) -> Result<f64> {
     let mut child = Command::new(std::env::current_exe()?);
-    child.arg(row).envs([
-        (CHILD_VARIABLE, mode),
-        ("__GL_SHADER_DISK_CACHE", "0"),
-        ("MESA_SHADER_CACHE_DISABLE", "true"),
-    ]);
+    child.arg(row).env(CHILD_VARIABLE, mode).envs(NO_SHADER_CACHE);
     Ok(String::from_utf8(succeed(&mut child)?)?.lines().last().unwrap_or_default().parse()?)
 }
 

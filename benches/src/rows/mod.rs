@@ -5,9 +5,9 @@ mod builds;
 mod chains;
 mod circle;
 mod executor;
-
 mod first_use;
 mod fused;
+mod groth16;
 mod helpers;
 mod host;
 mod msm;
@@ -90,6 +90,7 @@ pub fn all() -> Vec<Row> {
         rns::rows(),
         executor::rows(),
         provers::rows(),
+        groth16::rows(),
         safeguards::rows(),
         scaling::rows(),
         first_use::rows(),

@@ -27,7 +27,7 @@ enum Scalars {
     Skewed,
 }
 
-trait BenchCurve: Curve<Scalar: BenchField, Base: bytemuck::NoUninit> {}
+pub trait BenchCurve: Curve<Scalar: BenchField, Base: bytemuck::NoUninit> {}
 
 impl<C: Curve<Scalar: BenchField, Base: bytemuck::NoUninit>> BenchCurve for C {}
 
@@ -87,6 +87,18 @@ impl<C: Curve> Job<C> {
         })
     }
 
+    fn on(&self, peer: Program) -> Result<Peer>
+    where
+        C: BenchCurve,
+    {
+        let (bases, scalars) = (coordinates(&self.bases.to_vec()?), self.scalars.to_vec()?);
+        peer.time(
+            &[&scalars.len()],
+            &[cast_slice(&bases), cast_slice(&scalars)],
+            cast_slice(&coordinates(&[self.expected])),
+        )
+    }
+
     fn seconds(&self, msm: &Msm<C>) -> Result<f64> {
         check("gpu-field", &[msm.run(&self.scalars)?], &[self.expected])?;
         timing::call_seconds(|| (), |()| msm.run(&self.scalars))
@@ -114,12 +126,7 @@ fn resident<C: BenchCurve>(
     let msm = Msm::new(&job.bases)?;
     let cost = job.seconds(&msm)?;
     bench.show_passes(&bench.device, || msm.start(&job.scalars))?;
-    let (bases, scalars) = (coordinates(&job.bases.to_vec()?), job.scalars.to_vec()?);
-    let mut peers = vec![peer.time(
-        &[&len],
-        &[cast_slice(&bases), cast_slice(&scalars)],
-        cast_slice(&coordinates(&[job.expected])),
-    )?];
+    let mut peers = vec![job.on(peer)?];
     let stored = Msm::with_multiples(&job.bases, MULTIPLES_BYTES)?;
     if stored.bytes() > msm.bytes() {
         peers.push(Peer::Measured {
@@ -128,6 +135,11 @@ fn resident<C: BenchCurve>(
         });
     }
     Ok(Report { unit: Unit::Time, cost, peers })
+}
+
+/// sppark's time for so many points, with uniform scalars.
+pub fn sppark<C: BenchCurve>(bench: &Bench, len: usize, peer: Program) -> Result<Peer> {
+    Job::<C>::new(&bench.device, len, Scalars::Uniform)?.on(peer)
 }
 
 fn portable(bench: &Bench) -> Result<Report> {

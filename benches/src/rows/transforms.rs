@@ -9,7 +9,7 @@ use super::{Bench, Row};
 use crate::Result;
 use crate::data::{BenchField, check, random, random_elements};
 use crate::peers::Program;
-use crate::report::{Report, Unit};
+use crate::report::{Peer, Report, Unit};
 
 const BATCH_BITS: u32 = 20;
 const BATCH_WIDTH: usize = 64;
@@ -101,6 +101,11 @@ fn single<F: BenchField>(
     let peer =
         peer.time(&[&"ntt", &bits, &sppark_order], &[cast_slice(&xs)], cast_slice(&expected))?;
     Ok(Report { unit: Unit::Time, cost: seconds, peers: vec![peer] })
+}
+
+/// sppark's time for one NTT.
+pub fn sppark<F: BenchField>(bench: &Bench, bits: u32, peer: Program) -> Result<Peer> {
+    Ok(single::<F>(bench, peer, bits, Variant::Plain)?.peers.remove(0))
 }
 
 /// Bit-reversed in and natural out. OpenVM has only the column-major layout, so both rows face that.

@@ -52,15 +52,11 @@ impl<C: Point> PendingSum<C> {
         let sum: C = host::finish(windows, &sums).to_affine();
         // The bases are on the curve, so nearly any wrong word on the way takes the sum off it.
         let mismatch = match expected {
-            _ if !Xyzz::from(sum).is_on_curve() => {
-                format!("an MSM gave {sum:?}, which is off the curve")
-            }
-            Some(expected) if sum != expected => {
-                format!("an MSM gave {sum:?}, and not {expected:?}")
-            }
+            _ if !Xyzz::from(sum).is_on_curve() => "an MSM's sum is off the curve",
+            Some(expected) if sum != expected => "an MSM's sum differs",
             _ => return Ok(sum),
         };
-        Err(Error::verification(planes.device(), mismatch))
+        Err(Error::verification(planes.device(), mismatch.to_owned()))
     }
 }
 

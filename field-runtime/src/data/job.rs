@@ -115,14 +115,6 @@ impl Job<'_> {
 
     fn mismatch(&self, found: &Storage, expected: &Storage) -> Option<String> {
         let index = found.first_difference(expected)?;
-        let size = found.element_bytes();
-        let [words, expected_words] = [found, expected].map(|storage| {
-            bytemuck::pod_collect_to_vec::<u8, u32>(&storage.host_bytes()[index * size..][..size])
-        });
-        Some(format!(
-            "element {index} of {} from {} has the words {words:x?}, and not {expected_words:x?}",
-            found.len(),
-            self.name
-        ))
+        Some(format!("element {index} of {} from {} differs", found.len(), self.name))
     }
 }

@@ -8,8 +8,6 @@ use crate::{Error, Result};
 
 /// A thread that can wait settles them at this count, since each keeps its pipelines alive.
 const MAX_PENDING: usize = 64;
-/// The words of each side that an error shows.
-const SHOWN_WORDS: usize = 24;
 
 /// Whether the words that were sampled after an operation are right, given those from before it.
 pub type Judge = Box<dyn Fn(&[u32], &[u32]) -> bool + Send + Sync>;
@@ -76,12 +74,7 @@ impl SpotChecks {
                 Some(words) => {
                     let (before, after) = words.split_at(check.words_before);
                     if !(check.judge)(before, after) {
-                        let [before, after] =
-                            [before, after].map(|words| &words[..words.len().min(SHOWN_WORDS)]);
-                        let mismatch = format!(
-                            "in a spot check of {}, the words {before:x?} led to {after:x?}",
-                            check.name
-                        );
+                        let mismatch = format!("a spot check of {} failed", check.name);
                         self.failure.get_or_init(|| Error::Verification {
                             adapter: gpu.info().in_full(),
                             mismatch,

@@ -1,4 +1,4 @@
-// The page in `examples/web`, in a frame as narrow as a phone.
+// The pages in `examples/web`, in a frame as narrow as a phone.
 
 import { assert } from "./assert.js";
 
@@ -6,8 +6,8 @@ async function until(condition) {
   while (!condition()) await new Promise((resolve) => setTimeout(resolve, 20));
 }
 
-async function openPage() {
-  const frame = Object.assign(document.createElement("iframe"), { src: "index.html", width: 320, height: 640 });
+async function openPage(src = "index.html") {
+  const frame = Object.assign(document.createElement("iframe"), { src, width: 320, height: 640 });
   await new Promise((resolve) => (document.body.appendChild(frame).onload = resolve));
   const { contentDocument: page } = frame;
   const one = (selector) => page.querySelector(selector);
@@ -61,3 +61,37 @@ export async function without_the_page() {
   assert(one("#adapter").textContent.includes("no WebGPU"), one("main").innerText);
   assert(count(".bar") === 2 && count(".gpu, .good") === 0 && one("#error").hidden, one("main").innerText);
 }
+
+async function checkProver(device) {
+  const { one, fits, run } = await openPage("groth16.html");
+  const [zkey, wtns] = await Promise.all(["circuit.zkey", "witness.wtns"].map(async (name) => (await fetch(name)).bytes()));
+  const choose = (id, bytes, name) => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File([bytes], name));
+    one(`#${id}`).files = transfer.files;
+  };
+  assert(one("#device").value === "cpu", "a software adapter must not be the default");
+
+  const steps = new Set();
+  new MutationObserver(() => steps.add(one("#status").textContent.split(/[ …]/)[0])).observe(one("#status"), { childList: true });
+  choose("zkey", zkey, "circuit.zkey");
+  choose("wtns", wtns, "witness.wtns");
+  await run({ device });
+  assert(!one("#results").hidden && fits(), one("main").innerText);
+  assert(["Reading", "Preparing", "Proving"].every((step) => steps.has(step)), [...steps].join());
+  const texts = await Promise.all(["proof", "public"].map(async (id) => (await fetch(one(`#save-${id}`).href)).text()));
+  const verdict = await fetch("verify", { method: "POST", body: JSON.stringify(texts) });
+  assert((await verdict.text()) === "true", `snarkjs refuses ${texts}`);
+
+  for (const [id, bytes, words] of [
+    ["wtns", wtns.with(-32, wtns.at(-32) ^ 1), "<img src=x>: the proof does not verify"],
+    ["zkey", zkey.slice(0, 999), "<img src=x>: the file is cut short"],
+  ]) {
+    choose(id, bytes, "<img src=x>");
+    await run({ device: "cpu" });
+    assert(one("#error").textContent.includes(words) && one("#results").hidden && !one("img"), one("main").innerText);
+  }
+}
+
+// SwiftShader takes minutes to compile BN254's groups.
+export const with_the_prover = () => checkProver(location.search.includes("thorough=true") ? "gpu" : "cpu");

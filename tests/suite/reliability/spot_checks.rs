@@ -18,7 +18,9 @@ fn assert_caught<T>(outcome: Result<T>, name: &str) {
         .err()
         .filter(|error| matches!(error, Error::Verification { .. }))
         .map(|error| error.to_string());
-    assert!(message.as_ref().is_some_and(|message| message.contains(name)), "{name}: {message:?}");
+    // No word of the data may follow, since it could be secret.
+    let is_bare = |message: &String| message.contains(name) && message.ends_with(" failed");
+    assert!(message.as_ref().is_some_and(is_bare), "{name}: {message:?}");
 }
 
 #[test]

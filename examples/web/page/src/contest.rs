@@ -3,6 +3,7 @@
 use gpu_field::{Device, DynField, Result};
 use wasm_bindgen::prelude::*;
 
+use crate::report::{bar, comparison, heading, progress};
 use crate::subject::{Job, Subject, Words};
 
 /// A browser's clock may tick only once in a millisecond, so a short job is repeated for this long.
@@ -13,14 +14,6 @@ const STEPS_PER_JOB: u32 = 3;
 extern "C" {
     #[wasm_bindgen(js_namespace = performance)]
     fn now() -> f64;
-}
-
-#[wasm_bindgen(raw_module = "./report.js")]
-extern "C" {
-    fn progress(done: u32, steps: u32, text: &str);
-    fn heading(title: &str, note: Option<String>);
-    fn bar(label: &str, milliseconds: f64);
-    fn comparison(differing: usize, len: usize);
 }
 
 struct Timed {

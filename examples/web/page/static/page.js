@@ -1,6 +1,7 @@
 // The form and the results. Every text goes in through `textContent`.
 
-const byId = (id) => document.getElementById(id);
+import { byId, inWorker, onSubmit, showError } from "./tasks.js";
+
 const choice = () => ({ name: byId("field").value, modulus: byId("modulus").value, bits: Number(byId("size").value) });
 
 function append(parent, tag, className, textContent = "") {
@@ -8,10 +9,6 @@ function append(parent, tag, className, textContent = "") {
 }
 
 const reports = {
-  progress({ done, steps, text }) {
-    byId("progress").value = done / steps;
-    byId("status").textContent = `${text}…`;
-  },
   heading({ title, note }) {
     const section = append(byId("results"), "section", "");
     append(section, "h2", "", title);
@@ -34,39 +31,10 @@ const reports = {
   },
 };
 
-// Each task has a worker of its own, so stopping one frees its memory and its device.
-function inWorker(task, signal) {
-  const worker = new Worker("worker.js", { type: "module" });
-  return new Promise((resolve, reject) => {
-    const endings = { done: ({ value }) => resolve(value), failed: ({ message }) => reject(new Error(message)) };
-    worker.onmessage = ({ data }) => (endings[data.kind] ?? reports[data.kind])(data);
-    worker.onerror = ({ message }) => reject(new Error(message ?? "the page's files did not load"));
-    signal?.addEventListener("abort", () => reject(signal.reason));
-    worker.postMessage({ task, choice: choice() });
-  }).finally(() => worker.terminate());
-}
-
-function showError(error) {
-  Object.assign(byId("error"), { hidden: !error, textContent: error?.message ?? "" });
-}
-
-async function run(event) {
-  event.preventDefault();
-  const running = new AbortController();
-  byId("stop").onclick = () => running.abort();
-  [byId("run").disabled, byId("stop").disabled] = [true, false];
+const run = () => {
   byId("results").replaceChildren();
-  showError(null);
-  reports.progress({ done: 0, steps: 1, text: "Starting" });
-  try {
-    await inWorker("run", running.signal);
-    [byId("progress").value, byId("status").textContent] = [1, "Done."];
-  } catch (error) {
-    [byId("progress").value, byId("status").textContent] = [0, running.signal.aborted ? "Stopped." : "Failed."];
-    if (!running.signal.aborted) showError(error);
-  }
-  [byId("run").disabled, byId("stop").disabled] = [false, true];
-}
+  return { task: "run", choice: choice(), reports };
+};
 
 let generating;
 
@@ -75,7 +43,7 @@ async function showWgsl() {
   if (!byId("source").open) return;
   const { signal } = (generating = new AbortController());
   byId("wgsl").textContent = "Generating…";
-  const text = await inWorker("wgsl", signal).catch((error) => error.message);
+  const text = await inWorker({ task: "wgsl", choice: choice(), signal }).catch((error) => error.message);
   if (!signal.aborted) byId("wgsl").textContent = text;
 }
 
@@ -87,10 +55,10 @@ function fitForm() {
   while (size.selectedOptions[0].disabled) size.selectedIndex -= 1;
 }
 
-byId("form").onsubmit = run;
+onSubmit(run);
 byId("field").onchange = () => (fitForm(), showWgsl());
 byId("modulus").onchange = byId("source").ontoggle = showWgsl;
 fitForm();
-inWorker("adapter").then((name) => {
+inWorker({ task: "adapter" }).then(({ name }) => {
   byId("adapter").textContent = name ? `Adapter: ${name}` : "This browser has no WebGPU here, so only the CPU runs.";
 }, showError);
