@@ -24,7 +24,8 @@
 //! An [`RnsColumn`] holds exact integers, and an [`Executor`] picks the device for each job.
 //!
 //! wgpu is behind the default feature `gpu`. Without it there are still the host types, their WGSL
-//! and the CPU back end. The feature `curves` adds points and MSM. The features `arkworks`, `plonky3`, `ff`, `rand`, `serde` and `wgpu-interop`
+//! and the CPU back end. The feature `curves` adds points and MSM, and `hashes` adds hashes and trees.
+//! The features `arkworks`, `plonky3`, `ff`, `rand`, `serde` and `wgpu-interop`
 //! each add one integration.
 
 #[cfg(feature = "curves")]
@@ -69,6 +70,16 @@ pub mod arkworks {
     pub use gpu_field_curves::arkworks::*;
     #[doc(inline)]
     pub use gpu_field_transforms::arkworks::*;
+}
+
+/// Poseidon2, byte hashes, Merkle trees and grinding. The manual's page on hashes has a whole example.
+#[cfg(feature = "hashes")]
+pub mod hashes {
+    #[doc(inline)]
+    pub use gpu_field_hashes::{
+        Absorbs, Blake2s, Blake3, ExternalBlock, Indices, Keccak256, KeccakSponge, MerkleTree, Node, Opening, Poseidon2,
+        Poseidon2Parameters, RowHasher, Rows, Sha256, Sponge, WitnessPlaces,
+    };
 }
 
 /// Kernels of your own, with their own bindings, workgroup memory, atomics and grids.
@@ -125,6 +136,9 @@ macro_rules! wgsl {
 pub mod prelude {
     #[cfg(feature = "curves")]
     pub use crate::curves::{Curve as _, Points as _};
+    #[cfg(feature = "hashes")]
+    #[doc(no_inline)]
+    pub use crate::hashes::RowHasher;
     #[doc(no_inline)]
     pub use crate::{
         Algebra, BigInt, BigUint, CircleFft, Column, Device, DynColumn, DynField, DynNtt, Element,

@@ -34,3 +34,5 @@ struct Reliability;
 struct Platforms;
 #[doc = include_str!("../docs/groth16.md")]
 struct Groth16;
+#[doc = include_str!("../docs/hashes.md")]
+struct Hashes;

@@ -28,6 +28,7 @@ pub enum Program {
     SpparkMsmBls12_381,
     SpparkMsmBls12_381G2,
     OpenVm,
+    OpenVmTree,
     /// One program has all the peers that are in Rust, and takes the name of a job first.
     Rust {
         name: &'static str,
@@ -59,6 +60,7 @@ pub fn build_all() -> Result<()> {
         SpparkMsmBls12_381,
         SpparkMsmBls12_381G2,
         OpenVm,
+        OpenVmTree,
         Rust { name: "" },
     ]
     .into_iter()
@@ -76,7 +78,7 @@ impl Program {
         let name = match self {
             Self::Memcpy(HostMemory::Pageable) => "cudaMemcpy",
             Self::Memcpy(HostMemory::Pinned) => "cudaMemcpy, pinned",
-            Self::OpenVm => "OpenVM",
+            Self::OpenVm | Self::OpenVmTree => "OpenVM",
             Self::Rust { name } => name,
             _ => "sppark",
         };
@@ -165,6 +167,13 @@ impl Program {
                     nvcc.arg("-I").arg(folder);
                 }
                 nvcc.args(["--expt-relaxed-constexpr", "-rdc=true"]).arg(own("openvm.cu"));
+            }
+            Self::OpenVmTree => {
+                let cuda = sources("openvm-cuda-backend")?.join("cuda");
+                for folder in [cuda.join("src"), cuda.join("include"), sources("openvm-cuda-common")?.join("include")] {
+                    nvcc.arg("-I").arg(folder);
+                }
+                nvcc.arg("--expt-relaxed-constexpr").arg(own("openvm_tree.cu"));
             }
         }
         succeed(&mut nvcc).map(drop)

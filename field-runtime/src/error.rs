@@ -42,6 +42,11 @@ pub enum Error {
     )]
     WrongGeneratorOrder { curve: &'static str, order: crate::BigUint },
 
+    #[error("{reason}")]
+    BadHash { reason: String },
+    #[error("a matrix of {height} rows has no level in a tree of {tallest}; its height must be that one halved some times, rounding up")]
+    TreeHeights { height: usize, tallest: usize },
+
     #[error("the operands' fields differ: one has the modulus {left}, and the other {right}")]
     #[non_exhaustive]
     FieldMismatch { left: crate::BigUint, right: crate::BigUint },
@@ -327,7 +332,8 @@ impl Error {
         }
     }
 
-    pub(crate) fn check_index(index: usize, len: usize) -> Result<()> {
+    #[doc(hidden)]
+    pub fn check_index(index: usize, len: usize) -> Result<()> {
         if index < len { Ok(()) } else { Err(Self::IndexOutOfRange { index, len }) }
     }
 

@@ -41,7 +41,7 @@ pub use user::{Call, Results, Shader, Wgsl};
 pub mod algorithm {
     pub use crate::data::{
         Block, Chunk, Job, Partition, Raw, Region, Shape, Shaped, Steps, Storage, overwrite,
-        per_binding, reversed,
+        per_binding, reversed, typed,
     };
     pub use crate::data::{Sampler, Samples, spots};
     pub use crate::device::{Judge, SelfTest, TEST_WAITING};
@@ -49,7 +49,7 @@ pub mod algorithm {
     pub use crate::field::{Computable, Description, Integers, Reference, bits_of, power};
     pub use crate::kernel::{FieldKernel, ForField, flavour, work};
     pub use crate::ops::{
-        Exercise, FieldTest, MIN_TASK_LEN, Operands, invert_together, padded, reverse,
+        Exercise, FieldTest, IndexBound, MIN_TASK_LEN, Operands, invert_together, padded, reverse,
     };
 }
 

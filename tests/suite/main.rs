@@ -11,6 +11,7 @@ mod expressions;
 mod extensions;
 mod generator;
 mod groth16;
+mod hashes;
 mod helpers;
 mod integrations;
 mod kernels;

@@ -11,11 +11,13 @@ mod job;
 mod plonky3;
 mod rns;
 mod sumcheck;
+mod trees;
 
 use std::io::Write;
 
 use ark_bls12_381::Bls12_381;
 use ark_bn254::Bn254;
+use sha2::Digest;
 
 use crate::circuit::Chains;
 use crate::job::Result;
@@ -42,6 +44,11 @@ fn main() -> Result<()> {
         ("groth16-assignment-bls12-381", &[domain, period]) => {
             groth16::from_assignment::<Bls12_381>(Chains { domain, period })
         }
+        ("blake2-tree", &[height, bytes]) => trees::root(|row| blake2::Blake2s256::digest(row).into(), height, bytes),
+        ("blake3-tree", &[height, bytes]) => trees::root(|row| blake3::hash(row).into(), height, bytes),
+        ("sha2-tree", &[height, bytes]) => trees::root(|row| sha2::Sha256::digest(row).into(), height, bytes),
+        ("sha3-tree", &[height, bytes]) => trees::root(|row| sha3::Keccak256::digest(row).into(), height, bytes),
+        ("p3-commit", &[height, width]) => plonky3::commit(height, width),
         ("p3-lde", &[height, width]) => plonky3::lde(height, width),
         ("p3-sumcheck", &[len]) => sumcheck::prove(len),
         _ => Err("this program is run by the benchmark".into()),

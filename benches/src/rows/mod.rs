@@ -17,6 +17,7 @@ mod safeguards;
 mod scaling;
 mod steps;
 mod transforms;
+mod trees;
 
 use gpu_field::__private::{DispatchTime, profile};
 use gpu_field::{Device, DeviceBuilder};
@@ -87,6 +88,7 @@ pub fn all() -> Vec<Row> {
         helpers::rows(),
         steps::rows(),
         msm::rows(),
+        trees::rows(),
         rns::rows(),
         executor::rows(),
         provers::rows(),

@@ -44,6 +44,16 @@ impl Device {
     }
 }
 
+/// The column that some storage from [`Storage::new`] is.
+///
+/// # Safety
+/// Each of its elements that is ever read is a `T` whose field elements are below their moduli.
+#[expect(unsafe_code, reason = "storage has no type to keep its elements reduced")]
+pub unsafe fn typed<T: Element>(storage: Storage) -> Column<T> {
+    assert_eq!(storage.element_bytes(), size_of::<T>());
+    Column::from_storage(storage)
+}
+
 impl<T: Element> Column<T> {
     pub(crate) fn from_storage(storage: Storage) -> Self {
         Self { storage, element: PhantomData }

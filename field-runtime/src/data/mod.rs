@@ -15,7 +15,7 @@ mod shape;
 mod storage;
 mod value;
 
-pub use column::Column;
+pub use column::{Column, typed};
 pub use dynamic::DynColumn;
 pub use job::Job;
 pub use matrix::{Columns, Matrix, Raw, Shaped};

@@ -6,8 +6,8 @@ use crate::data::Storage;
 use crate::{Error, Result};
 
 /// The count of rows or bins that indices must be below.
-#[derive(Clone, Copy, Hash)]
-pub(super) struct Bound(pub usize);
+#[derive(Clone, Copy, Debug, Hash)]
+pub struct Bound(pub usize);
 
 impl Bound {
     /// With none, no index could be right.

@@ -30,6 +30,7 @@ pub use chain::chain;
 pub(crate) use contraction::record_column_sums;
 pub use elementwise::FieldTest;
 pub use exercise::{Exercise, Operands};
+pub use indices::Bound as IndexBound;
 pub use inverse::invert_together;
 pub(crate) use powers::powers;
 pub use rectangle::padded;

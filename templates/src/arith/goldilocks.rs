@@ -31,6 +31,23 @@ fn step(b: &mut Builder, op: Binary, x: Word, y: Word) -> Word {
     b.wrapping(op, result, correction)
 }
 
+/// x / 2^`bits`, for 1 to 32 bits. 1 / 2^32 is 1 - 2^32.
+pub(super) fn halved(b: &mut Builder, x: Word, bits: u32) -> Word {
+    let (low, high, zero) = (b.low(x), b.high(x), b.u32(0));
+    let (fraction, quotient) = if bits == 32 {
+        (low, b.widen(high))
+    } else {
+        let [fraction, carried] = [low, high].map(|half| b.shift_left(half, 32 - bits));
+        let [low, high] = [low, high].map(|half| b.shift_right(half, bits));
+        let low = b.wrapping(Binary::Or, low, carried);
+        (fraction, b.join(low, high))
+    };
+    let (raised, fraction) = (b.join(zero, fraction), b.widen(fraction));
+    let multiple = b.wrapping(Binary::Sub, raised, fraction);
+    let multiple = b.at_most(multiple, GOLDILOCKS - 1);
+    sub(b, quotient, multiple)
+}
+
 /// x * y for any two `u64`.
 pub(super) fn mul(b: &mut Builder, x: Word, y: Word) -> Word {
     let [x, y] = [x, y].map(|word| [b.low(word), b.high(word)]);

@@ -180,6 +180,11 @@ pub trait Arithmetic {
         separate_products(self, b, pairs)
     }
 
+    /// x * 2^`exponent`, if shifts and sums give that in less time than a product. The exponent is from -32 to 32, and not 0.
+    fn mul_power_of_two(&self, _: &mut Builder, _: &Value, _exponent: i32) -> Option<Value> {
+        None
+    }
+
     /// A bound with as many limbs as [`Self::resting`], which may let a value keep a few multiples of p.
     fn loose(&self) -> Bound {
         self.resting()

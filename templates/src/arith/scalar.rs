@@ -236,6 +236,34 @@ impl Arithmetic for Scalar {
         self.mul(b, x, x)
     }
 
+    fn mul_power_of_two(&self, b: &mut Builder, x: &Value, exponent: i32) -> Option<Value> {
+        let bits = exponent.unsigned_abs();
+        let word = match self.reduction {
+            Reduction::Mersenne31 => {
+                let (x, bits) = (self.reduced(b, x), exponent.rem_euclid(31) as u32);
+                let (raised, wrapped) = (b.shift_left(x, bits), b.shift_right(x, 31 - bits));
+                let raised = b.low_bits(raised, 31);
+                let rotated = b.add(raised, wrapped);
+                // Only p has all 31 bits set.
+                b.at_most(rotated, self.p - 1)
+            }
+            _ if exponent > 0 || bits > (self.p - 1).trailing_zeros() => return None,
+            // 1 / 2^bits is -(p - 1) / 2^bits, so only the bits that are shifted out take a product, and a short one.
+            Reduction::Montgomery if self.has_spare_bit() => {
+                let (x, p, factor) = (self.word(b, x), b.u32(self.p as u32), b.u32((self.p >> bits) as u32));
+                let (low, high) = (b.low_bits(x, bits), b.shift_right(x, bits));
+                let (raised, multiple) = (b.add(high, p), b.mul(low, factor));
+                b.sub(raised, multiple)
+            }
+            Reduction::Montgomery => return None,
+            Reduction::Goldilocks => {
+                let x = self.word(b, x);
+                goldilocks::halved(b, x, bits)
+            }
+        };
+        Some(self.value(b, word))
+    }
+
     fn reduce_u32(&self, b: &mut Builder, x: Word) -> Value {
         let word = match self.reduction {
             Reduction::Montgomery => {

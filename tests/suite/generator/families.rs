@@ -89,10 +89,30 @@ pub fn others(width: Width, flavour: Flavour) -> Modules {
         ("points", &Columns(group)),
     ];
     modules.extend(curves.map(|(name, kernel)| (name, kernel.module(flavour).unwrap())));
+    modules.extend(hashes(flavour));
     modules.extend(MODULES.map(|(name, text)| (name, text.to_owned())));
     modules.extend(movements.map(|(name, movement)| (name, movement.module())));
     modules.extend(rns.map(|(name, kernel)| (name, kernel.module(width, flavour).unwrap())));
     modules
+}
+
+/// Each kernel and each hash's text once.
+fn hashes(flavour: Flavour) -> [(&'static str, String); 7] {
+    use gpu_field::hashes::{ExternalBlock, Poseidon2, Poseidon2Parameters};
+    use gpu_field_hashes::kernel::{Function, Grind, Leaves, Module, Nodes, Positions};
+
+    let diagonal = [2013265919, 1006632961, 3, 77].map(BabyBear::from).into();
+    let permutation = Poseidon2::new(&Poseidon2Parameters::with_derived_constants(7, 2, 1, ExternalBlock::Circulant, diagonal)).unwrap();
+    let kernels: [(_, &dyn Module); 7] = [
+        ("hash_rows_blake3", &Leaves(Function::Blake3)),
+        ("hash_rows_poseidon2", &Leaves(permutation.sponge(3, 1))),
+        ("hash_nodes_keccak", &Nodes(Function::Keccak256)),
+        ("hash_nodes_sha256", &Nodes(Function::Sha256)),
+        ("grind_blake2s", &Grind(Function::Blake2s)),
+        ("grind_poseidon2", &Grind(permutation.sponge(4, 4))),
+        ("tree_positions", &Positions),
+    ];
+    kernels.map(|(name, kernel)| (name, kernel.module(flavour).unwrap()))
 }
 
 const DIGITS: Digits = Digits { count: 2, bits: 10 };

@@ -2,6 +2,7 @@
 
 use gpu_field::Result;
 use gpu_field::fields::{BabyBear, BabyBear4, Mersenne31};
+use gpu_field::hashes::{Blake3, MerkleTree};
 use gpu_field::prelude::*;
 
 use crate::curves::ShortCurve;
@@ -28,7 +29,7 @@ fn read<F: PrimeField>(column: Column<F>) -> Result<Vec<BigUint>> {
     Ok(integers(&column.to_vec()?))
 }
 
-pub const STEPS: [Step; 12] = [
+pub const STEPS: [Step; 13] = [
     Step {
         name: "arithmetic",
         run: |device| {
@@ -96,6 +97,13 @@ pub const STEPS: [Step; 12] = [
                     .slice(..4)?
                     .scatter_add(&indices, 64)?,
             )
+        },
+    },
+    Step {
+        name: "a tree",
+        run: |device| {
+            let root = MerkleTree::commit(&Blake3, &[&column(device, 1)?])?.root()?.read()?;
+            Ok(root.map(BigUint::from).into())
         },
     },
     Step {
