@@ -171,7 +171,21 @@ impl<D: Element> MerkleTree<D> {
         self.heap.gather_by(&Column::concat(&positions.iter().collect::<Vec<_>>())?)
     }
 
-    /// Any nodes, still on the device, such as those of a proof that several paths share.
+    /// What these leaves' paths to the cap need and do not compute, still on the device: each such node once, from the leaves up
+    /// and from left to right. That is Plonky3's pruned proof.
+    pub fn gather_pruned(&self, indices: &[usize], cap_height: usize) -> Result<Column<D>> {
+        self.check(indices)?;
+        let (mut known, mut missing): (Vec<usize>, _) = (indices.iter().map(|index| self.outline.start(0) + index).collect(), Vec::new());
+        known.sort_unstable();
+        for _ in cap_height..self.depth() {
+            known.dedup();
+            missing.extend(known.chunk_by(|left, right| left / 2 == right / 2).filter(|pair| pair.len() == 1).map(|alone| alone[0] ^ 1));
+            known.iter_mut().for_each(|node| *node /= 2);
+        }
+        self.heap.gather(&missing)
+    }
+
+    /// Any nodes, still on the device.
     pub fn gather_nodes(&self, nodes: &[Node]) -> Result<Column<D>> {
         let position = |&Node { level, index }: &Node| {
             Error::check_index(level, self.depth() + 1)?;

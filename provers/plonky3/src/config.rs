@@ -1,0 +1,33 @@
+//! The bounds on a config and its fields.
+
+use gpu_field::FieldElement;
+use p3_commit::{Pcs, PolynomialSpace, UnivariateStarkPcs};
+use p3_field::{ExtensionField, PrimeField64, TwoAdicField};
+use p3_uni_stark::StarkGenericConfig;
+
+use crate::StarkChallenger;
+
+/// BabyBear, KoalaBear, Goldilocks, or another of Plonky3's two-adic fields that a device can compute in.
+pub trait StarkField: TwoAdicField + PrimeField64 + FieldElement<PrimeSubfield = Self> {}
+
+impl<F: TwoAdicField + PrimeField64 + FieldElement<PrimeSubfield = F>> StarkField for F {}
+
+/// One of its binomial extensions.
+pub trait ExtensionOf<F: StarkField>: ExtensionField<F> + FieldElement<PrimeSubfield = F> {}
+
+impl<F: StarkField, E: ExtensionField<F> + FieldElement<PrimeSubfield = F>> ExtensionOf<F> for E {}
+
+/// Any config over the field `F` whose extension and challenger fit. [`Prover::new`](crate::Prover::new) judges the rest of it.
+pub trait DeviceConfig<F: StarkField>:
+    StarkGenericConfig<
+        Pcs: UnivariateStarkPcs<Self::Challenge, Self::Challenger> + Pcs<Self::Challenge, Self::Challenger, Domain: PolynomialSpace<Val = F>>,
+        Challenge: ExtensionOf<F>,
+        Challenger: StarkChallenger<F>,
+    >
+{
+}
+
+impl<F: StarkField, SC> DeviceConfig<F> for SC where
+    SC: StarkGenericConfig<Pcs: Pcs<SC::Challenge, SC::Challenger, Domain: PolynomialSpace<Val = F>>, Challenge: ExtensionOf<F>, Challenger: StarkChallenger<F>>
+{
+}
