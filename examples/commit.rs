@@ -11,12 +11,19 @@ const QUERIES: usize = 20;
 type Digest = [BabyBear; 8];
 
 /// The sponge has no padding, so a verifier fixes the row's length, and the path's too.
-fn verify(sponge: &Sponge<BabyBear, 8>, root: Digest, index: usize, Opening { rows, path }: &Opening<BabyBear, Digest>) -> bool {
+fn verify(
+    sponge: &Sponge<BabyBear, 8>,
+    root: Digest,
+    index: usize,
+    Opening { rows, path }: &Opening<BabyBear, Digest>,
+) -> bool {
     let climb = |node, (level, &sibling): (usize, &Digest)| {
         sponge.hash_node(if index >> level & 1 == 0 { [node, sibling] } else { [sibling, node] })
     };
     let [row] = &rows[..] else { return false };
-    row.len() == WIDTH && 1 << path.len() == 2 * HEIGHT && path.iter().enumerate().fold(sponge.hash_row(row), climb) == root
+    row.len() == WIDTH
+        && 1 << path.len() == 2 * HEIGHT
+        && path.iter().enumerate().fold(sponge.hash_row(row), climb) == root
 }
 
 fn main() -> gpu_field::Result<()> {
@@ -34,7 +41,12 @@ fn main() -> gpu_field::Result<()> {
     // A prover draws these from its transcript, after the root.
     let indices: Vec<usize> = (0..QUERIES).map(|_| rng.usize(..tree.height())).collect();
     let mut openings = tree.open(&[&extension], &indices)?;
-    assert!(indices.iter().zip(&openings).all(|(&index, opening)| verify(&sponge, root, index, opening)));
+    assert!(
+        indices
+            .iter()
+            .zip(&openings)
+            .all(|(&index, opening)| verify(&sponge, root, index, opening))
+    );
     openings[0].rows[0][0] += BabyBear::ONE;
     assert!(!verify(&sponge, root, indices[0], &openings[0]));
     println!("{QUERIES} openings verify, and a changed one does not");

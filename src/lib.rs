@@ -77,8 +77,9 @@ pub mod arkworks {
 pub mod hashes {
     #[doc(inline)]
     pub use gpu_field_hashes::{
-        Absorbs, Blake2s, Blake3, ExternalBlock, FriAnswers, FriLayer, Indices, Keccak256, KeccakSponge, MerkleTree, Node, Opening, Poseidon2,
-        Poseidon2Parameters, RowHasher, Rows, Sha256, Sponge, WitnessPlaces,
+        Absorbs, Blake2s, Blake3, ExternalBlock, FriAnswers, FriLayer, Indices, Keccak256,
+        KeccakSponge, MerkleTree, Node, Opening, Poseidon2, Poseidon2Parameters, RowHasher, Rows,
+        Sha256, Sponge, WitnessPlaces,
     };
 }
 

@@ -5,9 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 . tests/install.sh
 
-command -v npm >/dev/null || install "Node.js, for snarkjs" npm
-install_target wasm32-unknown-unknown
-command -v chromium >/dev/null || install Chromium chromium
+install_for_browser
 # Chromium refuses to sandbox itself as root.
 flags=()
 [ "$(id -u)" != 0 ] || flags=(--no-sandbox)

@@ -19,3 +19,13 @@ install() {
 install_target() {
     [ -d "$(rustc --print target-libdir --target "$1")" ] || rustup target add "$1"
 }
+
+install_node() {
+    command -v npm >/dev/null || install "Node.js, for snarkjs" npm
+}
+
+install_for_browser() {
+    install_node
+    install_target wasm32-unknown-unknown
+    command -v chromium >/dev/null || install Chromium chromium
+}

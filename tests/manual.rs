@@ -36,3 +36,5 @@ struct Platforms;
 struct Groth16;
 #[doc = include_str!("../docs/hashes.md")]
 struct Hashes;
+#[doc = include_str!("../docs/plonky3.md")]
+struct Plonky3;

@@ -11,7 +11,7 @@ git clone -q "$checkout" "$work/clone"
 cd "$work/clone"
 cargo --version
 
-crates=(gpu-field-compute gpu-field-templates gpu-field-macros gpu-field-runtime gpu-field-transforms gpu-field-curves gpu-field-hashes gpu-field gpu-field-groth16 gpu-field-wgsl)
+crates=(gpu-field-compute gpu-field-templates gpu-field-macros gpu-field-runtime gpu-field-transforms gpu-field-curves gpu-field-hashes gpu-field gpu-field-groth16 gpu-field-plonky3 gpu-field-wgsl)
 # The builds below verify the packages.
 cargo package --locked --no-verify "${crates[@]/#/--package=}"
 patches=$'[patch.crates-io]\n'

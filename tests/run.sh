@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 . tests/install.sh
 
-command -v npm >/dev/null || install "Node.js, for snarkjs" npm
+install_node
 # Mesa complains at each start where this is not set.
 export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}
 # Lavapipe spends its time compiling, and less of it with narrow vectors.

@@ -12,8 +12,8 @@ use crate::report::Peer;
 use crate::{Result, data};
 
 const PACKAGE: &str = env!("CARGO_MANIFEST_DIR");
-/// The files that decide what a peer's program is. `Cargo.toml` pins the versions of the CUDA libraries.
-const CUDA_INPUTS: &[&str] = &["cuda", "Cargo.toml", "src/peers.rs"];
+/// The files that decide what a peer's program is. `cuda/Cargo.toml` pins the versions of the CUDA libraries.
+const CUDA_INPUTS: &[&str] = &["cuda", "src/peers.rs"];
 const RUST_INPUTS: &[&str] = &["peers/src", "peers/Cargo.toml", "peers/Cargo.lock", "src/peers.rs"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -170,7 +170,11 @@ impl Program {
             }
             Self::OpenVmTree => {
                 let cuda = sources("openvm-cuda-backend")?.join("cuda");
-                for folder in [cuda.join("src"), cuda.join("include"), sources("openvm-cuda-common")?.join("include")] {
+                for folder in [
+                    cuda.join("src"),
+                    cuda.join("include"),
+                    sources("openvm-cuda-common")?.join("include"),
+                ] {
                     nvcc.arg("-I").arg(folder);
                 }
                 nvcc.arg("--expt-relaxed-constexpr").arg(own("openvm_tree.cu"));
@@ -221,7 +225,9 @@ fn assembled(source: &Path, binary: &Path) -> Result<PathBuf> {
 /// The folder in which Cargo unpacked a crate.
 fn sources(name: &str) -> Result<PathBuf> {
     let metadata = succeed(
-        Command::new("cargo").args(["metadata", "--format-version=1"]).current_dir(PACKAGE),
+        Command::new("cargo")
+            .args(["metadata", "--format-version=1"])
+            .current_dir(Path::new(PACKAGE).join("cuda")),
     )?;
     let metadata: serde_json::Value = serde_json::from_slice(&metadata)?;
     let package = metadata["packages"]

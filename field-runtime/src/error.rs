@@ -44,7 +44,9 @@ pub enum Error {
 
     #[error("{reason}")]
     BadHash { reason: String },
-    #[error("a matrix of {height} rows has no level in a tree of {tallest}; its height must be that one halved some times, rounding up")]
+    #[error(
+        "a matrix of {height} rows has no level in a tree of {tallest}; its height must be that one halved some times, rounding up"
+    )]
     TreeHeights { height: usize, tallest: usize },
 
     #[error("the operands' fields differ: one has the modulus {left}, and the other {right}")]

@@ -3,7 +3,9 @@
 use std::fmt;
 
 use gpu_field_runtime::algorithm::{Computable, from_stored};
-use gpu_field_runtime::{BigUint, Column, Element, Error, Expr, FieldElement, Layout, Order, Result, Scalar};
+use gpu_field_runtime::{
+    BigUint, Column, Element, Error, Expr, FieldElement, Layout, Order, Result, Scalar,
+};
 
 use crate::{Absorbs, MerkleTree};
 
@@ -34,8 +36,15 @@ fn element<F: FieldElement>(integer: &BigUint) -> F {
 
 impl<E: FieldElement, D: Element> FriLayer<E, D> {
     /// The length and the arity are powers of two, and the arity is from 2 up to the length.
-    pub fn commit(hasher: &impl Absorbs<E, Digest = D>, mut values: Column<E>, arity: usize) -> Result<Self> {
-        let (bits, field) = (Error::check_power_of_two("a layer's length", values.len())?, E::PrimeSubfield::description());
+    pub fn commit(
+        hasher: &impl Absorbs<E, Digest = D>,
+        mut values: Column<E>,
+        arity: usize,
+    ) -> Result<Self> {
+        let (bits, field) = (
+            Error::check_power_of_two("a layer's length", values.len())?,
+            E::PrimeSubfield::description(),
+        );
         if Error::check_power_of_two("an arity", arity)? == 0 {
             return Err(Error::Unsupported { what: "FRI", context: "an arity of 1" });
         }
@@ -64,30 +73,58 @@ impl<E: FieldElement, D: Element> FriLayer<E, D> {
     /// The next layer's values: those of the sum of beta^i p_i, where p(x) is the sum of x^i p_i(x^arity). The values of a shorter
     /// polynomial can join them, times beta^arity.
     pub fn fold(&self, beta: impl Scalar<E>, joining: Option<&Column<E>>) -> Result<Column<E>> {
-        let (device, beta) = (self.values.device(), self.values.device().filled(beta, 1)?.value(0)?);
-        let (field, bits, mut folded) = (E::PrimeSubfield::description(), self.arity().ilog2(), None::<Column<E>>);
+        let (device, beta) =
+            (self.values.device(), self.values.device().filled(beta, 1)?.value(0)?);
+        let (field, bits, mut folded) =
+            (E::PrimeSubfield::description(), self.arity().ilog2(), None::<Column<E>>);
         let p = field.spec().modulus();
         // The inverse of the root of order 2^bits, to a power.
-        let unwound = |bits: u32, power: usize| element::<E::PrimeSubfield>(&field.root_of_unity(bits).modpow(&((1u64 << bits) - power as u64).into(), p));
+        let unwound = |bits: u32, power: usize| {
+            element::<E::PrimeSubfield>(
+                &field.root_of_unity(bits).modpow(&((1u64 << bits) - power as u64).into(), p),
+            )
+        };
         for done in (0..bits).step_by(MAX_FUSED_BITS as usize) {
-            let (values, own_bits) = (folded.as_ref().unwrap_or(&self.values), MAX_FUSED_BITS.min(bits - done));
-            let next = device.fuse(values.len() >> own_bits).order(Order::BitReversed).run(|row| {
-                let squared = |x: Expr<E>, times: u32| (0..times).fold(x, |x, _| x.square());
-                let challenge = squared(Expr::constant(&beta), done);
-                let mut ratio = challenge * row.powers(unwound(values.len().ilog2(), 1)).lift::<E>();
-                let mut group: Vec<Expr<E>> = (0..1 << own_bits).map(|offset| row.get(values.input().strided(1 << own_bits, offset))).collect();
-                while group.len() > 1 {
-                    // In this order the values at x and at -x are neighbours.
-                    let pair = |(index, pair): (usize, &[Expr<E>])| match index.reverse_bits() >> (usize::BITS + 1 - MAX_FUSED_BITS) {
-                        0 => pair[0] + pair[1] + (pair[0] - pair[1]) * ratio,
-                        turn => pair[0] + pair[1] + (pair[0] - pair[1]) * Expr::constant(unwound(own_bits, turn >> (MAX_FUSED_BITS - own_bits))).lift::<E>() * ratio,
-                    };
-                    (group, ratio) = (group.chunks(2).enumerate().map(pair).collect(), ratio.square());
-                }
-                let halves = element::<E::PrimeSubfield>(&((p + 1u32) / 2u32).modpow(&own_bits.into(), p));
-                let result = group[0] * Expr::constant(halves).lift::<E>();
-                joining.filter(|_| done + own_bits == bits).map_or(result, |joining| result + row.get(joining) * squared(challenge, own_bits))
-            })?;
+            let (values, own_bits) =
+                (folded.as_ref().unwrap_or(&self.values), MAX_FUSED_BITS.min(bits - done));
+            let next =
+                device.fuse(values.len() >> own_bits).order(Order::BitReversed).run(|row| {
+                    let squared = |x: Expr<E>, times: u32| (0..times).fold(x, |x, _| x.square());
+                    let challenge = squared(Expr::constant(&beta), done);
+                    let mut ratio =
+                        challenge * row.powers(unwound(values.len().ilog2(), 1)).lift::<E>();
+                    let mut group: Vec<Expr<E>> = (0..1 << own_bits)
+                        .map(|offset| row.get(values.input().strided(1 << own_bits, offset)))
+                        .collect();
+                    while group.len() > 1 {
+                        // In this order the values at x and at -x are neighbours.
+                        let pair = |(index, pair): (usize, &[Expr<E>])| match index.reverse_bits()
+                            >> (usize::BITS + 1 - MAX_FUSED_BITS)
+                        {
+                            0 => pair[0] + pair[1] + (pair[0] - pair[1]) * ratio,
+                            turn => {
+                                pair[0]
+                                    + pair[1]
+                                    + (pair[0] - pair[1])
+                                        * Expr::constant(unwound(
+                                            own_bits,
+                                            turn >> (MAX_FUSED_BITS - own_bits),
+                                        ))
+                                        .lift::<E>()
+                                        * ratio
+                            }
+                        };
+                        (group, ratio) =
+                            (group.chunks(2).enumerate().map(pair).collect(), ratio.square());
+                    }
+                    let halves = element::<E::PrimeSubfield>(
+                        &((p + 1u32) / 2u32).modpow(&own_bits.into(), p),
+                    );
+                    let result = group[0] * Expr::constant(halves).lift::<E>();
+                    joining.filter(|_| done + own_bits == bits).map_or(result, |joining| {
+                        result + row.get(joining) * squared(challenge, own_bits)
+                    })
+                })?;
             folded = Some(next);
         }
         Ok(folded.expect("the arity is at least 2"))
@@ -97,10 +134,17 @@ impl<E: FieldElement, D: Element> FriLayer<E, D> {
     pub fn query(&self, indices: &[usize], cap_height: usize) -> Result<FriAnswers<E, D>> {
         let arity = self.arity();
         indices.iter().try_for_each(|&index| Error::check_index(index, self.values.len()))?;
-        let others = |&index: &usize| (0..arity).map(move |offset| index / arity * arity + offset).filter(move |&other| other != index);
+        let others = |&index: &usize| {
+            (0..arity)
+                .map(move |offset| index / arity * arity + offset)
+                .filter(move |&other| other != index)
+        };
         Ok(FriAnswers {
             siblings: self.values.gather(&indices.iter().flat_map(others).collect::<Vec<_>>())?,
-            paths: self.tree.gather_pruned(&indices.iter().map(|index| index / arity).collect::<Vec<_>>(), cap_height)?,
+            paths: self.tree.gather_pruned(
+                &indices.iter().map(|index| index / arity).collect::<Vec<_>>(),
+                cap_height,
+            )?,
         })
     }
 }

@@ -20,7 +20,11 @@ pub enum Function {
     KeccakSponge,
     Sha256,
     /// The rate and the digest are in words.
-    Sponge { permutation: Arc<Instance>, rate: usize, digest: usize },
+    Sponge {
+        permutation: Arc<Instance>,
+        rate: usize,
+        digest: usize,
+    },
 }
 
 /// What follows a message: one byte, zeros, and two words that are or-ed onto the end.
@@ -72,14 +76,22 @@ impl Function {
 
     /// The words beside the state that a message of so many needs: Blake3's stack of subtrees.
     pub(crate) fn stack_words(&self, message_words: usize) -> usize {
-        if *self == Self::Blake3 { 8 * message_words.div_ceil(256).next_power_of_two().ilog2() as usize } else { 0 }
+        if *self == Self::Blake3 {
+            8 * message_words.div_ceil(256).next_power_of_two().ilog2() as usize
+        } else {
+            0
+        }
     }
 
     pub(crate) fn padding(&self, bytes: usize) -> Padding {
         let zeros = |words| Padding { words, marker: 0, end: [0; 2] };
         match self {
             Self::Blake2s | Self::Blake3 => zeros(16 * bytes.div_ceil(64).max(1)),
-            Self::Keccak256 => Padding { words: (bytes / 4 + 1).next_multiple_of(KECCAK_RATE_WORDS), marker: 1, end: [0, 1 << 31] },
+            Self::Keccak256 => Padding {
+                words: (bytes / 4 + 1).next_multiple_of(KECCAK_RATE_WORDS),
+                marker: 1,
+                end: [0, 1 << 31],
+            },
             Self::KeccakSponge => zeros(2 * bytes.div_ceil(8)),
             Self::Sha256 => {
                 let end = bytemuck::cast((8 * bytes as u64).to_be_bytes());
@@ -107,7 +119,8 @@ impl Function {
     /// Hashes as many messages of one length as there is room for digests. A sponge's hold reduced elements.
     pub(crate) fn on_host(&self, messages: &[u8], digests: &mut [u32]) {
         let count = digests.len() / self.digest_words();
-        let message = |index: usize| &messages[index * (messages.len() / count)..][..messages.len() / count];
+        let message =
+            |index: usize| &messages[index * (messages.len() / count)..][..messages.len() / count];
         let hash: fn(&[u8]) -> [u8; 32] = match self {
             Self::Blake2s => |bytes| blake2::Blake2s256::digest(bytes).into(),
             Self::Blake3 => |bytes| blake3::hash(bytes).into(),
@@ -115,15 +128,20 @@ impl Function {
             Self::KeccakSponge => keccak_sponge,
             Self::Sha256 => |bytes| sha2::Sha256::digest(bytes).into(),
             Self::Sponge { permutation, rate, digest } => {
-                let (len, mut states) = (permutation.state_words(), vec![0u32; count * permutation.state_words()]);
+                let (len, mut states) =
+                    (permutation.state_words(), vec![0u32; count * permutation.state_words()]);
                 for start in (0..message(0).len()).step_by(4 * rate) {
                     let end = message(0).len().min(start + 4 * rate);
                     for (index, state) in states.chunks_mut(len).enumerate() {
-                        bytemuck::cast_slice_mut(state)[..end - start].copy_from_slice(&message(index)[start..end]);
+                        bytemuck::cast_slice_mut(state)[..end - start]
+                            .copy_from_slice(&message(index)[start..end]);
                     }
                     permutation.host.permute(&mut states);
                 }
-                return digests.chunks_mut(*digest).zip(states.chunks(len)).for_each(|(words, state)| words.copy_from_slice(&state[..*digest]));
+                return digests
+                    .chunks_mut(*digest)
+                    .zip(states.chunks(len))
+                    .for_each(|(words, state)| words.copy_from_slice(&state[..*digest]));
             }
         };
         for (index, digest) in digests.as_chunks_mut::<8>().0.iter_mut().enumerate() {

@@ -34,7 +34,8 @@ pub trait RowHasher: Sealed {
 }
 
 fn on_host<H: RowHasher + ?Sized, T: Element>(function: &Function, message: &[T]) -> H::Digest {
-    let words: Vec<u32> = message.iter().flat_map(|&element| stored_words(&T::__reduced(element))).collect();
+    let words: Vec<u32> =
+        message.iter().flat_map(|&element| stored_words(&T::__reduced(element))).collect();
     let mut digest = vec![0; function.digest_words()];
     function.on_host(bytemuck::cast_slice(&words), &mut digest);
     // SAFETY: a sponge leaves its elements reduced.

@@ -28,7 +28,9 @@ impl Source<'_> {
 /// The words in a row of them all.
 pub(crate) fn message_words(sources: &[Source]) -> Result<usize> {
     match sources.iter().map(Source::row_words).fold(0, usize::saturating_add) {
-        _ if sources.iter().any(|source| source.row_words() == 0) => Err(Error::Empty { what: "a row to hash" }),
+        _ if sources.iter().any(|source| source.row_words() == 0) => {
+            Err(Error::Empty { what: "a row to hash" })
+        }
         words @ ..=MAX_MESSAGE_WORDS => Ok(words),
         _ => Err(Error::Unsupported { what: "a hash", context: "a row of 4 GiB" }),
     }
@@ -37,13 +39,20 @@ pub(crate) fn message_words(sources: &[Source]) -> Result<usize> {
 pub(crate) fn hash_rows(function: &Function, source: Source) -> Result<Storage> {
     let _span = tracing::debug_span!("hash_rows", rows = source.shape.height).entered();
     message_words(&[source])?;
-    let mut digests = Storage::new(source.storage.device(), source.shape.height, 4 * function.digest_words())?;
+    let mut digests =
+        Storage::new(source.storage.device(), source.shape.height, 4 * function.digest_words())?;
     if !digests.is_empty() {
         let job = Job {
             name: "hash_rows",
             inputs: &[source.storage],
             record: &|recorder, digests| record(recorder, function, &[source], &digests[0], 0),
-            host: &|inputs, digests| on_host(function, &[Source { storage: inputs[0], ..source }], bytemuck::cast_slice_mut(digests[0].host_bytes_mut())),
+            host: &|inputs, digests| {
+                on_host(
+                    function,
+                    &[Source { storage: inputs[0], ..source }],
+                    bytemuck::cast_slice_mut(digests[0].host_bytes_mut()),
+                )
+            },
             spot_check: None,
         };
         job.run(&HashTest::Rows(function.clone()), &mut digests)?;
@@ -52,52 +61,105 @@ pub(crate) fn hash_rows(function: &Function, source: Source) -> Result<Storage> 
 }
 
 pub(crate) fn on_host(function: &Function, sources: &[Source], digests: &mut [u32]) {
-    let (words, row_bytes) = (function.digest_words(), sources.iter().map(|source| 4 * source.row_words()).sum::<usize>());
+    let (words, row_bytes) = (
+        function.digest_words(),
+        sources.iter().map(|source| 4 * source.row_words()).sum::<usize>(),
+    );
     let batch = (HOST_BATCH_BYTES / row_bytes).clamp(1, HOST_BATCH);
-    let sources: Vec<_> = sources.iter().map(|source| (source.storage.host_bytes(), source.storage.element_bytes(), source.shape)).collect();
-    digests.par_chunks_mut(batch * words).enumerate().for_each_init(Vec::new, |messages, (index, digests)| {
-        messages.clear();
-        for row in index * batch..index * batch + digests.len() / words {
-            for &(bytes, size, shape) in &sources {
-                let run = shape.steps().row;
-                (0..shape.strips()).for_each(|strip| messages.extend(&bytes[size * shape.index(row, strip * run)..][..size * run]));
+    let sources: Vec<_> = sources
+        .iter()
+        .map(|source| (source.storage.host_bytes(), source.storage.element_bytes(), source.shape))
+        .collect();
+    digests.par_chunks_mut(batch * words).enumerate().for_each_init(
+        Vec::new,
+        |messages, (index, digests)| {
+            messages.clear();
+            for row in index * batch..index * batch + digests.len() / words {
+                for &(bytes, size, shape) in &sources {
+                    let run = shape.steps().row;
+                    (0..shape.strips()).for_each(|strip| {
+                        messages
+                            .extend(&bytes[size * shape.index(row, strip * run)..][..size * run])
+                    });
+                }
             }
-        }
-        function.on_host(messages, digests);
-    });
+            function.on_host(messages, digests);
+        },
+    );
 }
 
 /// Writes the digests of matrices of one height, from the index `first` on.
-pub(crate) fn record(recorder: &mut Recorder, function: &Function, sources: &[Source], digests: &Storage, first: usize) -> Result<()> {
-    let (height, words, limits) = (sources[0].shape.height, message_words(sources)?, *recorder.limits());
-    let partitions = sources.iter().map(|source| Partition::new(&limits, source.shape, source.storage.element_bytes())).collect::<Result<Vec<_>>>()?;
+pub(crate) fn record(
+    recorder: &mut Recorder,
+    function: &Function,
+    sources: &[Source],
+    digests: &Storage,
+    first: usize,
+) -> Result<()> {
+    let (height, words, limits) =
+        (sources[0].shape.height, message_words(sources)?, *recorder.limits());
+    let partitions = sources
+        .iter()
+        .map(|source| Partition::new(&limits, source.shape, source.storage.element_bytes()))
+        .collect::<Result<Vec<_>>>()?;
     let max_run = function.block_words() * (MAX_ITERATIONS as usize / function.iterations() - 3);
-    let is_one_run = sources.len() == 1 && partitions[0].columns >= sources[0].shape.width && words <= max_run;
-    let state_words = if is_one_run && function.stack_words(words) == 0 { 0 } else { function.state_words() + function.stack_words(words) };
-    let max_rows = (MAX_STATE_BYTES.min(limits.binding_bytes) as usize / 4).checked_div(state_words).unwrap_or(height).clamp(1, height);
+    let is_one_run =
+        sources.len() == 1 && partitions[0].columns >= sources[0].shape.width && words <= max_run;
+    let state_words = if is_one_run && function.stack_words(words) == 0 {
+        0
+    } else {
+        function.state_words() + function.stack_words(words)
+    };
+    let max_rows = (MAX_STATE_BYTES.min(limits.binding_bytes) as usize / 4)
+        .checked_div(state_words)
+        .unwrap_or(height)
+        .clamp(1, height);
     let states = recorder.gpu().allocate(4 * (max_rows * state_words).max(1) as u64)?;
 
     let mut start = 0;
     while start < height {
         // Rows that lie in one buffer of each column, and of the digests.
-        let in_digests = digests.within_buffers(first + start..first + height).next().map_or(height, |run| run.end - first);
-        let end = partitions.iter().map(|partition| (start + 1).next_multiple_of(partition.rows)).fold(in_digests.min(start + max_rows), usize::min);
+        let in_digests = digests
+            .within_buffers(first + start..first + height)
+            .next()
+            .map_or(height, |run| run.end - first);
+        let end = partitions
+            .iter()
+            .map(|partition| (start + 1).next_multiple_of(partition.rows))
+            .fold(in_digests.min(start + max_rows), usize::min);
         let ((target, first_digest), mut position) = (digests.locate(first + start), 0);
         for (source, partition) in sources.iter().zip(&partitions) {
             let element_words = source.storage.element_bytes() / 4;
-            for block in partition.blocks(source.storage, &Region { rows: start..end, columns: 0..source.shape.width }) {
+            for block in partition.blocks(
+                source.storage,
+                &Region { rows: start..end, columns: 0..source.shape.width },
+            ) {
                 let len = block.shape.width * element_words;
                 for own in (0..len).step_by(max_run).map(|first| first..len.min(first + max_run)) {
-                    let run = Run { block: &block, rows: start..end, element_words, own, position, message_words: words };
+                    let run = Run {
+                        block: &block,
+                        rows: start..end,
+                        element_words,
+                        own,
+                        position,
+                        message_words: words,
+                    };
                     position += run.own.len();
                     let parameters = run.parameters(function, first_digest);
-                    let work = u64::from(parameters.blocks) * function.work() * (end - start) as u64;
-                    dispatch(recorder, &Leaves(function.clone()), function, &parameters, end - start)?
-                        .bind("words", block.buffer)
-                        .bind("vectors", block.buffer)
-                        .bind("states", &states)
-                        .bind("digests", target)
-                        .work(work);
+                    let work =
+                        u64::from(parameters.blocks) * function.work() * (end - start) as u64;
+                    dispatch(
+                        recorder,
+                        &Leaves(function.clone()),
+                        function,
+                        &parameters,
+                        end - start,
+                    )?
+                    .bind("words", block.buffer)
+                    .bind("vectors", block.buffer)
+                    .bind("states", &states)
+                    .bind("digests", target)
+                    .work(work);
                 }
             }
         }
@@ -121,9 +183,14 @@ struct Run<'a> {
 impl Run<'_> {
     fn parameters(&self, function: &Function, first_digest: u32) -> LeafParameters {
         let Self { block, rows, element_words, own, position, message_words } = self;
-        let (steps, block_words, padding) = (block.shape.steps(), function.block_words(), function.padding(4 * message_words));
-        let first_element = block.position(rows.start, block.region.columns.start + own.start / element_words);
-        let (first_word, row_step) = (first_element as usize * element_words + own.start % element_words, steps.row * element_words);
+        let (steps, block_words, padding) =
+            (block.shape.steps(), function.block_words(), function.padding(4 * message_words));
+        let first_element =
+            block.position(rows.start, block.region.columns.start + own.start / element_words);
+        let (first_word, row_step) = (
+            first_element as usize * element_words + own.start % element_words,
+            steps.row * element_words,
+        );
         let (skipped, is_last) = (position % block_words, position + own.len() == *message_words);
         let padded_len = if is_last { padding.words - position } else { own.len() };
         let is_contiguous = steps.column == 1 || block.shape.width == 1;
@@ -135,7 +202,11 @@ impl Run<'_> {
             first_word: first_word as u32,
             row_step: row_step as u32,
             element_words: *element_words as u32,
-            element_gap: if is_contiguous { 0 } else { ((steps.column - 1) * element_words) as u32 },
+            element_gap: if is_contiguous {
+                0
+            } else {
+                ((steps.column - 1) * element_words) as u32
+            },
             phase: (own.start % element_words) as u32,
             first_block: (position / block_words) as u32,
             blocks: (skipped + padded_len).div_ceil(block_words) as u32,
@@ -145,7 +216,8 @@ impl Run<'_> {
             message_bytes: 4 * *message_words as u32,
             is_first: *position == 0,
             is_last,
-            is_aligned: is_contiguous && [first_word, row_step, skipped, block_words].iter().all(|words| words % 4 == 0),
+            is_aligned: is_contiguous
+                && [first_word, row_step, skipped, block_words].iter().all(|words| words % 4 == 0),
         }
     }
 }

@@ -30,9 +30,21 @@ fn words(function: &Function, len: usize) -> Vec<u32> {
 
 /// Rows that take whole blocks as vectors and as words, and parts of blocks. Blake3's have three chunks.
 fn matrices(device: &Device, function: &Function, height: usize) -> Result<[Matrix<u32>; 2]> {
-    let (element, block) = (if let Function::Sponge { permutation, .. } = function { permutation.field.spec().words() } else { 1 }, function.block_words());
-    let widths = [if *function == Function::Blake3 { 532 } else { (block + 1).next_multiple_of(4 * element) }, 2 * block + element];
-    let [first, second] = widths.map(|width| device.upload_matrix(&words(function, height * width), width, Layout::RowMajor));
+    let (element, block) = (
+        if let Function::Sponge { permutation, .. } = function {
+            permutation.field.spec().words()
+        } else {
+            1
+        },
+        function.block_words(),
+    );
+    let widths = [
+        if *function == Function::Blake3 { 532 } else { (block + 1).next_multiple_of(4 * element) },
+        2 * block + element,
+    ];
+    let [first, second] = widths.map(|width| {
+        device.upload_matrix(&words(function, height * width), width, Layout::RowMajor)
+    });
     Ok([first?, second?])
 }
 
@@ -41,11 +53,13 @@ impl HashTest {
         let positions;
         let results = match self {
             Self::Rows(function) => {
-                let digests = matrices(device, function, 3)?.map(|matrix| leaves::hash_rows(function, Source::of(&matrix)));
+                let digests = matrices(device, function, 3)?
+                    .map(|matrix| leaves::hash_rows(function, Source::of(&matrix)));
                 digests.into_iter().collect::<Result<_>>()?
             }
             Self::Tree { rows, nodes } => {
-                let ([first, second], [shorter, _]) = (matrices(device, rows, 5)?, matrices(device, rows, 2)?);
+                let ([first, second], [shorter, _]) =
+                    (matrices(device, rows, 5)?, matrices(device, rows, 2)?);
                 vec![tree::build(rows, nodes, &[&first, &shorter, &second].map(Source::of))?.0]
             }
             Self::Grind(function) => {
@@ -54,7 +68,14 @@ impl HashTest {
                     _ => ([words(function, 40), vec![0; 3]].concat(), 161),
                 };
                 let message = bytemuck::pod_collect_to_vec(&message);
-                let puzzle = Puzzle { function: function.clone(), message, nonce_start, sample_start: 0, bits: 1, end: u64::MAX };
+                let puzzle = Puzzle {
+                    function: function.clone(),
+                    message,
+                    nonce_start,
+                    sample_start: 0,
+                    bits: 1,
+                    end: u64::MAX,
+                };
                 // Any field has these three nonces.
                 let search = |first| {
                     let mut distance = Storage::new(device, 1, 4)?.zeroed()?;
@@ -85,6 +106,11 @@ impl SelfTest for HashTest {
     async fn mismatch(&self, probe: &Device) -> Result<Option<String>> {
         let (found, expected) = (self.run(probe).await?, self.run(&Device::cpu()).await?);
         let index = found.iter().zip(&expected).position(|(found, expected)| found != expected);
-        Ok(index.map(|index| format!("in {self:?}, word {index} was {:#x}, and not {:#x}", found[index], expected[index])))
+        Ok(index.map(|index| {
+            format!(
+                "in {self:?}, word {index} was {:#x}, and not {:#x}",
+                found[index], expected[index]
+            )
+        }))
     }
 }

@@ -25,7 +25,9 @@ impl<F: FieldElement<PrimeSubfield = F>, const N: usize> Sponge<F, N> {
     pub fn new(permutation: &Poseidon2<F>, rate: usize) -> Result<Self> {
         let width = permutation.width();
         if !(1..=rate).contains(&N) || rate >= width {
-            let reason = format!("a sponge needs 1 <= digest <= rate < width, and these are {N}, {rate} and {width}");
+            let reason = format!(
+                "a sponge needs 1 <= digest <= rate < width, and these are {N}, {rate} and {width}"
+            );
             return Err(Error::BadHash { reason });
         }
         Self { rows: permutation.clone(), rate, nodes: permutation.clone() }.nodes(permutation)
@@ -35,7 +37,9 @@ impl<F: FieldElement<PrimeSubfield = F>, const N: usize> Sponge<F, N> {
     pub fn nodes(self, permutation: &Poseidon2<F>) -> Result<Self> {
         match permutation.width() {
             width if width >= 2 * N => Ok(Self { nodes: permutation.clone(), ..self }),
-            width => Err(Error::BadHash { reason: format!("two digests of {N} elements do not fit a width of {width}") }),
+            width => Err(Error::BadHash {
+                reason: format!("two digests of {N} elements do not fit a width of {width}"),
+            }),
         }
     }
 
@@ -66,10 +70,18 @@ impl<F: FieldElement<PrimeSubfield = F>, const N: usize> RowHasher for Sponge<F,
 
 #[expect(unsafe_code, reason = "the trait guards a sponge's elements")]
 // SAFETY: an extension's element is its coordinates.
-unsafe impl<F: FieldElement<PrimeSubfield = F>, T: FieldElement<PrimeSubfield = F>, const N: usize> Absorbs<T> for Sponge<F, N> {}
+unsafe impl<F: FieldElement<PrimeSubfield = F>, T: FieldElement<PrimeSubfield = F>, const N: usize>
+    Absorbs<T> for Sponge<F, N>
+{
+}
 
 impl<F, const N: usize> fmt::Debug for Sponge<F, N> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Sponge").field("rows", &self.rows).field("rate", &self.rate).field("digest", &N).field("nodes", &self.nodes).finish()
+        f.debug_struct("Sponge")
+            .field("rows", &self.rows)
+            .field("rate", &self.rate)
+            .field("digest", &N)
+            .field("nodes", &self.nodes)
+            .finish()
     }
 }

@@ -28,7 +28,7 @@ fn encode<E: Pairing>(proof: Proof<E>) -> Result<Vec<u8>> {
 
 pub fn from_circuit<E: Pairing>(circuit: Chains) -> Result<Timed> {
     let (key, [r, s]) = inputs::<E>()?;
-    time_slow(|| encode(Groth16::<E>::create_proof_with_reduction(circuit, &key, r, s)?))
+    time_slow(|| (), |()| Groth16::<E>::create_proof_with_reduction(circuit, &key, r, s), encode)
 }
 
 pub fn from_assignment<E: Pairing>(circuit: Chains) -> Result<Timed> {
@@ -41,15 +41,19 @@ pub fn from_assignment<E: Pairing>(circuit: Chains) -> Result<Timed> {
         [system.instance_assignment()?, system.witness_assignment()?].concat(),
     );
     let (inputs, constraints) = (system.num_instance_variables(), system.num_constraints());
-    time_slow(|| {
-        encode(Groth16::<E>::create_proof_with_reduction_and_matrices(
-            &key,
-            r,
-            s,
-            matrices,
-            inputs,
-            constraints,
-            &assignment,
-        )?)
-    })
+    time_slow(
+        || (),
+        |()| {
+            Groth16::<E>::create_proof_with_reduction_and_matrices(
+                &key,
+                r,
+                s,
+                matrices,
+                inputs,
+                constraints,
+                &assignment,
+            )
+        },
+        encode,
+    )
 }

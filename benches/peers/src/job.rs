@@ -41,13 +41,22 @@ pub fn time<I: Clone, O, T: Pod>(
     }
 }
 
-/// For a job of seconds, which needs no warming: the median of three runs.
-pub fn time_slow(run: impl Fn() -> Result<Vec<u8>>) -> Result<Timed> {
-    let sample = |_| {
-        let start = Instant::now();
-        Ok(Timed { result: run()?, seconds: start.elapsed().as_secs_f64() })
+/// As [`time`], for a job that is long and may fail: the median of three runs, after more of them for a second.
+pub fn time_slow<I, O, E: Into<Box<dyn std::error::Error>>>(
+    input: impl Fn() -> I,
+    run: impl Fn(I) -> Result<O, E>,
+    encode: impl Fn(O) -> Result<Vec<u8>>,
+) -> Result<Timed> {
+    let sample = || {
+        let (input, start) = (input(), Instant::now());
+        run(input).map(|output| (start.elapsed().as_secs_f64(), output)).map_err(Into::into)
     };
-    let mut samples = (0..3).map(sample).collect::<Result<Vec<_>>>()?;
-    samples.sort_by(|left, right| left.seconds.total_cmp(&right.seconds));
-    Ok(samples.swap_remove(1))
+    let start = Instant::now();
+    while start.elapsed().as_secs() < 1 {
+        sample()?;
+    }
+    let mut samples = vec![sample()?, sample()?, sample()?];
+    samples.sort_by(|left, right| left.0.total_cmp(&right.0));
+    let (seconds, output) = samples.swap_remove(1);
+    Ok(Timed { result: encode(output)?, seconds })
 }

@@ -10,6 +10,8 @@ mod groth16;
 mod job;
 mod plonky3;
 mod rns;
+mod stark;
+mod statements;
 mod sumcheck;
 mod trees;
 
@@ -44,11 +46,22 @@ fn main() -> Result<()> {
         ("groth16-assignment-bls12-381", &[domain, period]) => {
             groth16::from_assignment::<Bls12_381>(Chains { domain, period })
         }
-        ("blake2-tree", &[height, bytes]) => trees::root(|row| blake2::Blake2s256::digest(row).into(), height, bytes),
-        ("blake3-tree", &[height, bytes]) => trees::root(|row| blake3::hash(row).into(), height, bytes),
-        ("sha2-tree", &[height, bytes]) => trees::root(|row| sha2::Sha256::digest(row).into(), height, bytes),
-        ("sha3-tree", &[height, bytes]) => trees::root(|row| sha3::Keccak256::digest(row).into(), height, bytes),
+        ("blake2-tree", &[height, bytes]) => {
+            trees::root(|row| blake2::Blake2s256::digest(row).into(), height, bytes)
+        }
+        ("blake3-tree", &[height, bytes]) => {
+            trees::root(|row| blake3::hash(row).into(), height, bytes)
+        }
+        ("sha2-tree", &[height, bytes]) => {
+            trees::root(|row| sha2::Sha256::digest(row).into(), height, bytes)
+        }
+        ("sha3-tree", &[height, bytes]) => {
+            trees::root(|row| sha3::Keccak256::digest(row).into(), height, bytes)
+        }
         ("p3-commit", &[height, width]) => plonky3::commit(height, width),
+        ("p3-cubes", &[height]) => stark::cubes(height),
+        ("p3-keccak", &[height]) => stark::keccak(height),
+        ("p3-poseidon2", &[height]) => stark::poseidon2(height),
         ("p3-lde", &[height, width]) => plonky3::lde(height, width),
         ("p3-sumcheck", &[len]) => sumcheck::prove(len),
         _ => Err("this program is run by the benchmark".into()),

@@ -42,7 +42,7 @@ impl Project {
         let package = Path::new(env!("CARGO_MANIFEST_DIR"));
         let project = Self(package.join("target").join(name));
         fs::create_dir_all(project.0.join("src"))?;
-        fs::copy(package.join("Cargo.lock"), project.0.join("Cargo.lock"))?;
+        fs::copy(package.join("../Cargo.lock"), project.0.join("Cargo.lock"))?;
         let header = "[package]\nname = \"user\"\nedition = \"2024\"\n[workspace]\n[dependencies]";
         fs::write(project.0.join("Cargo.toml"), format!("{header}\n{dependencies}\n"))?;
         fs::write(project.0.join("src/main.rs"), "")?;

@@ -23,6 +23,7 @@ const FEWER_CHECKS: [(&str, Safeguards); 2] = [
 ];
 pub const NO_SHADER_CACHE: [(&str, &str); 2] =
     [("__GL_SHADER_DISK_CACHE", "0"), ("MESA_SHADER_CACHE_DISABLE", "true")];
+const CACHED: &str = "with the shaders cached";
 const LEN: usize = 1 << 20;
 
 pub fn rows() -> Vec<Row> {
@@ -39,6 +40,16 @@ type Sample = fn(&Device) -> Result<f64>;
 
 fn row(name: &'static str, sample: Sample) -> Row {
     Row::new(name, move |bench| measure(bench, name, sample))
+}
+
+/// The peer is the same call once the driver has its shaders on the disk.
+pub fn cold_and_warm(name: &'static str, sample: Sample) -> Row {
+    Row::new(name, move |bench| {
+        let report = measure(bench, name, sample)?;
+        let cost = sample_in_child(name, CACHED)
+            .and_then(|_| timing::median(3, || sample_in_child(name, CACHED)))?;
+        Ok(Report { peers: vec![Peer::Measured { name: CACHED, cost }], ..report })
+    })
 }
 
 /// The peers are the same call on devices that check less.
@@ -74,7 +85,10 @@ fn measure(bench: &Bench, name: &str, sample: Sample) -> Result<Report> {
 /// A driver reads its variables when it starts, and keeps compiled shaders in memory too.
 fn sample_in_child(row: &str, mode: &str) -> Result<f64> {
     let mut child = Command::new(std::env::current_exe()?);
-    child.arg(row).env(CHILD_VARIABLE, mode).envs(NO_SHADER_CACHE);
+    child
+        .arg(row)
+        .env(CHILD_VARIABLE, mode)
+        .envs(NO_SHADER_CACHE.into_iter().filter(|_| mode != CACHED));
     Ok(String::from_utf8(succeed(&mut child)?)?.lines().last().unwrap_or_default().parse()?)
 }
 

@@ -15,6 +15,7 @@ mod provers;
 mod rns;
 mod safeguards;
 mod scaling;
+mod stark;
 mod steps;
 mod transforms;
 mod trees;
@@ -93,6 +94,7 @@ pub fn all() -> Vec<Row> {
         executor::rows(),
         provers::rows(),
         groth16::rows(),
+        stark::rows(),
         safeguards::rows(),
         scaling::rows(),
         first_use::rows(),

@@ -10,14 +10,19 @@ const BINS: u32 = 256;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Element)]
 #[repr(C)]
 pub struct Bucket {
+    /// That value.
     pub digit: u32,
+    /// The first row.
     pub start: u32,
+    /// The count of rows.
     pub len: u32,
 }
 
+/// What the sort gives.
 pub struct Sorted {
     /// Those that are not empty, in order, and then zeros.
     pub buckets: Column<Bucket>,
+    /// In order.
     pub digits: Column<u32>,
 }
 

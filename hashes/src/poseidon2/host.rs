@@ -83,15 +83,26 @@ impl<F: FieldElement> Host<F> {
     pub fn new(rounds: Arc<Rounds>) -> Self {
         let unit = element(&F::description().spec().to_canonical(&BigUint::ONE));
         let factors = [&rounds.first, &rounds.full, &rounds.partial].map(factors);
-        Self { constants: elements(&rounds.constants).collect(), rounds, factors, unit, radix: F::host_inverse(unit) }
+        Self {
+            constants: elements(&rounds.constants).collect(),
+            rounds,
+            factors,
+            unit,
+            radix: F::host_inverse(unit),
+        }
     }
 
     /// Exactly `N` states.
     fn permute_lanes<const N: usize>(&self, words: &mut [u32], values: &mut Vec<[F; N]>) {
-        let (Rounds { first, full, partial, full_count, .. }, size) = (&*self.rounds, size_of::<F>() / 4);
+        let (Rounds { first, full, partial, full_count, .. }, size) =
+            (&*self.rounds, size_of::<F>() / 4);
         let (width, stride) = (first.inputs, first.inputs * size);
         values.clear();
-        values.extend((0..width).map(|index| std::array::from_fn(|lane| elements(&words[lane * stride + index * size..]).next().unwrap_or(self.unit))));
+        values.extend((0..width).map(|index| {
+            std::array::from_fn(|lane| {
+                elements(&words[lane * stride + index * size..]).next().unwrap_or(self.unit)
+            })
+        }));
         let mut run = |layer: &Layer, factors: &[F], constants: &[F]| {
             values.extend(constants.iter().map(|&constant| [constant; N]));
             layer.run(&mut Lanes(factors), values);
@@ -115,10 +126,14 @@ impl<F: FieldElement> Host<F> {
 
 impl<F: FieldElement> HostPermutation for Host<F> {
     fn permute(&self, states: &mut [u32]) {
-        let (stride, mut wide, mut single) = (self.rounds.first.inputs * size_of::<F>() / 4, Vec::new(), Vec::new());
+        let (stride, mut wide, mut single) =
+            (self.rounds.first.inputs * size_of::<F>() / 4, Vec::new(), Vec::new());
         let mut batches = states.chunks_exact_mut(LANES * stride);
         batches.by_ref().for_each(|batch| self.permute_lanes::<LANES>(batch, &mut wide));
-        batches.into_remainder().chunks_mut(stride).for_each(|state| self.permute_lanes::<1>(state, &mut single));
+        batches
+            .into_remainder()
+            .chunks_mut(stride)
+            .for_each(|state| self.permute_lanes::<1>(state, &mut single));
     }
 
     fn element(&self, integer: u64) -> Vec<u32> {
@@ -128,7 +143,8 @@ impl<F: FieldElement> HostPermutation for Host<F> {
     }
 
     fn low_bits(&self, words: &[u32]) -> u64 {
-        let integer = elements(words).take(1).flat_map(|x| stored_words(&F::host_mul(x, self.unit)));
+        let integer =
+            elements(words).take(1).flat_map(|x| stored_words(&F::host_mul(x, self.unit)));
         integer.zip([0, 32]).map(|(word, shift)| u64::from(word) << shift).sum()
     }
 }
@@ -137,18 +153,25 @@ impl<F: FieldElement> HostPermutation for Host<F> {
 pub(super) fn is_invertible<F: FieldElement>(layer: &Layer) -> bool {
     let (width, factors, zero) = (layer.inputs, factors::<F>(layer), element::<F>(&BigUint::ZERO));
     let image = |index| {
-        let mut values = (0..width).map(|other| [if other == index { F::host_one() } else { zero }]).collect();
+        let mut values =
+            (0..width).map(|other| [if other == index { F::host_one() } else { zero }]).collect();
         layer.run(&mut Lanes(&factors), &mut values);
         values.into_flattened()
     };
     let mut rows: Vec<Vec<F>> = (0..width).map(image).collect();
     (0..width).all(|column| {
-        let Some(index) = rows.iter().position(|row| words(&row[column..=column]) != words(&[zero])) else { return false };
+        let Some(index) =
+            rows.iter().position(|row| words(&row[column..=column]) != words(&[zero]))
+        else {
+            return false;
+        };
         let pivot = rows.swap_remove(index);
         let inverse = F::host_inverse(pivot[column]);
         for row in &mut rows {
             let factor = F::host_mul(row[column], inverse);
-            row.iter_mut().zip(&pivot).for_each(|(x, &y)| *x = F::host_sub(*x, F::host_mul(factor, y)));
+            row.iter_mut()
+                .zip(&pivot)
+                .for_each(|(x, &y)| *x = F::host_sub(*x, F::host_mul(factor, y)));
         }
         true
     })

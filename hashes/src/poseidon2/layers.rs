@@ -15,7 +15,11 @@ enum Step {
     Sub(Term, Term),
     Mul(Term, Term),
     /// Times one of the layer's factors, which may be 2 to this power.
-    Scale { x: Term, factor: usize, shift: Option<i32> },
+    Scale {
+        x: Term,
+        factor: usize,
+        shift: Option<i32>,
+    },
 }
 
 /// Its inputs are the state, and then its round's constants.
@@ -72,8 +76,15 @@ pub(super) struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     /// The layer whose state `write` gives, from its inputs.
-    pub fn layer(modulus: &'a BigUint, inputs: usize, write: impl FnOnce(&mut Self, Vec<Term>) -> Vec<Term>) -> Layer {
-        let mut writer = Self { modulus, layer: Layer { inputs, factors: Vec::new(), steps: Vec::new(), outputs: Vec::new() } };
+    pub fn layer(
+        modulus: &'a BigUint,
+        inputs: usize,
+        write: impl FnOnce(&mut Self, Vec<Term>) -> Vec<Term>,
+    ) -> Layer {
+        let mut writer = Self {
+            modulus,
+            layer: Layer { inputs, factors: Vec::new(), steps: Vec::new(), outputs: Vec::new() },
+        };
         Layer { outputs: write(&mut writer, (0..inputs).collect()), ..writer.layer }
     }
 
@@ -119,12 +130,22 @@ impl<'a> Writer<'a> {
             return self.repeated(Step::Add, x, count);
         }
         self.layer.factors.push(factor.clone());
-        self.push(Step::Scale { x, factor: self.layer.factors.len() - 1, shift: self.shift(factor) })
+        self.push(Step::Scale {
+            x,
+            factor: self.layer.factors.len() - 1,
+            shift: self.shift(factor),
+        })
     }
 
     /// sum + factor * x, by a difference if the factor's negative is the cheaper.
     fn add_multiple(&mut self, sum: Term, x: Term, factor: &BigUint) -> Term {
-        let cost = |factor| if Self::small(factor).is_some() { 0 } else { 1 + u8::from(self.shift(factor).is_none()) };
+        let cost = |factor| {
+            if Self::small(factor).is_some() {
+                0
+            } else {
+                1 + u8::from(self.shift(factor).is_none())
+            }
+        };
         let negative = self.modulus - factor;
         if cost(&negative) < cost(factor) {
             let multiple = self.scale(x, &negative);
@@ -147,7 +168,12 @@ impl<'a> Writer<'a> {
             if let Block::Circulant = block {
                 let all = plus(left, right, 1);
                 let (low, high) = (plus(all, x[1], 1), plus(all, x[3], 1));
-                return vec![plus(low, left, 1), plus(low, x[2], 2), plus(high, right, 1), plus(high, x[0], 2)];
+                return vec![
+                    plus(low, left, 1),
+                    plus(low, x[2], 2),
+                    plus(high, right, 1),
+                    plus(high, x[0], 2),
+                ];
             }
             let (low, high) = (plus(right, x[1], 2), plus(left, x[3], 2));
             let (second, fourth) = (plus(low, left, 4), plus(high, right, 4));
@@ -155,7 +181,10 @@ impl<'a> Writer<'a> {
         };
         let row = |row: &Vec<BigUint>| {
             let first = self.scale(x[0], &row[0]);
-            x.iter().zip(row).skip(1).fold(first, |sum, (&x, factor)| self.add_multiple(sum, x, factor))
+            x.iter()
+                .zip(row)
+                .skip(1)
+                .fold(first, |sum, (&x, factor)| self.add_multiple(sum, x, factor))
         };
         rows.iter().map(row).collect()
     }
@@ -163,11 +192,20 @@ impl<'a> Writer<'a> {
     pub fn external(&mut self, block: &Block, state: &[Term]) -> Vec<Term> {
         let size = if let Block::Rows(rows) = block { rows.len() } else { 4 };
         let mixed: Vec<Term> = state.chunks(size).flat_map(|x| self.block(block, x)).collect();
-        let sums: Vec<Term> = (0..size).map(|first| self.sum(&mixed[first..].iter().copied().step_by(size).collect::<Vec<_>>())).collect();
+        let sums: Vec<Term> = (0..size)
+            .map(|first| {
+                self.sum(&mixed[first..].iter().copied().step_by(size).collect::<Vec<_>>())
+            })
+            .collect();
         mixed.iter().zip(sums.iter().cycle()).map(|(&x, &sum)| self.add(x, sum)).collect()
     }
 
-    pub fn internal(&mut self, diagonal: &[BigUint], off_diagonal: &BigUint, state: &[Term]) -> Vec<Term> {
+    pub fn internal(
+        &mut self,
+        diagonal: &[BigUint],
+        off_diagonal: &BigUint,
+        state: &[Term],
+    ) -> Vec<Term> {
         // The first comes last, since it waits for its S-box.
         let rest = self.sum(&state[1..]);
         let all = self.add(rest, state[0]);

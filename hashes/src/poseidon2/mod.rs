@@ -99,16 +99,35 @@ impl<F: FieldElement<PrimeSubfield = F>> Poseidon2<F> {
     /// The least witness that, put into `state`, gives a sample whose integer has `bits` low zero bits. It waits.
     ///
     /// `bits` is at most 48, and 2^`bits` is below the modulus.
-    pub fn grind(&self, device: &Device, state: &[F], places: WitnessPlaces, bits: u32) -> Result<F> {
+    pub fn grind(
+        &self,
+        device: &Device,
+        state: &[F],
+        places: WitnessPlaces,
+        bits: u32,
+    ) -> Result<F> {
         device.block("grind_async", self.solve(device, state, places, bits, Waiting::Blocking))
     }
 
     /// [`Poseidon2::grind`] without blocking.
-    pub async fn grind_async(&self, device: &Device, state: &[F], places: WitnessPlaces, bits: u32) -> Result<F> {
+    pub async fn grind_async(
+        &self,
+        device: &Device,
+        state: &[F],
+        places: WitnessPlaces,
+        bits: u32,
+    ) -> Result<F> {
         self.solve(device, state, places, bits, Waiting::Async).await
     }
 
-    async fn solve(&self, device: &Device, state: &[F], places: WitnessPlaces, bits: u32, waiting: Waiting) -> Result<F> {
+    async fn solve(
+        &self,
+        device: &Device,
+        state: &[F],
+        places: WitnessPlaces,
+        bits: u32,
+        waiting: Waiting,
+    ) -> Result<F> {
         let (width, size) = (self.width(), size_of::<F>());
         Error::check_index(places.witness.max(places.sample), width)?;
         let puzzle = Puzzle {
@@ -123,14 +142,19 @@ impl<F: FieldElement<PrimeSubfield = F>> Poseidon2<F> {
     }
 
     fn state_words(&self, state: &[F]) -> Result<Vec<u32>> {
-        Error::check_len(self.width(), state.len(), "a state has the permutation's width").map(|()| words(state))
+        Error::check_len(self.width(), state.len(), "a state has the permutation's width")
+            .map(|()| words(state))
     }
 
     /// The rate and the digest are in elements.
     #[doc(hidden)]
     pub fn sponge(&self, rate: usize, digest: usize) -> Function {
         let words = size_of::<F>() / 4;
-        Function::Sponge { permutation: self.instance.clone(), rate: rate * words, digest: digest * words }
+        Function::Sponge {
+            permutation: self.instance.clone(),
+            rate: rate * words,
+            digest: digest * words,
+        }
     }
 }
 

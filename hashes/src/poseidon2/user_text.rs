@@ -36,7 +36,11 @@ impl Operations for Text<'_> {
     }
 
     fn scale(&mut self, x: &String, factor: usize, _: Option<i32>) -> String {
-        self.call("mul", x, &format!("{}({})", self.names.function("constant"), self.layer.factors[factor]))
+        self.call(
+            "mul",
+            x,
+            &format!("{}({})", self.names.function("constant"), self.layer.factors[factor]),
+        )
     }
 }
 
@@ -44,17 +48,40 @@ impl<F: FieldElement<PrimeSubfield = F>> Poseidon2<F> {
     /// A text to [join](Wgsl::join) with your own. With the names `permute` and `Fp` it has
     /// `fn permute(state: array<Fp, WIDTH>) -> array<Fp, WIDTH>`, and names the field as [`Wgsl::field`] does.
     pub fn wgsl(&self, function: &str, field: &str) -> Result<Wgsl> {
-        let (own, names, rounds, width) = (Names::new(function.trim())?, &Names::new(field.trim())?, &*self.instance.rounds, self.width());
-        let array = |items: &[String]| format!("array<{}, {}>({})", names.element(), items.len(), items.join(", "));
+        let (own, names, rounds, width) = (
+            Names::new(function.trim())?,
+            &Names::new(field.trim())?,
+            &*self.instance.rounds,
+            self.width(),
+        );
+        let array = |items: &[String]| {
+            format!("array<{}, {}>({})", names.element(), items.len(), items.join(", "))
+        };
         let body = |layer: &Layer| {
             let mut text = Text { names, layer, lines: Vec::new() };
-            let mut values = (0..layer.inputs).map(|index| if index < width { format!("state[{index}]") } else { format!("constants[{}]", index - width) }).collect();
+            let mut values = (0..layer.inputs)
+                .map(|index| {
+                    if index < width {
+                        format!("state[{index}]")
+                    } else {
+                        format!("constants[{}]", index - width)
+                    }
+                })
+                .collect();
             layer.run(&mut text, &mut values);
             format!("{}\n    return {};", text.lines.join("\n    "), array(&values))
         };
-        let constants: Vec<String> = self.instance.field.integers(&rounds.constants).iter().map(|x| format!("{}({x})", names.function("constant"))).collect();
+        let constants: Vec<String> = self
+            .instance
+            .field
+            .integers(&rounds.constants)
+            .iter()
+            .map(|x| format!("{}({x})", names.function("constant")))
+            .collect();
         let cases = |constants: &[String], len: usize| {
-            let case = |(round, constants): (usize, &[String])| format!("case {round}u: {{ constants = {}; }}\n        ", array(constants));
+            let case = |(round, constants): (usize, &[String])| {
+                format!("case {round}u: {{ constants = {}; }}\n        ", array(constants))
+            };
             constants.chunks(len).enumerate().map(case).collect::<String>()
         };
         let (of_full, of_partial) = constants.split_at(rounds.full_count * width);
@@ -71,6 +98,8 @@ impl<F: FieldElement<PrimeSubfield = F>> Poseidon2<F> {
             .with("FIRST_BODY", body(&rounds.first))
             .with("FULL_BODY", body(&rounds.full))
             .with("PARTIAL_BODY", body(&rounds.partial));
-        Ok(Wgsl::new(text.render()).file_name(&format!("the permutation {}", function.trim())).field::<F>(field))
+        Ok(Wgsl::new(text.render())
+            .file_name(&format!("the permutation {}", function.trim()))
+            .field::<F>(field))
     }
 }

@@ -25,7 +25,11 @@ struct Plan<'a> {
     levels: Vec<u32>,
 }
 
-pub(crate) fn build(rows: &Function, nodes: &Function, sources: &[Source]) -> Result<(Storage, Outline)> {
+pub(crate) fn build(
+    rows: &Function,
+    nodes: &Function,
+    sources: &[Source],
+) -> Result<(Storage, Outline)> {
     let height = sources.iter().map(|source| source.shape.height).max().unwrap_or(0);
     let _span = tracing::debug_span!("commit", height, matrices = sources.len()).entered();
     if height == 0 {
@@ -35,11 +39,15 @@ pub(crate) fn build(rows: &Function, nodes: &Function, sources: &[Source]) -> Re
         return Err(Error::Unsupported { what: "a tree", context: "over 2^31 rows" });
     }
     let (outline, device) = (Outline { height }, sources[0].storage.device());
-    let level = |source: &Source| device.check_same(source.storage.device()).and(outline.level_of(source.shape.height));
-    let plan = Plan { rows, nodes, outline, levels: sources.iter().map(level).collect::<Result<_>>()? };
+    let level = |source: &Source| {
+        device.check_same(source.storage.device()).and(outline.level_of(source.shape.height))
+    };
+    let plan =
+        Plan { rows, nodes, outline, levels: sources.iter().map(level).collect::<Result<_>>()? };
     plan.groups(sources).try_for_each(|(_, group)| leaves::message_words(&group).map(drop))?;
 
-    let mut heap = Storage::new(device, outline.start(0) + outline.padded_len(0), 4 * rows.digest_words())?;
+    let mut heap =
+        Storage::new(device, outline.start(0) + outline.padded_len(0), 4 * rows.digest_words())?;
     if !height.is_power_of_two() {
         heap = heap.zeroed()?;
     }
@@ -48,38 +56,64 @@ pub(crate) fn build(rows: &Function, nodes: &Function, sources: &[Source]) -> Re
         inputs: &sources.iter().map(|source| source.storage).collect::<Vec<_>>(),
         record: &|recorder, heap| plan.record(recorder, sources, &heap[0]),
         host: &|inputs, heap| {
-            let sources: Vec<_> = sources.iter().zip(inputs).map(|(&source, storage)| Source { storage, ..source }).collect();
+            let sources: Vec<_> = sources
+                .iter()
+                .zip(inputs)
+                .map(|(&source, storage)| Source { storage, ..source })
+                .collect();
             plan.on_host(&sources, bytemuck::cast_slice_mut(heap[0].host_bytes_mut()));
         },
         spot_check: None,
     };
-    job.run(&HashTest::Tree { rows: rows.clone(), nodes: nodes.clone() }, &mut heap).map(|()| (heap, outline))
+    job.run(&HashTest::Tree { rows: rows.clone(), nodes: nodes.clone() }, &mut heap)
+        .map(|()| (heap, outline))
 }
 
 impl Plan<'_> {
     /// The levels that have rows, with their sources.
     fn groups<'s>(&self, sources: &[Source<'s>]) -> impl Iterator<Item = (u32, Vec<Source<'s>>)> {
-        let group = move |level| sources.iter().zip(&self.levels).filter(|(_, own)| **own == level).map(|(source, _)| *source).collect();
-        (0..=self.outline.depth()).filter(|level| self.levels.contains(level)).map(move |level| (level, group(level)))
+        let group = move |level| {
+            sources
+                .iter()
+                .zip(&self.levels)
+                .filter(|(_, own)| **own == level)
+                .map(|(source, _)| *source)
+                .collect()
+        };
+        (0..=self.outline.depth())
+            .filter(|level| self.levels.contains(level))
+            .map(move |level| (level, group(level)))
     }
 
     fn on_host(&self, sources: &[Source], heap: &mut [u32]) {
         let (Self { outline, nodes, .. }, words) = (self, self.nodes.digest_words());
         for (level, group) in self.groups(sources) {
-            leaves::on_host(self.rows, &group, &mut heap[words * outline.start(level)..][..words * outline.len(level)]);
+            leaves::on_host(
+                self.rows,
+                &group,
+                &mut heap[words * outline.start(level)..][..words * outline.len(level)],
+            );
         }
         for level in 1..=outline.depth() {
             let (above, children) = heap.split_at_mut(words * outline.start(level - 1));
             let parents = &mut above[words * outline.start(level)..][..words * outline.len(level)];
             let has_rows = self.levels.contains(&level);
-            parents.par_chunks_mut(HOST_BATCH * words).zip(children.par_chunks(2 * HOST_BATCH * words)).for_each(|(parents, children)| {
-                let rows = has_rows.then(|| parents.to_vec());
-                nodes.on_host(bytemuck::cast_slice(&children[..2 * parents.len()]), parents);
-                if let Some(rows) = rows {
-                    let pairs: Vec<u32> = parents.chunks(words).zip(rows.chunks(words)).flat_map(|(node, row)| node.iter().chain(row)).copied().collect();
-                    nodes.on_host(bytemuck::cast_slice(&pairs), parents);
-                }
-            });
+            parents
+                .par_chunks_mut(HOST_BATCH * words)
+                .zip(children.par_chunks(2 * HOST_BATCH * words))
+                .for_each(|(parents, children)| {
+                    let rows = has_rows.then(|| parents.to_vec());
+                    nodes.on_host(bytemuck::cast_slice(&children[..2 * parents.len()]), parents);
+                    if let Some(rows) = rows {
+                        let pairs: Vec<u32> = parents
+                            .chunks(words)
+                            .zip(rows.chunks(words))
+                            .flat_map(|(node, row)| node.iter().chain(row))
+                            .copied()
+                            .collect();
+                        nodes.on_host(bytemuck::cast_slice(&pairs), parents);
+                    }
+                });
         }
     }
 
@@ -89,11 +123,20 @@ impl Plan<'_> {
         }
         let mut level = 1;
         while level <= self.outline.depth() {
-            let (start, len, first_buffer) = (self.outline.start(level), self.outline.len(level), &heap.chunks()[0]);
+            let (start, len, first_buffer) =
+                (self.outline.start(level), self.outline.len(level), &heap.chunks()[0]);
             let is_in_one_buffer = 2 * (start + len) <= first_buffer.len;
-            let count = if is_in_one_buffer && len <= MAX_FUSED_LEN { FUSED_LEVELS.min(start.ilog2() + 1) } else { 1 };
-            let with_rows = (0..count).filter(|above| self.levels.contains(&(level + above))).map(|above| 1 << above).sum();
-            let parameters = NodeParameters { first: start as u32, len: len as u32, levels: count, with_rows };
+            let count = if is_in_one_buffer && len <= MAX_FUSED_LEN {
+                FUSED_LEVELS.min(start.ilog2() + 1)
+            } else {
+                1
+            };
+            let with_rows = (0..count)
+                .filter(|above| self.levels.contains(&(level + above)))
+                .map(|above| 1 << above)
+                .sum();
+            let parameters =
+                NodeParameters { first: start as u32, len: len as u32, levels: count, with_rows };
             if is_in_one_buffer {
                 self.record_nodes(recorder, &first_buffer.buffer, &parameters)?;
             } else {
@@ -104,27 +147,54 @@ impl Plan<'_> {
         Ok(())
     }
 
-    fn record_nodes(&self, recorder: &mut Recorder, heap: &Buffer, parameters: &NodeParameters) -> Result<()> {
+    fn record_nodes(
+        &self,
+        recorder: &mut Recorder,
+        heap: &Buffer,
+        parameters: &NodeParameters,
+    ) -> Result<()> {
         let work = 4 * self.nodes.work() * u64::from(parameters.len.max(WORKGROUP_SIZE));
-        dispatch(recorder, &Nodes(self.nodes.clone()), self.nodes, parameters, parameters.len as usize)?.bind("heap", heap).work(work);
+        dispatch(
+            recorder,
+            &Nodes(self.nodes.clone()),
+            self.nodes,
+            parameters,
+            parameters.len as usize,
+        )?
+        .bind("heap", heap)
+        .work(work);
         Ok(())
     }
 
     /// One level, whose runs pass through a small heap of their own.
-    fn record_across_buffers(&self, recorder: &mut Recorder, heap: &Storage, level: NodeParameters) -> Result<()> {
+    fn record_across_buffers(
+        &self,
+        recorder: &mut Recorder,
+        heap: &Storage,
+        level: NodeParameters,
+    ) -> Result<()> {
         let bytes = heap.element_bytes();
         let run_len = per_binding(recorder.limits(), "four digests", 4 * bytes)?.min(1 << 20);
         let scratch = recorder.gpu().allocate((4 * run_len * bytes) as u64)?;
         let end = (level.first + level.len) as usize;
         for start in (level.first as usize..end).step_by(run_len) {
             let len = run_len.min(end - start);
-            let [parents, children] = [1, 2].map(|times| heap.ranges_of(times * start * bytes..times * (start + len) * bytes));
-            let [own_parents, own_children] = [1, 2].map(|times| [scratch.range((times * run_len * bytes) as u64..(times * (run_len + len) * bytes) as u64)]);
+            let [parents, children] = [1, 2]
+                .map(|times| heap.ranges_of(times * start * bytes..times * (start + len) * bytes));
+            let [own_parents, own_children] = [1, 2].map(|times| {
+                [scratch.range(
+                    (times * run_len * bytes) as u64..(times * (run_len + len) * bytes) as u64,
+                )]
+            });
             recorder.copy(&children, &own_children);
             if level.with_rows != 0 {
                 recorder.copy(&parents, &own_parents);
             }
-            self.record_nodes(recorder, &scratch, &NodeParameters { first: run_len as u32, len: len as u32, ..level })?;
+            self.record_nodes(
+                recorder,
+                &scratch,
+                &NodeParameters { first: run_len as u32, len: len as u32, ..level },
+            )?;
             recorder.copy(&own_parents, &parents);
         }
         Ok(())

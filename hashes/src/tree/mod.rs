@@ -52,14 +52,19 @@ impl Outline {
 
     /// The level at which a matrix of this height enters.
     fn level_of(self, height: usize) -> Result<u32> {
-        (0..=self.depth()).find(|&level| self.len(level) == height).ok_or(Error::TreeHeights { height, tallest: self.height })
+        (0..=self.depth())
+            .find(|&level| self.len(level) == height)
+            .ok_or(Error::TreeHeights { height, tallest: self.height })
     }
 }
 
 impl<D: Element> MerkleTree<D> {
     /// Queues the hashing of at least one matrix. Each may have either layout, and the tallest has at most 2^31 rows.
     #[expect(unsafe_code, reason = "storage has no type")]
-    pub fn commit<H: RowHasher<Digest = D>, R: Rows<H> + ?Sized>(hasher: &H, matrices: &[&R]) -> Result<Self> {
+    pub fn commit<H: RowHasher<Digest = D>, R: Rows<H> + ?Sized>(
+        hasher: &H,
+        matrices: &[&R],
+    ) -> Result<Self> {
         let sources: Vec<_> = matrices.iter().map(|matrix| matrix.__source()).collect();
         let (heap, outline) = build(&hasher.__rows(), &hasher.__nodes(), &sources)?;
         // SAFETY: it holds zeros and digests, whose elements a sponge leaves reduced.

@@ -1,7 +1,7 @@
 //! The bounds on a config and its fields.
 
 use gpu_field::FieldElement;
-use p3_commit::{Pcs, PolynomialSpace, UnivariateStarkPcs};
+use p3_commit::{Pcs, PolynomialSpace};
 use p3_field::{ExtensionField, PrimeField64, TwoAdicField};
 use p3_uni_stark::StarkGenericConfig;
 
@@ -17,17 +17,29 @@ pub trait ExtensionOf<F: StarkField>: ExtensionField<F> + FieldElement<PrimeSubf
 
 impl<F: StarkField, E: ExtensionField<F> + FieldElement<PrimeSubfield = F>> ExtensionOf<F> for E {}
 
-/// Any config over the field `F` whose extension and challenger fit. [`Prover::new`](crate::Prover::new) judges the rest of it.
-pub trait DeviceConfig<F: StarkField>:
+/// Any config whose fields and challenger fit. [`Prover::new`](crate::Prover::new) judges the rest of it.
+pub trait DeviceConfig:
     StarkGenericConfig<
-        Pcs: UnivariateStarkPcs<Self::Challenge, Self::Challenger> + Pcs<Self::Challenge, Self::Challenger, Domain: PolynomialSpace<Val = F>>,
-        Challenge: ExtensionOf<F>,
-        Challenger: StarkChallenger<F>,
+        Pcs: Pcs<
+            Self::Challenge,
+            Self::Challenger,
+            Domain: PolynomialSpace<Val = <Self as DeviceConfig>::Field>,
+        >,
+        Challenge: ExtensionOf<<Self as DeviceConfig>::Field>,
+        Challenger: StarkChallenger<<Self as DeviceConfig>::Field>,
     >
 {
+    /// That of its traces.
+    type Field: StarkField;
 }
 
-impl<F: StarkField, SC> DeviceConfig<F> for SC where
-    SC: StarkGenericConfig<Pcs: Pcs<SC::Challenge, SC::Challenger, Domain: PolynomialSpace<Val = F>>, Challenge: ExtensionOf<F>, Challenger: StarkChallenger<F>>
+impl<F: StarkField, SC> DeviceConfig for SC
+where
+    SC: StarkGenericConfig<
+            Pcs: Pcs<SC::Challenge, SC::Challenger, Domain: PolynomialSpace<Val = F>>,
+            Challenge: ExtensionOf<F>,
+            Challenger: StarkChallenger<F>,
+        >,
 {
+    type Field = F;
 }

@@ -12,7 +12,9 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error("row {row} of {} breaks constraint {constraint}", instance.map_or("the trace".to_owned(), |index| format!("instance {index}")))]
     BrokenConstraint { instance: Option<usize>, row: usize, constraint: usize },
-    #[error("the lookups do not balance: some tuple is received more or less often than it is sent")]
+    #[error(
+        "the lookups do not balance: some tuple is received more or less often than it is sent"
+    )]
     UnbalancedLookups,
     #[error("this config makes hiding proofs, and a device's prover does not hide its trace")]
     Hiding,
@@ -22,7 +24,9 @@ pub enum Error {
     BadInput { reason: String },
     #[error("the proof needs up to {} MiB of the device's memory: {source}", needed.div_ceil(1 << 20))]
     Memory { needed: usize, source: gpu_field::Error },
-    #[error("{what}, though the trace meets every constraint; the AIR's hints are wrong, or the device has miscomputed")]
+    #[error(
+        "{what}, though the trace meets every constraint; the AIR's hints are wrong, or the device has miscomputed"
+    )]
     Inconsistent { what: &'static str },
     #[error(transparent)]
     Device(#[from] gpu_field::Error),

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::ops::{Add, Mul, Neg, Sub};
 
 use foldhash::fast::RandomState;
-use p3_air::{BaseEntry, BaseLeaf, ExtEntry, ExtLeaf, SymbolicExpr, SymbolicExpression, SymbolicExpressionExt};
+use p3_air::{
+    BaseEntry, BaseLeaf, ExtEntry, ExtLeaf, SymbolicExpr, SymbolicExpression, SymbolicExpressionExt,
+};
 use p3_field::{ExtensionField, Field};
 
 pub(crate) type Id = usize;
@@ -26,7 +28,11 @@ pub(crate) enum Selector {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Leaf<F, E> {
-    Cell { part: Part, column: usize, is_next: bool },
+    Cell {
+        part: Part,
+        column: usize,
+        is_next: bool,
+    },
     Periodic(usize),
     Selector(Selector),
     Public(usize),
@@ -61,15 +67,23 @@ pub(crate) struct Flattener<'a, F, E> {
 
 impl<'a, F: Field, E: ExtensionField<F>> Flattener<'a, F, E> {
     pub fn new() -> Self {
-        Self { graph: Graph::default(), by_address: HashMap::default(), expressions: std::marker::PhantomData }
+        Self {
+            graph: Graph::default(),
+            by_address: HashMap::default(),
+            expressions: std::marker::PhantomData,
+        }
     }
 
     pub fn base(&mut self, root: &'a SymbolicExpression<F>) -> Id {
         self.flatten(root, |this, leaf| {
             this.graph.leaf(match *leaf {
                 BaseLeaf::Variable(variable) => match (variable.entry, variable.index) {
-                    (BaseEntry::Main { offset }, column) => Leaf::Cell { part: Part::Main, column, is_next: offset > 0 },
-                    (BaseEntry::Preprocessed { offset }, column) => Leaf::Cell { part: Part::Preprocessed, column, is_next: offset > 0 },
+                    (BaseEntry::Main { offset }, column) => {
+                        Leaf::Cell { part: Part::Main, column, is_next: offset > 0 }
+                    }
+                    (BaseEntry::Preprocessed { offset }, column) => {
+                        Leaf::Cell { part: Part::Preprocessed, column, is_next: offset > 0 }
+                    }
                     (BaseEntry::Periodic, index) => Leaf::Periodic(index),
                     (BaseEntry::Public, index) => Leaf::Public(index),
                 },
@@ -86,7 +100,11 @@ impl<'a, F: Field, E: ExtensionField<F>> Flattener<'a, F, E> {
             ExtLeaf::Base(base) => this.base(base),
             ExtLeaf::ExtConstant(constant) => this.graph.leaf(Leaf::ExtensionConstant(*constant)),
             ExtLeaf::ExtVariable(variable) => this.graph.leaf(match variable.entry {
-                ExtEntry::Permutation { offset } => Leaf::Cell { part: Part::Permutation, column: variable.index, is_next: offset > 0 },
+                ExtEntry::Permutation { offset } => Leaf::Cell {
+                    part: Part::Permutation,
+                    column: variable.index,
+                    is_next: offset > 0,
+                },
                 ExtEntry::Challenge => Leaf::Challenge(variable.index),
                 ExtEntry::PermutationValue => Leaf::Terminal,
             }),
@@ -95,19 +113,30 @@ impl<'a, F: Field, E: ExtensionField<F>> Flattener<'a, F, E> {
 
     /// With a stack of its own, since a long sum is as deep as it is long. A leaf of the extension and the base's expression in it may
     /// have one address, and then have one node too.
-    fn flatten<A>(&mut self, root: &'a SymbolicExpr<A>, leaf: impl Fn(&mut Self, &'a A) -> Id) -> Id {
-        let (address, mut stack) = (|expression: &SymbolicExpr<A>| std::ptr::from_ref(expression).addr(), vec![root]);
+    fn flatten<A>(
+        &mut self,
+        root: &'a SymbolicExpr<A>,
+        leaf: impl Fn(&mut Self, &'a A) -> Id,
+    ) -> Id {
+        let (address, mut stack) =
+            (|expression: &SymbolicExpr<A>| std::ptr::from_ref(expression).addr(), vec![root]);
         while let Some(&top) = stack.last() {
             let operands: &[&SymbolicExpr<A>] = match top {
                 SymbolicExpr::Leaf(_) => &[],
                 SymbolicExpr::Neg { x, .. } => &[x],
-                SymbolicExpr::Add { x, y, .. } | SymbolicExpr::Sub { x, y, .. } | SymbolicExpr::Mul { x, y, .. } => &[x, y],
+                SymbolicExpr::Add { x, y, .. }
+                | SymbolicExpr::Sub { x, y, .. }
+                | SymbolicExpr::Mul { x, y, .. } => &[x, y],
             };
-            if let Some(&missing) = operands.iter().find(|operand| !self.by_address.contains_key(&address(operand))) {
+            if let Some(&missing) =
+                operands.iter().find(|operand| !self.by_address.contains_key(&address(operand)))
+            {
                 stack.push(missing);
                 continue;
             }
-            let [x, y] = [0, 1].map(|index| operands.get(index).map_or(0, |operand| self.by_address[&address(operand)]));
+            let [x, y] = [0, 1].map(|index| {
+                operands.get(index).map_or(0, |operand| self.by_address[&address(operand)])
+            });
             let id = match top {
                 SymbolicExpr::Leaf(own) => leaf(self, own),
                 SymbolicExpr::Neg { .. } => self.graph.push(Node::Neg(x)),
@@ -139,7 +168,10 @@ impl<F: Field, E: Field> Graph<F, E> {
     }
 
     /// Computes nodes as they are asked for, each once.
-    pub fn evaluator<V: Copy, L: FnMut(Leaf<F, E>) -> V>(&self, leaf: L) -> Evaluator<'_, F, E, V, L> {
+    pub fn evaluator<V: Copy, L: FnMut(Leaf<F, E>) -> V>(
+        &self,
+        leaf: L,
+    ) -> Evaluator<'_, F, E, V, L> {
         Evaluator { nodes: &self.nodes, values: vec![None; self.nodes.len()], leaf, computed: 0 }
     }
 }
@@ -164,7 +196,10 @@ where
             }
             let top = stack[stack.len() - 1];
             match self.compute(top) {
-                Ok(value) => (self.values[top], self.computed, _) = (Some(value), self.computed + 1, stack.pop()),
+                Ok(value) => {
+                    (self.values[top], self.computed, _) =
+                        (Some(value), self.computed + 1, stack.pop())
+                }
                 Err(missing) => stack.push(missing),
             }
         }

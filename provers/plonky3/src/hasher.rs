@@ -1,6 +1,8 @@
 //! Our hashers, as Plonky3 sees their digests.
 
-use gpu_field::hashes::{Absorbs, Blake2s, Blake3, Keccak256, KeccakSponge, Poseidon2, Sha256, Sponge};
+use gpu_field::hashes::{
+    Absorbs, Blake2s, Blake3, Keccak256, KeccakSponge, Poseidon2, Sha256, Sponge,
+};
 use serde::Serialize;
 
 use crate::{ExtensionOf, StarkField};

@@ -32,21 +32,33 @@ impl Sizes {
             let permutation = if lookups > 0 { (lookups + 1) * extension } else { 0 };
             let row = (shape.main_width + shape.preprocessed_width) * base + permutation;
             // The trace, its extension, and a taller one for a quotient that needs it.
-            let traces = row * (1 + blowup + if chunks > blowup { chunks } else { 0 }) + 2 * permutation;
-            shape.height * (traces + chunks * extension * (blowup + 4) + OPENING_COLUMNS * blowup * extension)
+            let traces =
+                row * (1 + blowup + if chunks > blowup { chunks } else { 0 }) + 2 * permutation;
+            shape.height
+                * (traces
+                    + chunks * extension * (blowup + 4)
+                    + OPENING_COLUMNS * blowup * extension)
         };
         let has = |test: fn(&Demand) -> bool| usize::from(demands.iter().any(test));
-        let trees = 3 + has(|demand| demand.shape.preprocessed_width > 0) + has(|demand| demand.lookups > 0);
+        let trees = 3
+            + has(|demand| demand.shape.preprocessed_width > 0)
+            + has(|demand| demand.lookups > 0);
         let tallest = demands.iter().map(|demand| demand.shape.height * blowup).max().unwrap_or(0);
         let bytes = demands.iter().map(own).sum::<usize>() + tallest * 2 * digest * trees;
         bytes + bytes / 8 + FIXED_BYTES
     }
 
     /// Adds the proof's need to a lack of memory.
-    pub fn explain<T>(self, outcome: Result<T>, demands: impl FnOnce() -> Vec<Demand>) -> Result<T> {
+    pub fn explain<T>(
+        self,
+        outcome: Result<T>,
+        demands: impl FnOnce() -> Vec<Demand>,
+    ) -> Result<T> {
         use gpu_field::Error::{MemoryLimit, OutOfMemory};
         outcome.map_err(|error| match error {
-            Error::Device(source @ (MemoryLimit { .. } | OutOfMemory { .. })) => Error::Memory { needed: self.bytes(&demands()), source },
+            Error::Device(source @ (MemoryLimit { .. } | OutOfMemory { .. })) => {
+                Error::Memory { needed: self.bytes(&demands()), source }
+            }
             other => other,
         })
     }

@@ -34,7 +34,10 @@ pub(crate) fn coset<F: StarkField>(len: usize, shift: F) -> Result<Ntt<F>> {
 
 /// The points of an extension's rows.
 pub(crate) fn points<F: StarkField>(device: &Device, len: usize) -> Result<Column<F>> {
-    Ok(device.fuse(len).order(Order::BitReversed).run(|row| row.powers(F::two_adic_generator(len.ilog2() as usize)) * F::GENERATOR)?)
+    Ok(device
+        .fuse(len)
+        .order(Order::BitReversed)
+        .run(|row| row.powers(F::two_adic_generator(len.ilog2() as usize)) * F::GENERATOR)?)
 }
 
 impl<H> Scheme<'_, H> {
@@ -45,24 +48,42 @@ impl<H> Scheme<'_, H> {
     /// An error unless FRI takes a trace of this height, whose quotient has so many chunks.
     pub fn check_height<F: StarkField>(&self, bits: usize, chunk_bits: usize) -> Result<()> {
         let FriParameters { log_blowup, log_final_poly_len, .. } = self.settings.fri;
-        require(log_final_poly_len == 0 || bits > log_final_poly_len, format_args!("a trace of 2^{bits} rows is not longer than FRI's final polynomial"))?;
+        require(
+            log_final_poly_len == 0 || bits > log_final_poly_len,
+            format_args!("a trace of 2^{bits} rows is not longer than FRI's final polynomial"),
+        )?;
         let (needed, most) = (bits + log_blowup.max(chunk_bits), F::TWO_ADICITY);
-        require(needed <= most, format_args!("a trace of 2^{bits} rows needs a domain of 2^{needed} points, and this field's largest has 2^{most}"))
+        require(
+            needed <= most,
+            format_args!(
+                "a trace of 2^{bits} rows needs a domain of 2^{needed} points, and this field's largest has 2^{most}"
+            ),
+        )
     }
 
     pub fn extend<F: StarkField>(&self, trace: &Matrix<F>) -> Result<Matrix<F>> {
-        Ok(Ntt::new(trace.height())?.extend_to(trace, &coset(self.extended_height(trace.height()), F::GENERATOR)?)?)
+        Ok(Ntt::new(trace.height())?
+            .extend_to(trace, &coset(self.extended_height(trace.height()), F::GENERATOR)?)?)
     }
 
-    pub fn commit<F: StarkField, D: Element>(&self, extensions: Vec<Matrix<F>>) -> Result<Committed<F, D>>
+    pub fn commit<F: StarkField, D: Element>(
+        &self,
+        extensions: Vec<Matrix<F>>,
+    ) -> Result<Committed<F, D>>
     where
         H: gpu_field::hashes::Absorbs<F, Digest = D>,
     {
-        Ok(Committed { tree: MerkleTree::commit(self.hasher, &extensions.iter().collect::<Vec<_>>())?, extensions })
+        Ok(Committed {
+            tree: MerkleTree::commit(self.hasher, &extensions.iter().collect::<Vec<_>>())?,
+            extensions,
+        })
     }
 
     /// It waits.
-    pub fn cap<F: StarkField, E: ExtensionOf<F>>(tree: &MerkleTree<H::Digest>, cap_height: usize) -> Result<Vec<H::Wire>>
+    pub fn cap<F: StarkField, E: ExtensionOf<F>>(
+        tree: &MerkleTree<H::Digest>,
+        cap_height: usize,
+    ) -> Result<Vec<H::Wire>>
     where
         H: StarkHasher<F, E>,
     {

@@ -43,10 +43,14 @@ pub struct Preprocessed<SC: StarkGenericConfig, H: RowHasher> {
     config: PhantomData<SC>,
 }
 
-impl<F: StarkField, SC: DeviceConfig<F>, H: RowHasher> Preprocessed<SC, H> where SC::Pcs: Pcs<SC::Challenge, SC::Challenger, Domain: p3_commit::PolynomialSpace<Val = F>> {
+impl<F: StarkField, SC: DeviceConfig<Field = F>, H: RowHasher> Preprocessed<SC, H> {
     /// What `p3_uni_stark::verify_with_preprocessed` takes, if these are one AIR's.
     pub fn verifier_key(&self) -> PreprocessedVerifierKey<SC> {
-        PreprocessedVerifierKey { width: self.traces[0].width(), degree_bits: self.traces[0].height().ilog2() as usize, commitment: self.commitment.clone() }
+        PreprocessedVerifierKey {
+            width: self.traces[0].width(),
+            degree_bits: self.traces[0].height().ilog2() as usize,
+            commitment: self.commitment.clone(),
+        }
     }
 }
 
@@ -65,8 +69,14 @@ fn cap_height(first: usize, mut count: impl FnMut(usize) -> Result<usize>) -> Re
     Err(Error::BadConfig { reason: format!("a cap's height is over {MAX_CAP_HEIGHT}") })
 }
 
-fn probe<T: PrimeCharacteristicRing + Clone + Send + Sync>(bits: usize, width: usize) -> RowMajorMatrix<T> {
-    RowMajorMatrix::new((0..width << bits).map(|index| T::from_usize(index).cube()).collect(), width)
+fn probe<T: PrimeCharacteristicRing + Clone + Send + Sync>(
+    bits: usize,
+    width: usize,
+) -> RowMajorMatrix<T> {
+    RowMajorMatrix::new(
+        (0..width << bits).map(|index| T::from_usize(index).cube()).collect(),
+        width,
+    )
 }
 
 /// An AIR that any trace meets.
@@ -85,34 +95,81 @@ impl<B: AirBuilder> Air<B> for Probe {
     }
 }
 
-impl<F: StarkField, SC: DeviceConfig<F>, H: StarkHasher<F, SC::Challenge>> Prover<SC, H> where SC::Pcs: Pcs<SC::Challenge, SC::Challenger, Domain: p3_commit::PolynomialSpace<Val = F>> {
+impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge>> Prover<SC, H> {
     /// A config hides its hashers and FRI's parameters, so they are named again. It is an error if they are not the config's, or
     /// if that is hiding, or no `TwoAdicFriPcs` over binary Merkle trees. This makes one small proof on the host to tell.
-    pub fn new<M: Mmcs<SC::Challenge>>(device: &Device, config: SC, hasher: H, fri: &FriParameters<M>) -> Result<Self> {
+    pub fn new<M: Mmcs<SC::Challenge>>(
+        device: &Device,
+        config: SC,
+        hasher: H,
+        fri: &FriParameters<M>,
+    ) -> Result<Self> {
         if config.is_zk() != 0 {
             return Err(Error::Hiding);
         }
-        let &FriParameters { log_blowup, log_final_poly_len, max_log_arity, num_queries, batch_proof_of_work_bits, commit_proof_of_work_bits, query_proof_of_work_bits, ref mmcs } = fri;
-        if log_blowup.min(max_log_arity).min(num_queries) == 0 || log_blowup.saturating_add(log_final_poly_len) >= F::TWO_ADICITY {
-            return Err(differs("FRI needs a query, a blowup and an arity of at least 2, and a last layer that fits the field"));
+        let &FriParameters {
+            log_blowup,
+            log_final_poly_len,
+            max_log_arity,
+            num_queries,
+            batch_proof_of_work_bits,
+            commit_proof_of_work_bits,
+            query_proof_of_work_bits,
+            ref mmcs,
+        } = fri;
+        if log_blowup.min(max_log_arity).min(num_queries) == 0
+            || log_blowup.saturating_add(log_final_poly_len) >= F::TWO_ADICITY
+        {
+            return Err(differs(
+                "FRI needs a query, a blowup and an arity of at least 2, and a last layer that fits the field",
+            ));
         }
-        let grinding = [batch_proof_of_work_bits, commit_proof_of_work_bits, query_proof_of_work_bits, config.ood_proof_of_work_bits(), config.lookup_proof_of_work_bits()];
+        let grinding = [
+            batch_proof_of_work_bits,
+            commit_proof_of_work_bits,
+            query_proof_of_work_bits,
+            config.ood_proof_of_work_bits(),
+            config.lookup_proof_of_work_bits(),
+        ];
         if grinding.into_iter().any(|bits| bits > F::ORDER_U64.ilog2() as usize) {
             return Err(differs("a proof of work has more bits than the field"));
         }
-        let fri = FriParameters { log_blowup, log_final_poly_len, max_log_arity, num_queries, batch_proof_of_work_bits, commit_proof_of_work_bits, query_proof_of_work_bits, mmcs: () };
-        let mut prover = Self { device: device.clone(), config, hasher, settings: Settings { fri, cap_height: 0, fri_cap_height: 0 } };
-        (prover.settings.fri_cap_height, prover.settings.cap_height) = (prover.probe_fri_trees(mmcs)?, prover.probe_commitments()?);
+        let fri = FriParameters {
+            log_blowup,
+            log_final_poly_len,
+            max_log_arity,
+            num_queries,
+            batch_proof_of_work_bits,
+            commit_proof_of_work_bits,
+            query_proof_of_work_bits,
+            mmcs: (),
+        };
+        let mut prover = Self {
+            device: device.clone(),
+            config,
+            hasher,
+            settings: Settings { fri, cap_height: 0, fri_cap_height: 0 },
+        };
+        (prover.settings.fri_cap_height, prover.settings.cap_height) =
+            (prover.probe_fri_trees(mmcs)?, prover.probe_commitments()?);
 
         // Tall enough to show both caps. The transcript takes in every parameter of FRI's.
-        let bits = 1 + log_final_poly_len.max(prover.settings.cap_height).max(prover.settings.fri_cap_height + max_log_arity.min(MAX_CAP_HEIGHT));
-        let proof = prover.prove_on(&Device::cpu(), &Probe, (&probe::<F>(bits, 1)).into(), &[], None)?;
-        p3_uni_stark::verify(&prover.config, &Probe, &proof, &[]).map_err(|_| differs("the FRI parameters are not the config's"))?;
+        let bits = 1 + log_final_poly_len
+            .max(prover.settings.cap_height)
+            .max(prover.settings.fri_cap_height + max_log_arity.min(MAX_CAP_HEIGHT));
+        let proof =
+            prover.prove_on(&Device::cpu(), &Probe, (&probe::<F>(bits, 1)).into(), &[], None)?;
+        p3_uni_stark::verify(&prover.config, &Probe, &proof, &[])
+            .map_err(|_| differs("the FRI parameters are not the config's"))?;
         Ok(prover)
     }
 
     /// The count of digests in a commitment, which must be the cap of our tree.
-    fn matching_cap(tree: &MerkleTree<H::Digest>, theirs: &impl serde::Serialize, otherwise: &str) -> Result<usize> {
+    fn matching_cap(
+        tree: &MerkleTree<H::Digest>,
+        theirs: &impl serde::Serialize,
+        otherwise: &str,
+    ) -> Result<usize> {
         let theirs = encode(theirs)?;
         for cap_height in 0..=tree.depth() {
             if encode(&Scheme::<H>::cap::<F, SC::Challenge>(tree, cap_height)?)? == theirs {
@@ -125,18 +182,32 @@ impl<F: StarkField, SC: DeviceConfig<F>, H: StarkHasher<F, SC::Challenge>> Prove
     fn probe_fri_trees(&self, mmcs: &impl Mmcs<SC::Challenge>) -> Result<usize> {
         cap_height(2, |bits| {
             let matrix = probe::<SC::Challenge>(bits, PROBE_WIDTH);
-            let tree = MerkleTree::commit(&self.hasher, &[&Device::cpu().upload_matrix(&matrix.values, PROBE_WIDTH, Layout::RowMajor)?])?;
-            Self::matching_cap(&tree, &mmcs.commit_matrix(matrix).0, "the hasher is not that of the FRI parameters' `mmcs`, or that is no plain binary Merkle tree")
+            let tree = MerkleTree::commit(
+                &self.hasher,
+                &[&Device::cpu().upload_matrix(&matrix.values, PROBE_WIDTH, Layout::RowMajor)?],
+            )?;
+            Self::matching_cap(
+                &tree,
+                &mmcs.commit_matrix(matrix).0,
+                "the hasher is not that of the FRI parameters' `mmcs`, or that is no plain binary Merkle tree",
+            )
         })
     }
 
     fn probe_commitments(&self) -> Result<usize> {
-        let (cpu, pcs, log_blowup) = (Device::cpu(), self.config.pcs(), self.settings.fri.log_blowup);
+        let (cpu, pcs, log_blowup) =
+            (Device::cpu(), self.config.pcs(), self.settings.fri.log_blowup);
         cap_height(log_blowup + 1, |bits| {
             let (scheme, trace) = (self.scheme(&cpu), probe::<F>(bits - log_blowup, PROBE_WIDTH));
             let ours = scheme.commit(vec![scheme.extend(&Trace::Host(&trace).upload(&cpu)?)?])?;
-            let theirs = pcs.commit([(pcs.natural_domain_for_degree(trace.height()), trace)]).map_err(|_| differs("the config cannot commit"))?;
-            Self::matching_cap(&ours.tree, &theirs.0, "the hasher or the blowup is not the config's, or that has no `TwoAdicFriPcs`")
+            let theirs = pcs
+                .commit([(pcs.natural_domain_for_degree(trace.height()), trace)])
+                .map_err(|_| differs("the config cannot commit"))?;
+            Self::matching_cap(
+                &ours.tree,
+                &theirs.0,
+                "the hasher or the blowup is not the config's, or that has no `TwoAdicFriPcs`",
+            )
         })
     }
 
@@ -146,24 +217,57 @@ impl<F: StarkField, SC: DeviceConfig<F>, H: StarkHasher<F, SC::Challenge>> Prove
     }
 
     /// Commits to the preprocessed columns of one AIR, or of a batch's in their order. Nothing, if none has any.
-    pub fn preprocess<'a, A: BaseAir<F> + 'a>(&self, airs: impl IntoIterator<Item = &'a A>) -> Result<Option<Preprocessed<SC, H>>> {
+    pub fn preprocess<'a, A: BaseAir<F> + 'a>(
+        &self,
+        airs: impl IntoIterator<Item = &'a A>,
+    ) -> Result<Option<Preprocessed<SC, H>>> {
         let (scheme, mut traces) = (self.scheme(&self.device), Vec::new());
-        for trace in airs.into_iter().filter_map(BaseAir::preprocessed_trace).filter(|trace| trace.width > 0) {
-            require(trace.height().is_power_of_two(), format_args!("the preprocessed columns have {} rows, which is no power of two", trace.height()))?;
+        for trace in
+            airs.into_iter().filter_map(BaseAir::preprocessed_trace).filter(|trace| trace.width > 0)
+        {
+            require(
+                trace.height().is_power_of_two(),
+                format_args!(
+                    "the preprocessed columns have {} rows, which is no power of two",
+                    trace.height()
+                ),
+            )?;
             traces.push(Trace::Host(&trace).upload(&self.device)?);
         }
         if traces.is_empty() {
             return Ok(None);
         }
-        let committed = scheme.commit(traces.iter().map(|trace| scheme.extend(trace)).collect::<Result<_>>()?)?;
-        Ok(Some(Preprocessed { traces, commitment: self.commitment(&committed)?, committed, config: PhantomData }))
+        let committed = scheme
+            .commit(traces.iter().map(|trace| scheme.extend(trace)).collect::<Result<_>>()?)?;
+        Ok(Some(Preprocessed {
+            traces,
+            commitment: self.commitment(&committed)?,
+            committed,
+            config: PhantomData,
+        }))
     }
 
     /// An error unless these are the preprocessed columns of instances of these shapes.
-    pub(crate) fn check_preprocessed(preprocessed: Option<&Preprocessed<SC, H>>, shapes: &[Shape]) -> Result<()> {
-        let found: Vec<_> = preprocessed.iter().flat_map(|own| &own.traces).map(|trace| (trace.height(), trace.width())).collect();
-        let expected: Vec<_> = shapes.iter().filter(|shape| shape.preprocessed_width > 0).map(|shape| (shape.height, shape.preprocessed_width)).collect();
-        require(found == expected, format_args!("the preprocessed columns have the heights and widths {found:?}, where the traces and `preprocessed_width` need {expected:?}"))
+    pub(crate) fn check_preprocessed(
+        preprocessed: Option<&Preprocessed<SC, H>>,
+        shapes: &[Shape],
+    ) -> Result<()> {
+        let found: Vec<_> = preprocessed
+            .iter()
+            .flat_map(|own| &own.traces)
+            .map(|trace| (trace.height(), trace.width()))
+            .collect();
+        let expected: Vec<_> = shapes
+            .iter()
+            .filter(|shape| shape.preprocessed_width > 0)
+            .map(|shape| (shape.height, shape.preprocessed_width))
+            .collect();
+        require(
+            found == expected,
+            format_args!(
+                "the preprocessed columns have the heights and widths {found:?}, where the traces and `preprocessed_width` need {expected:?}"
+            ),
+        )
     }
 
     pub(crate) fn scheme<'a>(&'a self, device: &'a Device) -> Scheme<'a, H> {
@@ -171,7 +275,11 @@ impl<F: StarkField, SC: DeviceConfig<F>, H: StarkHasher<F, SC::Challenge>> Prove
     }
 
     pub(crate) fn challenger(&self) -> Grinder<'_, F, SC::Challenger> {
-        Grinder { inner: self.config.initialise_challenger(), device: &self.device, permutations: self.hasher.permutations() }
+        Grinder {
+            inner: self.config.initialise_challenger(),
+            device: &self.device,
+            permutations: self.hasher.permutations(),
+        }
     }
 
     /// It waits.
@@ -180,13 +288,21 @@ impl<F: StarkField, SC: DeviceConfig<F>, H: StarkHasher<F, SC::Challenge>> Prove
     }
 
     pub(crate) fn sizes(&self) -> Sizes {
-        Sizes { base: size_of::<F>(), extension: size_of::<SC::Challenge>(), digest: size_of::<H::Digest>(), blowup: self.settings.fri.blowup() }
+        Sizes {
+            base: size_of::<F>(),
+            extension: size_of::<SC::Challenge>(),
+            digest: size_of::<H::Digest>(),
+            blowup: self.settings.fri.blowup(),
+        }
     }
 }
 
 impl<SC, H> fmt::Debug for Prover<SC, H> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Prover").field("fri", &self.settings.fri).field("device", &self.device).finish_non_exhaustive()
+        f.debug_struct("Prover")
+            .field("fri", &self.settings.fri)
+            .field("device", &self.device)
+            .finish_non_exhaustive()
     }
 }
 

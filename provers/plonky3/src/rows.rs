@@ -24,10 +24,19 @@ pub(crate) struct Rows<'a, F> {
 
 impl<'a, F: StarkField> Rows<'a, F> {
     /// The trace's own, on which a selector is 0 or 1.
-    pub fn of_trace<E>(device: &Device, table: &Table<F, E>, parts: [Option<&'a Matrix<F>>; 3]) -> Result<Self> {
+    pub fn of_trace<E>(
+        device: &Device,
+        table: &Table<F, E>,
+        parts: [Option<&'a Matrix<F>>; 3],
+    ) -> Result<Self> {
         let count = table.shape.height;
-        let selectors = [device.upload(&[F::ONE])?.resized(count)?, device.zeros(count - 1)?.resized_with(count, F::ONE)?, device.filled(F::ONE, count - 1)?.resized(count)?];
-        let periodic = table.periodic.iter().map(|values| device.upload(values)).collect::<Result<_, _>>()?;
+        let selectors = [
+            device.upload(&[F::ONE])?.resized(count)?,
+            device.zeros(count - 1)?.resized_with(count, F::ONE)?,
+            device.filled(F::ONE, count - 1)?.resized(count)?,
+        ];
+        let periodic =
+            table.periodic.iter().map(|values| device.upload(values)).collect::<Result<_, _>>()?;
         Ok(Self { count, order: Order::Natural, step: 1, parts, periodic, selectors })
     }
 
@@ -35,14 +44,29 @@ impl<'a, F: StarkField> Rows<'a, F> {
         self.selectors[0].device()
     }
 
-    fn leaf<'r, E: ExtensionOf<F>>(&'r self, row: &Row<'r>, table: &Table<F, E>, leaf: Leaf<F, E>) -> Expr<E> {
+    fn leaf<'r, E: ExtensionOf<F>>(
+        &'r self,
+        row: &Row<'r>,
+        table: &Table<F, E>,
+        leaf: Leaf<F, E>,
+    ) -> Expr<E> {
         let get = |input: Input<'r, F>| row.get(input).lift::<E>();
         match leaf {
             Leaf::Cell { part, column, is_next } => {
-                let matrix = self.parts[part as usize].expect("an expression reads only the parts that its table has");
-                let cell = |column| get(matrix.input(column).prefix().rotated(if is_next { self.step as isize } else { 0 }));
+                let matrix = self.parts[part as usize]
+                    .expect("an expression reads only the parts that its table has");
+                let cell = |column| {
+                    get(matrix.input(column).prefix().rotated(if is_next {
+                        self.step as isize
+                    } else {
+                        0
+                    }))
+                };
                 match part {
-                    Part::Permutation => basis::<F, E>().zip(column * E::DIMENSION..).map(|(unit, column)| cell(column) * unit).sum(),
+                    Part::Permutation => basis::<F, E>()
+                        .zip(column * E::DIMENSION..)
+                        .map(|(unit, column)| cell(column) * unit)
+                        .sum(),
                     _ => cell(column),
                 }
             }
@@ -57,7 +81,11 @@ impl<'a, F: StarkField> Rows<'a, F> {
     }
 
     /// A column for each of these nodes.
-    pub fn evaluate<E: ExtensionOf<F>>(&self, table: &Table<F, E>, nodes: &[Id]) -> Result<Vec<Column<E>>> {
+    pub fn evaluate<E: ExtensionOf<F>>(
+        &self,
+        table: &Table<F, E>,
+        nodes: &[Id],
+    ) -> Result<Vec<Column<E>>> {
         Ok(self.device().fuse(self.count).order(self.order).run(|row| {
             let mut evaluator = table.graph.evaluator(|leaf| self.leaf(row, table, leaf));
             nodes.iter().map(|&node| evaluator.get(node)).collect::<Vec<_>>()
@@ -65,16 +93,26 @@ impl<'a, F: StarkField> Rows<'a, F> {
     }
 
     /// The sum of the constraints, the last with the weight 1 and each other with `alpha` times the next's, times a periodic `scale`.
-    pub fn fold<E: ExtensionOf<F>>(&self, table: &Table<F, E>, alpha: E, scale: &Column<F>) -> Result<Column<E>> {
+    pub fn fold<E: ExtensionOf<F>>(
+        &self,
+        table: &Table<F, E>,
+        alpha: E,
+        scale: &Column<F>,
+    ) -> Result<Column<E>> {
         let weights: Vec<E> = alpha.powers().take(table.constraints.len()).collect();
-        let (mut terms, mut total) = (table.constraints.iter().zip(weights.into_iter().rev()).peekable(), None::<Column<E>>);
+        let (mut terms, mut total) =
+            (table.constraints.iter().zip(weights.into_iter().rev()).peekable(), None::<Column<E>>);
         while terms.peek().is_some() {
             let next = self.device().fuse(self.count).order(self.order).run(|row| {
-                let (mut evaluator, mut products) = (table.graph.evaluator(|leaf| self.leaf(row, table, leaf)), Vec::new());
-                while let Some((&constraint, weight)) = terms.next_if(|_| evaluator.computed + 3 * products.len() < MAX_FUSED_NODES) {
+                let (mut evaluator, mut products) =
+                    (table.graph.evaluator(|leaf| self.leaf(row, table, leaf)), Vec::new());
+                while let Some((&constraint, weight)) =
+                    terms.next_if(|_| evaluator.computed + 3 * products.len() < MAX_FUSED_NODES)
+                {
                     products.push(evaluator.get(constraint) * weight);
                 }
-                let part = products.into_iter().sum::<Expr<E>>() * row.get(scale.input().periodic()).lift::<E>();
+                let part = products.into_iter().sum::<Expr<E>>()
+                    * row.get(scale.input().periodic()).lift::<E>();
                 total.as_ref().map_or(part, |total| part + row.get(total))
             })?;
             total = Some(next);

@@ -19,16 +19,40 @@ pub(crate) struct Shape {
 
 impl Shape {
     /// An error for whatever would make Plonky3 panic.
-    pub fn checked<F: StarkField>(air: &impl BaseAir<F>, trace: Trace<F>, public_values: &[F]) -> Result<Self> {
+    pub fn checked<F: StarkField>(
+        air: &impl BaseAir<F>,
+        trace: Trace<F>,
+        public_values: &[F],
+    ) -> Result<Self> {
         let (height, width, periodic) = (trace.height(), air.width(), air.periodic_columns());
-        require(trace.width() == width, format_args!("the trace has {} columns, and the AIR {width}", trace.width()))?;
-        require(height.is_power_of_two(), format_args!("the trace has {height} rows, which is no power of two"))?;
+        require(
+            trace.width() == width,
+            format_args!("the trace has {} columns, and the AIR {width}", trace.width()),
+        )?;
+        require(
+            height.is_power_of_two(),
+            format_args!("the trace has {height} rows, which is no power of two"),
+        )?;
         let counts = [public_values.len(), air.num_public_values()];
-        require(counts[0] == counts[1], format_args!("there are {} public values, and the AIR has {}", counts[0], counts[1]))?;
-        require(air.public_boundary_io().is_empty(), "the AIR has boundary public values, which Plonky3's STARKs do not take")?;
-        require(periodic.len() == air.num_periodic_columns(), "the AIR gives another count of periodic columns than it declares")?;
+        require(
+            counts[0] == counts[1],
+            format_args!("there are {} public values, and the AIR has {}", counts[0], counts[1]),
+        )?;
+        require(
+            air.public_boundary_io().is_empty(),
+            "the AIR has boundary public values, which Plonky3's STARKs do not take",
+        )?;
+        require(
+            periodic.len() == air.num_periodic_columns(),
+            "the AIR gives another count of periodic columns than it declares",
+        )?;
         let fits = |column: &Vec<F>| column.len().is_power_of_two() && column.len() <= height;
-        require(periodic.iter().all(fits), format_args!("each periodic column's length must be a power of two, and at most the height, {height}"))?;
+        require(
+            periodic.iter().all(fits),
+            format_args!(
+                "each periodic column's length must be a power of two, and at most the height, {height}"
+            ),
+        )?;
         Ok(Self {
             height,
             main_width: width,
@@ -44,7 +68,11 @@ impl Shape {
 
     /// The points at which a part is opened.
     pub fn points<F: StarkField, E: ExtensionOf<F>>(self, part: Part, zeta: E) -> Vec<E> {
-        if self.opens_next(part) { vec![zeta, zeta * F::two_adic_generator(self.bits())] } else { vec![zeta] }
+        if self.opens_next(part) {
+            vec![zeta, zeta * F::two_adic_generator(self.bits())]
+        } else {
+            vec![zeta]
+        }
     }
 
     fn opens_next(self, part: Part) -> bool {
@@ -87,18 +115,43 @@ fn from_coordinates<F: StarkField, E: ExtensionOf<F>>(coordinates: &[E]) -> E {
 }
 
 impl<F: StarkField, E: ExtensionOf<F>> Table<F, E> {
-    pub fn new(air: &impl BaseAir<F>, shape: Shape, public_values: &[F], graph: Graph<F, E>, constraints: Vec<Id>, chunk_bits: usize) -> Result<Self> {
-        for (part, method) in [(Part::Main, "main_next_row_columns"), (Part::Preprocessed, "preprocessed_next_row_columns")] {
-            require(shape.opens_next(part) || !graph.reads_next_row(part), format_args!("the AIR reads a next row, but its `{method}` is empty"))?;
+    pub fn new(
+        air: &impl BaseAir<F>,
+        shape: Shape,
+        public_values: &[F],
+        graph: Graph<F, E>,
+        constraints: Vec<Id>,
+        chunk_bits: usize,
+    ) -> Result<Self> {
+        for (part, method) in [
+            (Part::Main, "main_next_row_columns"),
+            (Part::Preprocessed, "preprocessed_next_row_columns"),
+        ] {
+            require(
+                shape.opens_next(part) || !graph.reads_next_row(part),
+                format_args!("the AIR reads a next row, but its `{method}` is empty"),
+            )?;
         }
-        let (periodic, public_values) = (air.periodic_columns().into_owned(), public_values.to_vec());
-        Ok(Self { shape, graph, constraints, chunk_bits, periodic, public_values, challenges: Vec::new(), terminal: E::ZERO })
+        let (periodic, public_values) =
+            (air.periodic_columns().into_owned(), public_values.to_vec());
+        Ok(Self {
+            shape,
+            graph,
+            constraints,
+            chunk_bits,
+            periodic,
+            public_values,
+            challenges: Vec::new(),
+            terminal: E::ZERO,
+        })
     }
 
     /// Each constraint's value.
     pub fn at(&self, point: &Point<E>) -> Vec<E> {
         let mut evaluator = self.graph.evaluator(|leaf| match leaf {
-            Leaf::Cell { part, column, is_next } => match &point.rows[part as usize][usize::from(is_next)] {
+            Leaf::Cell { part, column, is_next } => match &point.rows[part as usize]
+                [usize::from(is_next)]
+            {
                 row if part == Part::Permutation => from_coordinates(&row[column * E::DIMENSION..]),
                 row => row[column],
             },
@@ -115,27 +168,53 @@ impl<F: StarkField, E: ExtensionOf<F>> Table<F, E> {
 
     /// The coset on which a chunk of the quotient has its values.
     pub fn chunk_shift(&self, chunk: usize) -> F {
-        F::GENERATOR * F::two_adic_generator(self.shape.bits() + self.chunk_bits).exp_u64(chunk as u64)
+        F::GENERATOR
+            * F::two_adic_generator(self.shape.bits() + self.chunk_bits).exp_u64(chunk as u64)
     }
 
     /// The verifier's own check, on the opened values. A trace that breaks any constraint all but surely fails it.
-    pub fn holds_at(&self, zeta: E, alpha: E, rows: [&[Vec<E>]; 3], chunks: &[Vec<E>]) -> Result<bool> {
+    pub fn holds_at(
+        &self,
+        zeta: E,
+        alpha: E,
+        rows: [&[Vec<E>]; 3],
+        chunks: &[Vec<E>],
+    ) -> Result<bool> {
         let (bits, cpu) = (self.shape.bits(), Device::cpu());
         let periodic = |values: &Vec<F>| -> Result<E> {
             let mut column = cpu.upload(values)?;
             Ntt::new(values.len())?.inverse(&mut column)?;
-            Ok(column.evaluate_lifted(zeta.exp_u64((self.shape.height / values.len()) as u64))?.read()?)
+            Ok(column
+                .evaluate_lifted(zeta.exp_u64((self.shape.height / values.len()) as u64))?
+                .read()?)
         };
-        let (power, to_last) = (zeta.exp_power_of_2(bits), zeta - F::two_adic_generator(bits).inverse());
+        let (power, to_last) =
+            (zeta.exp_power_of_2(bits), zeta - F::two_adic_generator(bits).inverse());
         let mut selectors = [to_last; 3];
         selectors[Selector::FirstRow as usize] = (power - F::ONE) / (zeta - F::ONE);
         selectors[Selector::LastRow as usize] = (power - F::ONE) / to_last;
-        let point = Point { rows, periodic: self.periodic.iter().map(periodic).collect::<Result<_>>()?, selectors };
+        let point = Point {
+            rows,
+            periodic: self.periodic.iter().map(periodic).collect::<Result<_>>()?,
+            selectors,
+        };
 
         // x^height is constant on each chunk's coset, so Lagrange's weights in that join the chunks.
-        let constants: Vec<F> = (0..chunks.len()).map(|chunk| self.chunk_shift(chunk).exp_power_of_2(bits)).collect();
-        let weight = |own: F| constants.iter().filter(|&&other| other != own).map(|&other| (power - other) * (own - other).inverse()).product::<E>();
-        let quotient: E = chunks.iter().zip(&constants).map(|(chunk, &own)| weight(own) * from_coordinates(chunk)).sum();
-        Ok(self.at(&point).into_iter().fold(E::ZERO, |sum, value| sum * alpha + value) == quotient * (power - F::ONE))
+        let constants: Vec<F> =
+            (0..chunks.len()).map(|chunk| self.chunk_shift(chunk).exp_power_of_2(bits)).collect();
+        let weight = |own: F| {
+            constants
+                .iter()
+                .filter(|&&other| other != own)
+                .map(|&other| (power - other) * (own - other).inverse())
+                .product::<E>()
+        };
+        let quotient: E = chunks
+            .iter()
+            .zip(&constants)
+            .map(|(chunk, &own)| weight(own) * from_coordinates(chunk))
+            .sum();
+        Ok(self.at(&point).into_iter().fold(E::ZERO, |sum, value| sum * alpha + value)
+            == quotient * (power - F::ONE))
     }
 }

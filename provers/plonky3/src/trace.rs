@@ -45,9 +45,14 @@ impl<F: StarkField> Trace<'_, F> {
     /// A column-major copy, which a GPU's threads read side by side.
     pub(crate) fn upload(self, device: &Device) -> Result<Matrix<F>> {
         Ok(match self {
-            Self::Host(trace) => device.upload_matrix(&trace.values, trace.width, Layout::RowMajor)?.to_layout(Layout::ColumnMajor)?,
+            Self::Host(trace) => device
+                .upload_matrix(&trace.values, trace.width, Layout::RowMajor)?
+                .to_layout(Layout::ColumnMajor)?,
             Self::Device(trace) => {
-                require(trace.device() == device, "the trace is on another device than the prover")?;
+                require(
+                    trace.device() == device,
+                    "the trace is on another device than the prover",
+                )?;
                 trace.to_layout(Layout::ColumnMajor)?
             }
         })

@@ -250,7 +250,8 @@ impl Arithmetic for Scalar {
             _ if exponent > 0 || bits > (self.p - 1).trailing_zeros() => return None,
             // 1 / 2^bits is -(p - 1) / 2^bits, so only the bits that are shifted out take a product, and a short one.
             Reduction::Montgomery if self.has_spare_bit() => {
-                let (x, p, factor) = (self.word(b, x), b.u32(self.p as u32), b.u32((self.p >> bits) as u32));
+                let (x, p, factor) =
+                    (self.word(b, x), b.u32(self.p as u32), b.u32((self.p >> bits) as u32));
                 let (low, high) = (b.low_bits(x, bits), b.shift_right(x, bits));
                 let (raised, multiple) = (b.add(high, p), b.mul(low, factor));
                 b.sub(raised, multiple)

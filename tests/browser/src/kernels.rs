@@ -184,15 +184,24 @@ pub async fn with_an_msm() -> Result<(), JsError> {
 
 #[wasm_bindgen]
 pub async fn with_trees_and_grinding() -> Result<(), JsError> {
-    let (cells, sponge) = (random::<F>(600 * 11, 1), Sponge::<F, 8>::new(&Poseidon2::standard(16)?, 8)?);
+    let (cells, sponge) =
+        (random::<F>(600 * 11, 1), Sponge::<F, 8>::new(&Poseidon2::standard(16)?, 8)?);
     let mut results = Vec::new();
     for device in [gpu().await, Device::cpu()] {
-        let [tall, short] = [600, 75].map(|height| device.upload_matrix(&cells[..11 * height], 11, Layout::ColumnMajor));
+        let [tall, short] = [600, 75]
+            .map(|height| device.upload_matrix(&cells[..11 * height], 11, Layout::ColumnMajor));
         let (tall, short) = (tall?, short?);
         let tree = MerkleTree::commit(&sponge, &[&tall, &short])?;
         let openings = tree.open_async(&[&tall, &short], &device.upload(&[599u32, 3])?).await?;
-        results.push((tree.root()?.read_async().await?, openings, Keccak256.grind_async(&device, b"seed", 6).await?));
-        assert!(!device.info().is_gpu() || matches!(tree.paths(&[0]), Err(Error::WouldBlock { twin: "paths_async", .. })));
+        results.push((
+            tree.root()?.read_async().await?,
+            openings,
+            Keccak256.grind_async(&device, b"seed", 6).await?,
+        ));
+        assert!(
+            !device.info().is_gpu()
+                || matches!(tree.paths(&[0]), Err(Error::WouldBlock { twin: "paths_async", .. }))
+        );
     }
     assert_eq!(results[0], results[1]);
     Ok(())

@@ -102,7 +102,14 @@ fn hashes(flavour: Flavour) -> [(&'static str, String); 7] {
     use gpu_field_hashes::kernel::{Function, Grind, Leaves, Module, Nodes, Positions};
 
     let diagonal = [2013265919, 1006632961, 3, 77].map(BabyBear::from).into();
-    let permutation = Poseidon2::new(&Poseidon2Parameters::with_derived_constants(7, 2, 1, ExternalBlock::Circulant, diagonal)).unwrap();
+    let permutation = Poseidon2::new(&Poseidon2Parameters::with_derived_constants(
+        7,
+        2,
+        1,
+        ExternalBlock::Circulant,
+        diagonal,
+    ))
+    .unwrap();
     let kernels: [(_, &dyn Module); 7] = [
         ("hash_rows_blake3", &Leaves(Function::Blake3)),
         ("hash_rows_poseidon2", &Leaves(permutation.sponge(3, 1))),

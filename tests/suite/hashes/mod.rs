@@ -17,8 +17,11 @@ const LAYOUTS: [Layout; 2] = [Layout::RowMajor, Layout::ColumnMajor];
 
 /// From cells in rows.
 fn upload<T: Element>(device: &Device, cells: &[T], width: usize, layout: Layout) -> Matrix<T> {
-    let columns: Vec<T> = (0..width).flat_map(|column| cells.iter().skip(column).step_by(width)).copied().collect();
-    device.upload_matrix(if layout == Layout::RowMajor { cells } else { &columns }, width, layout).unwrap()
+    let columns: Vec<T> =
+        (0..width).flat_map(|column| cells.iter().skip(column).step_by(width)).copied().collect();
+    device
+        .upload_matrix(if layout == Layout::RowMajor { cells } else { &columns }, width, layout)
+        .unwrap()
 }
 
 fn words(len: usize, seed: u64) -> Vec<u32> {

@@ -2,7 +2,9 @@
 
 use gpu_field::hashes::{Blake3, Indices, MerkleTree, Node, Poseidon2, Rows, Sponge};
 use gpu_field::prelude::*;
-use p3_baby_bear::{BabyBear as F, Poseidon2BabyBear, default_babybear_poseidon2_16, default_babybear_poseidon2_24};
+use p3_baby_bear::{
+    BabyBear as F, Poseidon2BabyBear, default_babybear_poseidon2_16, default_babybear_poseidon2_24,
+};
 use p3_commit::{BatchOpeningRef, Mmcs};
 use p3_field::extension::BinomialExtensionField;
 use p3_field::{BasedVectorSpace, PrimeCharacteristicRing};
@@ -14,10 +16,21 @@ use p3_symmetric::{PaddingFreeSponge, TruncatedPermutation};
 use super::{LAYOUTS, devices, upload, words};
 use crate::support::{CPU, WIDE, WIDE_SPLIT, assert_refused, assert_same};
 
-type Oracle<const WIDTH: usize, const RATE: usize> = MerkleTreeMmcs<F, F, PaddingFreeSponge<Poseidon2BabyBear<WIDTH>, WIDTH, RATE, 8>, TruncatedPermutation<Poseidon2BabyBear<16>, 2, 8, 16>, 2, 8>;
+type Oracle<const WIDTH: usize, const RATE: usize> = MerkleTreeMmcs<
+    F,
+    F,
+    PaddingFreeSponge<Poseidon2BabyBear<WIDTH>, WIDTH, RATE, 8>,
+    TruncatedPermutation<Poseidon2BabyBear<16>, 2, 8, 16>,
+    2,
+    8,
+>;
 
 fn oracle(cap_height: usize) -> Oracle<16, 8> {
-    Oracle::new(PaddingFreeSponge::new(default_babybear_poseidon2_16()), TruncatedPermutation::new(default_babybear_poseidon2_16()), cap_height)
+    Oracle::new(
+        PaddingFreeSponge::new(default_babybear_poseidon2_16()),
+        TruncatedPermutation::new(default_babybear_poseidon2_16()),
+        cap_height,
+    )
 }
 
 fn sponge() -> Sponge<F, 8> {
@@ -25,30 +38,55 @@ fn sponge() -> Sponge<F, 8> {
 }
 
 fn matrix(height: usize, width: usize) -> RowMajorMatrix<F> {
-    RowMajorMatrix::new(words(height * width, (height + width) as u64).into_iter().map(F::from_u32).collect(), width)
+    RowMajorMatrix::new(
+        words(height * width, (height + width) as u64).into_iter().map(F::from_u32).collect(),
+        width,
+    )
 }
 
 /// Each shape is a height and a width.
 fn check(shapes: &[(usize, usize)], cap_height: usize) {
-    let (matrices, oracle): (Vec<_>, _) = (shapes.iter().map(|&(height, width)| matrix(height, width)).collect(), oracle(cap_height));
-    let (dimensions, (cap, data)) = (matrices.iter().map(|matrix| matrix.dimensions()).collect::<Vec<_>>(), oracle.commit(matrices.clone()));
+    let (matrices, oracle): (Vec<_>, _) =
+        (shapes.iter().map(|&(height, width)| matrix(height, width)).collect(), oracle(cap_height));
+    let (dimensions, (cap, data)) = (
+        matrices.iter().map(|matrix| matrix.dimensions()).collect::<Vec<_>>(),
+        oracle.commit(matrices.clone()),
+    );
     let height = oracle.get_max_height(&data);
     let indices = [height - 1, 0, height / 2, height * 2 / 3, 0];
     for (device, first_layout) in devices().into_iter().zip([0, 1].into_iter().cycle()) {
-        let own: Vec<_> = matrices.iter().zip(first_layout..).map(|(matrix, index)| upload(device, &matrix.values, matrix.width, LAYOUTS[index % 2])).collect();
+        let own: Vec<_> = matrices
+            .iter()
+            .zip(first_layout..)
+            .map(|(matrix, index)| upload(device, &matrix.values, matrix.width, LAYOUTS[index % 2]))
+            .collect();
         let own: Vec<_> = own.iter().collect();
         let tree = MerkleTree::commit(&sponge(), &own).unwrap();
-        assert_same(&tree.cap(cap_height).unwrap().to_vec().unwrap(), cap.roots(), format_args!("{shapes:?} on {}", device.info()));
+        assert_same(
+            &tree.cap(cap_height).unwrap().to_vec().unwrap(),
+            cap.roots(),
+            format_args!("{shapes:?} on {}", device.info()),
+        );
         assert_eq!(tree.root().unwrap().read().unwrap(), <[F; 8]>::from(data.root()));
 
         let on_device = device.upload(&indices.map(|index| index as u32)).unwrap();
         for given in [Indices::Host(&indices), Indices::Device(&on_device)] {
-            let (openings, paths) = (tree.open(&own, given).unwrap(), pollster::block_on(tree.paths_async(given)).unwrap());
+            let (openings, paths) = (
+                tree.open(&own, given).unwrap(),
+                pollster::block_on(tree.paths_async(given)).unwrap(),
+            );
             assert_eq!(openings.len(), indices.len());
             for ((opening, path), index) in openings.iter().zip(paths).zip(indices) {
                 assert_eq!(opening.path, path);
                 let path = path[..tree.depth().saturating_sub(cap_height)].to_vec();
-                oracle.verify_batch(&cap, &dimensions, index, BatchOpeningRef::new(&opening.rows, &path)).unwrap();
+                oracle
+                    .verify_batch(
+                        &cap,
+                        &dimensions,
+                        index,
+                        BatchOpeningRef::new(&opening.rows, &path),
+                    )
+                    .unwrap();
                 assert_eq!((opening.rows.clone(), path), oracle.open_batch(index, &data).unpack());
             }
         }
@@ -86,15 +124,34 @@ fn levels_of_many_workgroups() {
 fn extensions_beside_their_base_and_another_permutation_for_nodes() {
     type E = BinomialExtensionField<F, 4>;
     let (base, flat) = (matrix(8, 3), matrix(8, 4 * 7));
-    let oracle = Oracle::<24, 16>::new(PaddingFreeSponge::new(default_babybear_poseidon2_24()), TruncatedPermutation::new(default_babybear_poseidon2_16()), 0);
-    let (expected, elements) = (oracle.commit(vec![base.clone(), flat.clone()]).0, E::reconstitute_from_base(flat.values));
-    let sponge = Sponge::<F, 8>::new(&Poseidon2::standard(24).unwrap(), 16).unwrap().nodes(&Poseidon2::standard(16).unwrap()).unwrap();
-    for (device, layout) in [&CPU, &WIDE_SPLIT].into_iter().flat_map(|device| LAYOUTS.map(|layout| (device, layout))) {
-        let (base, extended) = (upload(device, &base.values, 3, layout), upload(device, &elements, 7, layout));
+    let oracle = Oracle::<24, 16>::new(
+        PaddingFreeSponge::new(default_babybear_poseidon2_24()),
+        TruncatedPermutation::new(default_babybear_poseidon2_16()),
+        0,
+    );
+    let (expected, elements) =
+        (oracle.commit(vec![base.clone(), flat.clone()]).0, E::reconstitute_from_base(flat.values));
+    let sponge = Sponge::<F, 8>::new(&Poseidon2::standard(24).unwrap(), 16)
+        .unwrap()
+        .nodes(&Poseidon2::standard(16).unwrap())
+        .unwrap();
+    for (device, layout) in
+        [&CPU, &WIDE_SPLIT].into_iter().flat_map(|device| LAYOUTS.map(|layout| (device, layout)))
+    {
+        let (base, extended) =
+            (upload(device, &base.values, 3, layout), upload(device, &elements, 7, layout));
         let tree = MerkleTree::commit(&sponge, &[&base as &dyn Rows<_>, &extended]).unwrap();
         assert_eq!([tree.root().unwrap().read().unwrap()], expected.roots());
         assert_eq!(tree.gather_rows(&extended, &[5]).unwrap().to_vec().unwrap(), elements[35..42]);
-        let nodes = tree.gather_nodes(&[Node { level: 1, index: 2 }, Node { level: 0, index: 4 }, Node { level: 0, index: 5 }]).unwrap().to_vec().unwrap();
+        let nodes = tree
+            .gather_nodes(&[
+                Node { level: 1, index: 2 },
+                Node { level: 0, index: 4 },
+                Node { level: 0, index: 5 },
+            ])
+            .unwrap()
+            .to_vec()
+            .unwrap();
         assert_eq!(nodes[0], sponge.hash_node([nodes[1], nodes[2]]));
     }
 }
@@ -102,14 +159,25 @@ fn extensions_beside_their_base_and_another_permutation_for_nodes() {
 #[test]
 fn bad_heights_and_indices_are_refused() {
     for device in [&CPU, &WIDE_SPLIT] {
-        let [none, one, three, five, eight] = [0, 1, 3, 5, 8].map(|height| device.upload_matrix(&vec![7u32; 2 * height], 2, Layout::RowMajor).unwrap());
-        assert_refused(MerkleTree::commit(&Blake3, &[&eight, &three]), "3 rows has no level in a tree of 8");
+        let [none, one, three, five, eight] = [0, 1, 3, 5, 8].map(|height| {
+            device.upload_matrix(&vec![7u32; 2 * height], 2, Layout::RowMajor).unwrap()
+        });
+        assert_refused(
+            MerkleTree::commit(&Blake3, &[&eight, &three]),
+            "3 rows has no level in a tree of 8",
+        );
         assert_refused(MerkleTree::commit(&Blake3, &[&eight, &none]), "0 rows has no level");
         assert_refused(MerkleTree::commit(&Blake3, &[&none]), "is empty");
         assert_refused(MerkleTree::commit(&Blake3, &[&none; 0]), "is empty");
-        assert_refused(MerkleTree::commit(&Blake3, &[&five, &five.to_device(&WIDE).unwrap()]), "two devices");
+        assert_refused(
+            MerkleTree::commit(&Blake3, &[&five, &five.to_device(&WIDE).unwrap()]),
+            "two devices",
+        );
         for (matrix, height) in [(&one, 1), (&five, 5)] {
-            let (tree, words) = (MerkleTree::commit(&Blake3, &[matrix]).unwrap(), format!("no index {height} in data of {height} rows"));
+            let (tree, words) = (
+                MerkleTree::commit(&Blake3, &[matrix]).unwrap(),
+                format!("no index {height} in data of {height} rows"),
+            );
             assert_refused(tree.paths(&[0, height]), &words);
             assert_refused(tree.paths(&device.upload(&[0, height as u32]).unwrap()), &words);
             assert_refused(tree.open(&[&eight], &[0]), "8 rows has no level");

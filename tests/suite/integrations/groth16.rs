@@ -12,9 +12,9 @@ use ark_std::rand::rngs::StdRng;
 use gpu_field::__private::{Injection, has_struck, inject};
 use gpu_field::arkworks::{ExecutorSource, GpuReduction};
 use gpu_field::prelude::*;
-use gpu_field_provers::mimc::Preimage;
 
 use super::arkworks::{BabyBear, Goldilocks, random};
+use super::mimc::Preimage;
 use crate::support::{PORTABLE, WIDE, assert_same, counts, eager, open};
 
 thread_local!(static EXECUTOR: RefCell<Executor> = RefCell::default());

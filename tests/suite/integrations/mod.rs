@@ -1,7 +1,9 @@
 mod arkworks;
+mod cubes;
 mod encodings;
 mod ff_traits;
 mod groth16;
+mod mimc;
 mod plonky3;
 mod stark;
 mod wgpu;

@@ -3,11 +3,11 @@
 use gpu_field::__private::{Injection, has_struck, inject};
 use gpu_field::Device;
 use gpu_field::plonky3::GpuDft;
-use gpu_field_provers::stark::{Cubes, config};
 use p3_baby_bear::BabyBear;
 use p3_dft::Radix2DitParallel;
 use p3_uni_stark::{prove, verify};
 
+use super::cubes::{Cubes, config};
 use crate::support::{WIDE, counts, eager, open};
 
 const HEIGHT: usize = 64;

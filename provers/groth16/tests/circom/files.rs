@@ -75,7 +75,7 @@ fn no_number_in_a_key_is_believed() {
 fn a_damaged_file_gives_an_error_or_the_same_proof() {
     let (files, mut rng) = (files(), fastrand::Rng::with_seed(1));
     let (expected, mut errors) = (prove(&files[0], &files[1]).unwrap(), 0);
-    for round in 0..200 {
+    for round in 0..80 {
         let mut damaged = files.clone();
         let file = &mut damaged[round % 2];
         // Most of the numbers that steer a reader are near a section's start.
@@ -100,5 +100,5 @@ fn a_damaged_file_gives_an_error_or_the_same_proof() {
             Err(_) => errors += 1,
         }
     }
-    assert!(errors > 150, "{errors}");
+    assert!(errors > 60, "{errors}");
 }

@@ -1,0 +1,1 @@
+//! Cargo needs a target. The manifest is all there is to this package.
