@@ -1,5 +1,6 @@
 //! Opens committed matrices at some points, and proves those values with FRI.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::mem::ManuallyDrop;
 
@@ -44,7 +45,7 @@ impl<'a, F: StarkField, E: ExtensionOf<F>, D> Claims<'a, F, E, D> {
             .flat_map(|(matrix, points)| points.iter().map(move |point| (matrix, point)))
         {
             let (len, key) = (matrix.height(), (matrix.height(), point));
-            if !inverses.contains_key(&key) {
+            if let Entry::Vacant(place) = inverses.entry(key) {
                 let xs = points::<F>(device, len)?;
                 let own =
                     device.map([&xs], |[x]| Expr::constant(point) - x.lift::<E>())?.inverse()?;
@@ -55,7 +56,7 @@ impl<'a, F: StarkField, E: ExtensionOf<F>, D> Claims<'a, F, E, D> {
                     key,
                     device.fuse(len).run(|row| row.get(&own) * row.get(&xs).lift::<E>() * scale)?,
                 );
-                inverses.insert(key, own);
+                place.insert(own);
             }
             sums.push(matrix.dot_lifted(&weights[&key])?);
         }
