@@ -44,6 +44,9 @@ pub enum Error {
 
     #[error("{reason}")]
     BadHash { reason: String },
+
+    #[error("{reason}")]
+    BadRing { reason: String },
     #[error(
         "a matrix of {height} rows has no level in a tree of {tallest}; its height must be that one halved some times, rounding up"
     )]
@@ -105,9 +108,14 @@ pub enum Error {
     )]
     TransformTooLarge { bits: u32, max_bits: u32 },
     #[error(
-        "a negacyclic transform of n = {size} needs a root of unity of order 2n, so 2n must divide p - 1; the largest n in this field is {max_size}"
+        "a negacyclic transform of n = {size} needs a root of unity of order 2n, so 2n must divide p - 1; the largest n in this field is {max_size}, and `Ntt::incomplete` takes more"
     )]
     NegacyclicTooLarge { size: usize, max_size: u64 },
+
+    #[error(
+        "an incomplete transform of n = {size} with the degree {degree} needs 2n / degree to divide p - 1; the least degree in this field is {min_degree}"
+    )]
+    DegreeTooSmall { size: usize, degree: usize, min_degree: u64 },
 
     #[error("a transform of {size} points is too small; the smallest of its kind has {min_size}")]
     TransformTooSmall { size: usize, min_size: usize },
@@ -212,7 +220,6 @@ pub enum Error {
     #[error(
         "the residue at index {index}, of item {item}, is {residue}; it must be below its modulus, {modulus}"
     )]
-    #[non_exhaustive]
     ResidueOutOfRange { index: usize, item: usize, residue: u64, modulus: u64 },
     #[error("{len} residues are no whole number of items, which have {channels} each")]
     #[non_exhaustive]

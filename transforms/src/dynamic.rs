@@ -25,6 +25,8 @@ use crate::run::{check_height, extended_bits, run_dynamic};
 pub struct DynNtt {
     field: DynField,
     bits: u32,
+    /// The coefficients in each of its 2^`bits` evaluations, which is 1 unless it is incomplete.
+    degree: usize,
     coset: Coset,
     coefficients: Order,
     evaluations: Order,
@@ -42,6 +44,7 @@ impl DynNtt {
         Ok(Self {
             field: field.clone(),
             bits,
+            degree: 1,
             coset: Coset { root: field.description().root_of_unity(bits), shift: BigUint::ONE },
             coefficients: Order::Natural,
             evaluations: Order::Natural,
@@ -64,6 +67,20 @@ impl DynNtt {
         let mut ntt = Self { is_negacyclic: true, ..Self::new(field, n)? };
         ntt.coset.shift = field.description().root_of_unity(bits + 1);
         Ok(ntt)
+    }
+
+    /// The negacyclic transform that stops at remainders of `degree` coefficients.
+    pub fn incomplete(field: &DynField, n: usize, degree: usize) -> Result<Self> {
+        let bits = Error::check_power_of_two("the size of a transform", n)?;
+        if Error::check_power_of_two("the degree of an incomplete transform", degree)? > bits {
+            return Err(Error::TransformTooSmall { size: n, min_size: degree });
+        }
+        match Self::negacyclic(field, n / degree) {
+            Err(Error::NegacyclicTooLarge { max_size, .. }) => {
+                Err(Error::DegreeTooSmall { size: n, degree, min_degree: n as u64 / max_size })
+            }
+            outcome => outcome.map(|ntt| Self { degree, ..ntt }),
+        }
     }
 
     /// Evaluates at `shift` * w^i.
@@ -111,13 +128,13 @@ impl DynNtt {
     /// Turns coefficients into evaluations, in place.
     pub fn forward(&self, column: &mut DynColumn) -> Result<()> {
         column.check_field(&self.field)?;
-        run_dynamic(&self.transform_of(column)?, Direction::Forward, column)
+        run_dynamic(&self.transform_of(column)?, Direction::Forward, column, self.degree)
     }
 
     /// Undoes [`DynNtt::forward`], 1/n included, in place.
     pub fn inverse(&self, column: &mut DynColumn) -> Result<()> {
         column.check_field(&self.field)?;
-        run_dynamic(&self.transform_of(column)?, Direction::Inverse, column)
+        run_dynamic(&self.transform_of(column)?, Direction::Inverse, column, self.degree)
     }
 
     /// [`DynNtt::extend_to`] the plain plan of n * `blowup` points. This plan must be plain too.
@@ -130,13 +147,17 @@ impl DynNtt {
         [self, to].iter().try_for_each(|plan| evaluations.check_field(&plan.field))?;
         let [small, large] = self.extension_of(evaluations, to)?;
         let mut coefficients = evaluations.resized(1 << small.bits)?;
-        run_dynamic(&small, Direction::Inverse, &mut coefficients)?;
+        run_dynamic(&small, Direction::Inverse, &mut coefficients, 1)?;
         let mut extension = coefficients.resized(1 << large.bits)?;
-        run_dynamic(&large, Direction::Forward, &mut extension).map(|()| extension)
+        run_dynamic(&large, Direction::Forward, &mut extension, 1).map(|()| extension)
     }
 
     pub(crate) fn field(&self) -> &DynField {
         &self.field
+    }
+
+    pub(crate) fn degree(&self) -> usize {
+        self.degree
     }
 
     /// The plan that `extend` goes to.
@@ -162,6 +183,9 @@ impl DynNtt {
         evaluations: &impl Shaped,
         to: &Self,
     ) -> Result<[Transform; 2]> {
+        if self.degree > 1 || to.degree > 1 {
+            return Err(Self::refused_as_incomplete("an extension"));
+        }
         let transforms = [self.transform_of(evaluations)?, to.transform()?];
         if to.bits < self.bits {
             return Err(Error::ShrinkingExtension { from: 1 << self.bits, to: 1 << to.bits });
@@ -172,10 +196,22 @@ impl DynNtt {
     /// An error unless the options are sound and the data has their size.
     pub(crate) fn transform_of(&self, data: &impl Shaped) -> Result<Transform> {
         let transform = self.transform()?;
-        check_height(data, self.bits, self.ignores_padding).map(|()| transform)
+        check_height(data, self.bits + self.degree.ilog2(), self.ignores_padding)
+            .map(|()| transform)
     }
 
-    fn transform(&self) -> Result<Transform> {
+    fn refused_as_incomplete(what: &'static str) -> Error {
+        Error::Unsupported { what, context: "an incomplete plan" }
+    }
+
+    pub(crate) fn transform(&self) -> Result<Transform> {
+        match (self.degree, self.coefficients, self.ignores_padding) {
+            (2.., Order::BitReversed, _) => {
+                Err(Self::refused_as_incomplete("a bit reversal of the coefficients"))
+            }
+            (2.., _, true) => Err(Self::refused_as_incomplete("`ignore_padding`")),
+            _ => Ok(()),
+        }?;
         self.root_error.as_ref().or(self.shift_error.as_ref()).cloned().map_or(Ok(()), Err)?;
         let Self { bits, coefficients, evaluations, .. } = *self;
         Ok(Transform {
@@ -192,7 +228,8 @@ impl fmt::Debug for DynNtt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { bits, coset: Coset { root, shift }, coefficients, evaluations, .. } = self;
         f.debug_struct("Ntt")
-            .field("n", &(1u64 << bits))
+            .field("n", &((self.degree as u64) << bits))
+            .field("degree", &self.degree)
             .field("root", root)
             .field("shift", shift)
             .field("coefficients", coefficients)

@@ -21,6 +21,7 @@ pub mod passes;
 pub mod plonky3;
 mod quotient;
 mod reference;
+mod remainders;
 mod run;
 mod spot_check;
 mod tables;

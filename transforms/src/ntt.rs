@@ -4,12 +4,12 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use gpu_field_runtime::algorithm::{padded, stored_words};
-use gpu_field_runtime::{Columns, DynField, FieldElement, Order, Result};
+use gpu_field_runtime::{Column, Columns, DynField, FieldElement, Order, Result};
 use num_bigint::BigUint;
 
-use crate::DynNtt;
 use crate::description::Direction;
-use crate::run::run;
+use crate::run::{run, run_interleaved};
+use crate::{DynNtt, remainders};
 
 /// A number-theoretic transform of one size: between a polynomial's n coefficients and its values
 /// at the powers of a primitive n-th root of unity, w.
@@ -49,6 +49,14 @@ impl<F: FieldElement<PrimeSubfield = F>> Ntt<F> {
         Ok(Self::typed(DynNtt::negacyclic(&DynField::of::<F>()?, n)?))
     }
 
+    /// The negacyclic transform for a field that has too few roots. It stops at n / `degree` remainders of `degree`
+    /// coefficients each, lowest first. Remainder i is modulo x^`degree` - psi^(2i + 1), where psi has the order 2n / `degree`.
+    ///
+    /// `degree` is a power of two. `root` takes psi, `evaluations` orders the remainders, and [`Ntt::mul`] multiplies them.
+    pub fn incomplete(n: usize, degree: usize) -> Result<Self> {
+        Ok(Self::typed(DynNtt::incomplete(&DynField::of::<F>()?, n, degree)?))
+    }
+
     /// Evaluates at `shift` * w^i. The shift must not be zero, and a negacyclic plan takes none.
     pub fn coset(self, shift: F) -> Self {
         let shift = self.integer(shift);
@@ -81,7 +89,7 @@ impl<F: FieldElement<PrimeSubfield = F>> Ntt<F> {
         &self,
         data: &mut D,
     ) -> Result<()> {
-        run(&self.0.transform_of(data)?, Direction::Forward, data)
+        run_interleaved(&self.0.transform_of(data)?, Direction::Forward, data, self.0.degree())
     }
 
     /// Undoes [`Ntt::forward`], 1/n included, in place.
@@ -89,7 +97,14 @@ impl<F: FieldElement<PrimeSubfield = F>> Ntt<F> {
         &self,
         data: &mut D,
     ) -> Result<()> {
-        run(&self.0.transform_of(data)?, Direction::Inverse, data)
+        run_interleaved(&self.0.transform_of(data)?, Direction::Inverse, data, self.0.degree())
+    }
+
+    /// The transform of a product, from those of its factors. Each column holds one or more of them, one after another.
+    ///
+    /// Unless the plan is incomplete, that is [`Column::mul`]. Otherwise the work for each element grows with the degree.
+    pub fn mul(&self, a: &Column<F>, b: &Column<F>) -> Result<Column<F>> {
+        remainders::mul(&self.0.transform()?, self.0.degree(), a, b)
     }
 
     /// [`Ntt::extend_to`] the plain plan of n * `blowup` points. `blowup` is a power of two, from 1 up.

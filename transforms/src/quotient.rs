@@ -40,7 +40,7 @@ impl<F: FieldElement<PrimeSubfield = F>> Polynomial for Column<F> {
 
 impl Polynomial for DynColumn {
     fn transform(&mut self, transform: &Transform, direction: Direction) -> Result<()> {
-        run_dynamic(transform, direction, self)
+        run_dynamic(transform, direction, self, 1)
     }
 
     fn mul_assign(&mut self, other: &Self) -> Result<()> {

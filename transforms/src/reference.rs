@@ -1,4 +1,4 @@
-//! A transform of one column on big integers, for self-tests and for a field that is a value.
+//! A transform of interleaved columns on big integers, for self-tests and for a field that is a value.
 
 use num_bigint::BigUint;
 
@@ -49,17 +49,27 @@ pub(crate) fn run(transform: &Transform, direction: Direction, bytes: &mut [u8])
         }
     };
 
-    let values = &mut reference.decode(bytes)[..];
-    if is_forward {
-        reverse_unless(values, *coefficients, Order::Natural);
-        scale(values);
-        (0..bits).for_each(|level| stage(values, level));
-        reverse_unless(values, *evaluations, Order::BitReversed);
-    } else {
-        reverse_unless(values, *evaluations, Order::BitReversed);
-        (0..bits).rev().for_each(|level| stage(values, level));
-        scale(values);
-        reverse_unless(values, *coefficients, Order::Natural);
+    let mut all = reference.decode(bytes);
+    let count = all.len() >> bits;
+    for first in 0..count {
+        let values =
+            &mut all[first..].iter_mut().step_by(count).map(std::mem::take).collect::<Vec<_>>()[..];
+        if is_forward {
+            reverse_unless(values, *coefficients, Order::Natural);
+            scale(values);
+            (0..bits).for_each(|level| stage(values, level));
+            reverse_unless(values, *evaluations, Order::BitReversed);
+        } else {
+            reverse_unless(values, *evaluations, Order::BitReversed);
+            (0..bits).rev().for_each(|level| stage(values, level));
+            scale(values);
+            reverse_unless(values, *coefficients, Order::Natural);
+        }
+        all[first..]
+            .iter_mut()
+            .step_by(count)
+            .zip(values)
+            .for_each(|(place, value)| std::mem::swap(place, value));
     }
-    bytes.copy_from_slice(&reference.encode(values));
+    bytes.copy_from_slice(&reference.encode(&all));
 }

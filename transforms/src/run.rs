@@ -24,14 +24,23 @@ pub(crate) fn extended_bits(bits: u32, blowup: usize, max_bits: u32) -> Result<u
 }
 
 /// The data's prime field is the transform's.
-#[expect(unsafe_code, reason = "storage has no type")]
 pub(crate) fn run<F: FieldElement>(
     transform: &Transform,
     direction: Direction,
     data: &mut impl Columns<Element = F>,
 ) -> Result<()> {
-    let shape = data.shape();
-    run_on(transform, direction, storage_of(data), shape, &|rows| {
+    run_interleaved(transform, direction, data, 1)
+}
+
+/// [`run`] on each of `count` polynomials that take a column's rows in turn.
+#[expect(unsafe_code, reason = "storage has no type")]
+pub(crate) fn run_interleaved<F: FieldElement>(
+    transform: &Transform,
+    direction: Direction,
+    data: &mut impl Columns<Element = F>,
+    count: usize,
+) -> Result<()> {
+    run_on(transform, direction, data, count, &|rows, shape| {
         let device = rows.device().clone();
         // SAFETY: these are the data's own elements, or a copy of them.
         host::run::<F::PrimeSubfield>(
@@ -44,30 +53,40 @@ pub(crate) fn run<F: FieldElement>(
     })
 }
 
-/// [`run`] where the field is a value.
+/// [`run_interleaved`] where the field is a value.
 pub(crate) fn run_dynamic(
     transform: &Transform,
     direction: Direction,
     column: &mut DynColumn,
+    count: usize,
 ) -> Result<()> {
-    let (shape, bytes) = (column.shape(), column.field().element_bytes() << transform.bits);
-    run_on(transform, direction, storage_of(column), shape, &|rows| {
+    let bytes = (count * column.field().element_bytes()) << transform.bits;
+    run_on(transform, direction, column, count, &|rows, _| {
         reference::run(transform, direction, &mut rows.host_bytes_mut()[..bytes])
     })
 }
 
 #[expect(unsafe_code, reason = "kernels write the data's own buffers")]
-fn storage_of(data: &mut impl Shaped) -> &mut Storage {
+fn run_on(
+    transform: &Transform,
+    direction: Direction,
+    data: &mut impl Shaped,
+    count: usize,
+    host: &dyn Fn(&mut Storage, Shape),
+) -> Result<()> {
+    let shape = Shape { height: data.shape().height / count, ..data.shape() };
     // SAFETY: a transform works in place, and each of its versions stores reduced elements.
-    unsafe { data.raw_mut().storage() }
+    let storage = unsafe { data.raw_mut().storage() };
+    // Rows of `count` times the length are transformed like an extension's coordinates.
+    storage.grouped(count, |storage| run_job(transform, direction, storage, shape, host))
 }
 
-fn run_on(
+fn run_job(
     transform: &Transform,
     direction: Direction,
     storage: &mut Storage,
     shape: Shape,
-    host: &dyn Fn(&mut Storage),
+    host: &dyn Fn(&mut Storage, Shape),
 ) -> Result<()> {
     let _span =
         tracing::debug_span!("transform", ?direction, bits = transform.bits, %shape).entered();
@@ -81,7 +100,7 @@ fn run_on(
             }
             Ok(())
         },
-        host: &|_, rows| host(&mut rows[0]),
+        host: &|_, rows| host(&mut rows[0], shape),
         spot_check: Some(&|sampler, rows| {
             spot_check::sample(sampler, transform, direction, &rows[0], shape)
         }),
@@ -119,6 +138,6 @@ impl Exercise for SmallTransform {
         };
         // Even the smallest has both random and extreme values.
         let mut column = operands.upload(operands.samples(5, 1 << bits))?;
-        run_dynamic(&transform, self.direction, &mut column).map(|()| vec![column])
+        run_dynamic(&transform, self.direction, &mut column, 1).map(|()| vec![column])
     }
 }

@@ -170,6 +170,45 @@ impl Storage {
         self.read(copy.host_bytes_mut(), waiting).await.map(|()| copy)
     }
 
+    /// Lends it out with every `count` neighbouring elements as one. An error if a buffer ends within such a group.
+    pub fn grouped(
+        &mut self,
+        count: usize,
+        work: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        struct Restore<'a>(&'a mut Storage, usize);
+        impl Drop for Restore<'_> {
+            fn drop(&mut self) {
+                self.0.set_element_bytes(self.1);
+            }
+        }
+        let (own, bytes) = (self.element_bytes, self.element_bytes * count);
+        if let Some(chunk) = self.chunks().iter().find(|chunk| !chunk.len.is_multiple_of(count)) {
+            let (bytes, binding_bytes) = (bytes as u64, (chunk.len * own) as u64);
+            return Err(Error::ExceedsBinding {
+                what: "a group of elements",
+                bytes,
+                binding_bytes,
+            });
+        }
+        Error::check_len(
+            self.len.next_multiple_of(count),
+            self.len,
+            "the data must be whole groups",
+        )?;
+        self.set_element_bytes(bytes);
+        let lent = Restore(self, own);
+        work(lent.0)
+    }
+
+    fn set_element_bytes(&mut self, bytes: usize) {
+        let before = std::mem::replace(&mut self.element_bytes, bytes);
+        self.len = self.len * before / bytes;
+        if let Memory::Gpu(chunks) = &mut self.memory {
+            chunks.iter_mut().for_each(|chunk| chunk.len = chunk.len * before / bytes);
+        }
+    }
+
     /// An error unless both are on one device and equally long.
     pub fn check_matches(&self, other: &Self) -> Result<()> {
         self.device.check_same(&other.device)?;

@@ -3,6 +3,7 @@
 mod batches;
 mod circle;
 
+mod incomplete;
 mod plans;
 mod quotient;
 mod sizes;
