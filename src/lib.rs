@@ -24,7 +24,7 @@
 //! An [`RnsColumn`] holds exact integers, and an [`Executor`] picks the device for each job.
 //!
 //! wgpu is behind the default feature `gpu`. Without it there are still the host types, their WGSL
-//! and the CPU back end. The feature `curves` adds points and MSM, and `hashes` adds hashes and trees.
+//! and the CPU back end. The feature `curves` adds points and MSM, `hashes` hashes and trees, and `rings` polynomial rings.
 //! The features `arkworks`, `plonky3`, `ff`, `rand`, `serde` and `wgpu-interop`
 //! each add one integration.
 
@@ -81,6 +81,13 @@ pub mod hashes {
         KeccakSponge, MerkleTree, Node, Opening, Poseidon2, Poseidon2Parameters, RowHasher, Rows,
         Sha256, Sponge, WitnessPlaces,
     };
+}
+
+/// Batches of polynomials modulo x^n + 1 and many primes, for lattice and FHE code. The manual has a page on them.
+#[cfg(feature = "rings")]
+pub mod rings {
+    #[doc(inline)]
+    pub use gpu_field_rings::{Form, Polynomials, Ring, primes};
 }
 
 /// Kernels of your own, with their own bindings, workgroup memory, atomics and grids.

@@ -38,3 +38,6 @@ struct Groth16;
 struct Hashes;
 #[doc = include_str!("../docs/plonky3.md")]
 struct Plonky3;
+
+#[doc = include_str!("../docs/rings.md")]
+struct Rings;

@@ -11,7 +11,7 @@ git clone -q "$checkout" "$work/clone"
 cd "$work/clone"
 cargo --version
 
-crates=(gpu-field-compute gpu-field-templates gpu-field-macros gpu-field-runtime gpu-field-transforms gpu-field-curves gpu-field-hashes gpu-field gpu-field-groth16 gpu-field-plonky3 gpu-field-wgsl)
+crates=(gpu-field-compute gpu-field-templates gpu-field-macros gpu-field-runtime gpu-field-transforms gpu-field-curves gpu-field-hashes gpu-field-rings gpu-field gpu-field-groth16 gpu-field-plonky3 gpu-field-wgsl)
 # The builds below verify the packages.
 cargo package --locked --no-verify "${crates[@]/#/--package=}"
 patches=$'[patch.crates-io]\n'
@@ -55,7 +55,7 @@ RUST
 }
 
 user from-packages gpu --path "$work/packages/gpu-field"
-cargo check -q --features gpu-field/arkworks,gpu-field/curves,gpu-field/ff,gpu-field/hashes,gpu-field/plonky3,gpu-field/rand,gpu-field/serde,gpu-field/wgpu-interop
+cargo check -q --features gpu-field/arkworks,gpu-field/curves,gpu-field/ff,gpu-field/hashes,gpu-field/plonky3,gpu-field/rand,gpu-field/rings,gpu-field/serde,gpu-field/wgpu-interop
 user from-git gpu --git "file://$work/clone"
 user without-gpu new --path "$work/packages/gpu-field" --no-default-features
 if cargo tree --prefix none | grep '^wgpu'; then

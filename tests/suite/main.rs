@@ -19,6 +19,7 @@ mod layout;
 mod matrices;
 mod planners;
 mod reliability;
+mod rings;
 mod rns;
 mod steps;
 mod support;

@@ -9,6 +9,7 @@ mod circuit;
 mod groth16;
 mod job;
 mod plonky3;
+mod rings;
 mod rns;
 mod stark;
 mod statements;
@@ -64,6 +65,7 @@ fn main() -> Result<()> {
         ("p3-poseidon2", &[height]) => stark::poseidon2(height),
         ("p3-lde", &[height, width]) => plonky3::lde(height, width),
         ("p3-sumcheck", &[len]) => sumcheck::prove(len),
+        ("tfhe-ntt", &[n, channels, polynomials]) => rings::forward(n, channels, polynomials),
         _ => Err("this program is run by the benchmark".into()),
     }?;
     let mut stdout = std::io::stdout();

@@ -12,6 +12,7 @@ mod helpers;
 mod host;
 mod msm;
 mod provers;
+mod rings;
 mod rns;
 mod safeguards;
 mod scaling;
@@ -90,6 +91,7 @@ pub fn all() -> Vec<Row> {
         steps::rows(),
         msm::rows(),
         trees::rows(),
+        rings::rows(),
         rns::rows(),
         executor::rows(),
         provers::rows(),

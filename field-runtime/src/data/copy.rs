@@ -37,12 +37,7 @@ impl Storage {
     }
 
     /// A copy on any device, of storage that has this shape.
-    pub(crate) async fn to_device(
-        &self,
-        shape: Shape,
-        device: &Device,
-        waiting: Waiting,
-    ) -> Result<Self> {
+    pub async fn to_device(&self, shape: Shape, device: &Device, waiting: Waiting) -> Result<Self> {
         if device == self.device() {
             return self.try_clone();
         }

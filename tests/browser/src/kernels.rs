@@ -6,6 +6,7 @@ use gpu_field::curves::multiples_of;
 use gpu_field::fields::{BabyBear, BabyBear4, Goldilocks, Mersenne31};
 use gpu_field::hashes::{Keccak256, MerkleTree, Poseidon2, Sponge};
 use gpu_field::prelude::*;
+use gpu_field::rings::{Ring, primes};
 use gpu_field::{Error, Result};
 use wasm_bindgen::prelude::*;
 
@@ -204,5 +205,29 @@ pub async fn with_trees_and_grinding() -> Result<(), JsError> {
         );
     }
     assert_eq!(results[0], results[1]);
+    Ok(())
+}
+
+#[wasm_bindgen]
+pub async fn with_rings() -> Result<(), JsError> {
+    const N: usize = 1 << 13;
+    let integers: Vec<i64> =
+        (0..2 * N as i64).map(|i| i.wrapping_mul(0x1e37_79b9_7f4a_7c15)).collect();
+    for bits in [30, 62] {
+        let (ring, mut results) =
+            (Ring::new(N, &RnsBasis::new(&primes(N, bits, 3)?)?)?, Vec::new());
+        for device in [gpu().await, Device::cpu()] {
+            let x = ring.upload_integers(&device, &integers)?;
+            results.push(x.mul(&x)?.automorphism(5)?.rescale()?.to_bigints_async().await?);
+            assert!(
+                !device.info().is_gpu()
+                    || matches!(
+                        x.to_residues(),
+                        Err(Error::WouldBlock { twin: "to_residues_async", .. })
+                    )
+            );
+        }
+        assert!(results[0] == results[1]);
+    }
     Ok(())
 }

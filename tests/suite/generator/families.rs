@@ -50,7 +50,7 @@ pub fn of_field(spec: &FieldSpec, flavour: Flavour) -> Modules {
     modules
 }
 
-/// The rest. `width` is that of the residue number system's.
+/// The rest. `width` is that of the residue number system's and of the rings'.
 pub fn others(width: Width, flavour: Flavour) -> Modules {
     let movements = [
         ("copy", Movement::Copy),
@@ -90,6 +90,7 @@ pub fn others(width: Width, flavour: Flavour) -> Modules {
     ];
     modules.extend(curves.map(|(name, kernel)| (name, kernel.module(flavour).unwrap())));
     modules.extend(hashes(flavour));
+    modules.extend(rings(width, flavour));
     modules.extend(MODULES.map(|(name, text)| (name, text.to_owned())));
     modules.extend(movements.map(|(name, movement)| (name, movement.module())));
     modules.extend(rns.map(|(name, kernel)| (name, kernel.module(width, flavour).unwrap())));
@@ -120,6 +121,21 @@ fn hashes(flavour: Flavour) -> [(&'static str, String); 7] {
         ("tree_positions", &Positions),
     ];
     kernels.map(|(name, kernel)| (name, kernel.module(flavour).unwrap()))
+}
+
+fn rings(width: Width, flavour: Flavour) -> [(&'static str, String); 6] {
+    use gpu_field_rings::Form;
+    use gpu_field_rings::kernel::Operation;
+
+    let kernels = [
+        ("ring_forward", Operation::Transform(Form::Values)),
+        ("ring_inverse", Operation::Transform(Form::Coefficients)),
+        ("ring_linear", Operation::Linear),
+        ("ring_products", Operation::Products),
+        ("ring_digits", Operation::Digits),
+        ("ring_combine", Operation::Combine),
+    ];
+    kernels.map(|(name, kernel)| (name, kernel.module(width, flavour)))
 }
 
 const DIGITS: Digits = Digits { count: 2, bits: 10 };

@@ -6,12 +6,13 @@ use fastrand::Rng;
 use gpu_field::__private::{Injection, inject};
 use gpu_field::fields::{BabyBear, Bn254Fr, Goldilocks};
 use gpu_field::prelude::*;
+use gpu_field::rings::{Polynomials, Ring, primes};
 use gpu_field::{Error, Result};
 
 use crate::support::{LAYOUTS, assert_same, open, random};
 
 const BINDING_BYTES: usize = 4 << 10;
-const MEMORY_LIMIT: usize = 44 * BINDING_BYTES;
+const MEMORY_LIMIT: usize = 47 * BINDING_BYTES;
 const SLOTS: usize = 6;
 
 /// What a program holds on one device.
@@ -19,6 +20,7 @@ struct World<F> {
     device: Device,
     columns: Vec<Column<F>>,
     integers: Vec<RnsColumn>,
+    polynomials: Vec<Polynomials>,
 }
 
 /// Two different members of a list, the first of which may be changed.
@@ -33,7 +35,9 @@ impl<F: PrimeField> World<F> {
 
     fn new(device: Device) -> Self {
         let basis = RnsBasis::new(&[65_521, 1 << 31, u32::MAX.into()]).unwrap();
+        let ring = Ring::new(32, &RnsBasis::new(&primes(32, 30, 3).unwrap()).unwrap()).unwrap();
         Self {
+            polynomials: (0..2).map(|_| ring.zeros(&device, 1).unwrap()).collect(),
             columns: (0..SLOTS).map(|_| device.zeros(0).unwrap()).collect(),
             integers: (0..2).map(|_| device.upload_rns(&basis, &[]).unwrap()).collect(),
             device,
@@ -41,10 +45,10 @@ impl<F: PrimeField> World<F> {
     }
 
     fn step(&mut self, mut rng: Rng) -> Result<()> {
-        if rng.u8(..8) == 0 {
-            self.step_on_integers(&mut rng)
-        } else {
-            self.step_on_columns(&mut rng)
+        match rng.u8(..8) {
+            0 => self.step_on_integers(&mut rng),
+            1 => self.step_on_polynomials(&mut rng),
+            _ => self.step_on_columns(&mut rng),
         }
     }
 
@@ -111,12 +115,35 @@ impl<F: PrimeField> World<F> {
         Ok(())
     }
 
+    fn step_on_polynomials(&mut self, rng: &mut Rng) -> Result<()> {
+        let [a, b] = pick(&mut self.polynomials, rng);
+        *a = match rng.u8(..9) {
+            0 => return a.forward(),
+            1 => return a.inverse(),
+            2 => a.mul(b)?.sub(a)?,
+            3 => b.automorphism(rng.usize(..) | 1)?,
+            4 => b.rescale()?.convert(a.ring())?,
+            5 => b.select_channels([2, 0])?.convert_fast(a.ring())?,
+            6 => Polynomials::concat([&*a, b])?
+                .select((0..11).map(|_| rng.usize(..a.len() + b.len())))?,
+            _ => b.ring().upload_integers(
+                &self.device,
+                &(0..11 * 32).map(|_| rng.i128(..)).collect::<Vec<_>>(),
+            )?,
+        };
+        Ok(())
+    }
+
     fn assert_equals(&self, model: &Self, context: usize) {
         for (column, expected) in self.columns.iter().zip(&model.columns) {
             match (column.to_vec(), expected.to_vec()) {
                 (Ok(found), Ok(expected)) => assert_same(&found, &expected, context),
                 (found, expected) => assert_eq!(found.err(), expected.err(), "{context}"),
             }
+        }
+        for (batch, expected) in self.polynomials.iter().zip(&model.polynomials) {
+            assert_eq!(batch.form(), expected.form());
+            assert_same(&batch.to_residues().unwrap(), &expected.to_residues().unwrap(), context);
         }
         for (column, expected) in self.integers.iter().zip(&model.integers) {
             assert_same(&column.to_residues().unwrap(), &expected.to_residues().unwrap(), context);

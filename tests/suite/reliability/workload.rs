@@ -4,6 +4,7 @@ use gpu_field::Result;
 use gpu_field::fields::{BabyBear, BabyBear4, Mersenne31};
 use gpu_field::hashes::{Blake3, MerkleTree};
 use gpu_field::prelude::*;
+use gpu_field::rings::Ring;
 
 use crate::curves::ShortCurve;
 use crate::support::{CPU, integers, random};
@@ -29,7 +30,7 @@ fn read<F: PrimeField>(column: Column<F>) -> Result<Vec<BigUint>> {
     Ok(integers(&column.to_vec()?))
 }
 
-pub const STEPS: [Step; 13] = [
+pub const STEPS: [Step; 14] = [
     Step {
         name: "arithmetic",
         run: |device| {
@@ -127,6 +128,14 @@ pub const STEPS: [Step; 13] = [
                 .iter()
                 .map(|point| BigUint::from_bytes_le(&point.to_le_bytes()))
                 .collect())
+        },
+    },
+    Step {
+        name: "polynomials",
+        run: |device| {
+            let a = Ring::new(2, &RnsBasis::new(&[12_289, 65_537])?)?
+                .upload(device, &[5, 12_288, 77, 60_001])?;
+            Ok(a.mul(&a)?.rescale()?.to_residues()?.into_iter().map(BigUint::from).collect())
         },
     },
     Step {

@@ -1,0 +1,121 @@
+// One pass of a transform, on tiles of 16 KiB. A tile is several short rows, or a part of a long one.
+//
+// In each round a thread's registers hold the residues whose places in the tile differ in some neighbouring bits,
+// and it does stages on those. Between rounds the threads trade them through workgroup memory.
+
+struct Parameters {
+    // In x the lowest bit of a place that picks a register, and in y a bit for each of those that has its stage now.
+    rounds: array<vec4<u32>, 5>,
+    channels: Divisor,
+    round_count: u32,
+    rows: u32,
+    tiles: u32,
+    // log2 of n, and of one row's places in a tile.
+    bits: u32,
+    row_bits: u32,
+    // An index in a row is a place's lowest `run_bits`, then the `gap_bits` that pick the tile, and then the place's others.
+    run_bits: u32,
+    gap_bits: u32,
+    is_last: u32,
+}
+
+@group(0) @binding(0) var<uniform> parameters: Parameters;
+@group(0) @binding(2) var<storage, read_write> data: array<Stored>;
+@group(0) @binding(3) var<storage, read> twiddles: array<Stored>;
+
+var<workgroup> slots: array<Stored, TILE_LEN>;
+
+// A thread's part in one round.
+struct Share {
+    start: u32,
+    first_twiddle: u32,
+    // The registers that hold data: none past the last row, and n in a short one.
+    count: u32,
+    // The first register's place in the tile and index in the row, and log2 of the steps to the next one's.
+    place: u32,
+    index: u32,
+    shift: u32,
+    stride_bits: u32,
+}
+
+BUTTERFLY
+
+fn low_bits(x: u32, count: u32) -> u32 {
+    return x & ((1u << count) - 1u);
+}
+
+// Makes room for `count` bits in x, above its lowest `kept`.
+fn spread(x: u32, kept: u32, count: u32) -> u32 {
+    return ((x >> kept) << (kept + count)) | low_bits(x, kept);
+}
+
+fn share(tile: u32, thread: u32, row: u32, first_twiddle: u32, shift: u32) -> Share {
+    let place = spread(thread, shift, REGISTER_BITS);
+    let in_tile = spread(low_bits(place, parameters.row_bits), parameters.run_bits, parameters.gap_bits);
+    let index = in_tile | (low_bits(tile, parameters.gap_bits) << parameters.run_bits);
+    let stride_bits = shift + select(0u, parameters.gap_bits, shift >= parameters.run_bits);
+    let count = select(0u, 1u << parameters.bits, row < parameters.rows);
+    return Share(row << parameters.bits, first_twiddle, count, place, index, shift, stride_bits);
+}
+
+fn load(own: Share, number: u32) -> Word {
+    if number < own.count {
+        return unpack(data[(own.start + own.index) + (number << own.stride_bits)]);
+    }
+    return word(vec2<u32>());
+}
+
+fn store(own: Share, number: u32, x: Word) {
+    if number < own.count {
+        data[(own.start + own.index) + (number << own.stride_bits)] = pack(x);
+    }
+}
+
+// In every round, this gives neighbouring threads different banks of memory.
+fn swizzled(place: u32) -> u32 {
+    return place ^ ((place >> REGISTER_BITS) & 31u);
+}
+
+fn slot(own: Share, number: u32) -> u32 {
+    return swizzled(own.place) ^ swizzled(number << own.shift);
+}
+
+// For one of a thread's blocks, in the stage on this bit of a register's number.
+fn twiddle(own: Share, bit: u32, block: u32) -> Word {
+    let block_bits = (own.stride_bits + bit) + 1u;
+    let first_in_level = (1u << parameters.bits) >> block_bits;
+    let in_level = ((own.index >> block_bits) + block) & (first_in_level - 1u);
+    let mirrored = select(in_level, in_level ^ (first_in_level - 1u), is_inverse);
+    return unpack(twiddles[(own.first_twiddle + first_in_level) + mirrored]);
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    let tile = workgroup_index(group);
+    if tile >= parameters.tiles {
+        return;
+    }
+    let first_row = (tile >> parameters.gap_bits) << (TILE_BITS - parameters.row_bits);
+    let row = first_row + (thread >> (parameters.row_bits - REGISTER_BITS));
+    let channel = divide(row, parameters.channels).remainder;
+    let prime = prime_of(channel);
+    var own = share(tile, thread, row, channels[channel].first_twiddle, parameters.rounds[0].x);
+    LOAD
+    // group.z is zero. Without it, lavapipe compiles the kernel again for each value.
+    for (var turn = group.z; turn < parameters.round_count; turn++) {
+        if turn > 0u {
+            // These are the slots that it last took from, so it need not wait.
+            PUT
+            workgroupBarrier();
+            own = share(tile, thread, row, own.first_twiddle, parameters.rounds[turn].x);
+            TAKE
+        }
+        let stages = parameters.rounds[turn].y;
+        STAGES
+    }
+    if parameters.is_last != group.z {
+        let scale = word(channels[channel].scale);
+        FINISH
+    }
+    STORE
+}

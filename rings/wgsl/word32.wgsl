@@ -1,0 +1,39 @@
+alias Word = u32;
+alias Stored = u32;
+
+fn word(halves: vec2<u32>) -> Word {
+    return halves.x;
+}
+
+fn unpack(x: Stored) -> Word {
+    return x;
+}
+
+fn pack(x: Word) -> Stored {
+    return x;
+}
+
+fn add(x: Word, y: Word) -> Word {
+    return x + y;
+}
+
+fn sub(x: Word, y: Word) -> Word {
+    return x - y;
+}
+
+fn is_below(x: Word, y: Word) -> bool {
+    return x < y;
+}
+
+fn reduce_once(x: Word, modulus: Word) -> Word {
+    return min(x, x - modulus);
+}
+
+fn mul_low(x: Word, y: Word) -> Word {
+    return x * y;
+}
+
+fn mul_full(x: Word, y: Word) -> Double {
+    let product = mul_add(x, y, 0u);
+    return Double(product.x, product.y);
+}
