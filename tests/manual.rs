@@ -1,4 +1,4 @@
-//! Runs the Rust in the README and the manual as tests.
+//! Runs the Rust in the README, the manual and the macros' docs as tests.
 
 #![cfg(doctest)]
 
@@ -41,3 +41,12 @@ struct Plonky3;
 
 #[doc = include_str!("../docs/rings.md")]
 struct Rings;
+
+#[doc = include_str!("../field-macros/docs/gpu_field.md")]
+struct FieldAttribute;
+
+#[doc = include_str!("../field-macros/docs/gpu_extension.md")]
+struct ExtensionAttribute;
+
+#[doc = include_str!("../field-macros/docs/element.md")]
+struct ElementDerive;

@@ -11,9 +11,11 @@ export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}
 # Lavapipe spends its time compiling, and less of it with narrow vectors.
 export LP_NATIVE_VECTOR_WIDTH=128
 
-cargo test --locked --workspace --tests --no-run
-if ! cargo test --locked --workspace --test suite -q -- --exact devices::there_is_an_adapter >/dev/null 2>&1; then
+# These have no tests of their own, but `--doc` would build them. One list for every command keeps to one build.
+packages=(--workspace --exclude=gpu-field-{macros,web,page,browser-tests})
+cargo test --locked "${packages[@]}" --tests --no-run
+if ! cargo test --locked "${packages[@]}" --test suite -q -- --exact devices::there_is_an_adapter >/dev/null 2>&1; then
     install "a GPU driver, or Mesa's software adapter lavapipe" mesa-vulkan-drivers libvulkan1
 fi
-cargo test --locked --workspace --tests "$@"
-cargo test --locked --workspace --doc "$@"
+cargo test --locked "${packages[@]}" --tests "$@"
+cargo test --locked "${packages[@]}" --doc "$@"
