@@ -18,7 +18,7 @@ use p3_uni_stark::{Com, StarkGenericConfig, Val};
 use crate::challenger::Grinder;
 use crate::error::require;
 use crate::graph::{Flattener, Part};
-use crate::lookups::{Fraction, permutation};
+use crate::lookups::{Fraction, fit, permutation};
 use crate::memory::Demand;
 use crate::opening::{Claims, Round};
 use crate::pcs::Committed;
@@ -200,6 +200,14 @@ where
         shapes
             .iter()
             .try_for_each(|shape| self.scheme(&self.device).check_height::<F>(shape.bits(), 0))?;
+        for (index, (instance, lookups)) in instances.iter().zip(&common.lookups).enumerate() {
+            require(
+                fit::<F, SC::Challenge>(lookups, AirLayout::from_air(instance.air)),
+                format_args!(
+                    "the common data's lookups for instance {index} name what its AIR does not have; give the instances in that data's order"
+                ),
+            )?;
+        }
         let heights: Vec<usize> = shapes.iter().map(|shape| shape.height).collect();
         check_multiplicity_height_bound(&common.lookups, &heights)
             .map_err(|error| Error::BadInput { reason: error.to_string() })?;
@@ -223,7 +231,7 @@ where
         preprocessed: Option<&Preprocessed<SC, H>>,
     ) -> Result<BatchProof<SC>> {
         let _span = tracing::debug_span!("prove_batch", instances = instances.len()).entered();
-        Self::check_preprocessed(preprocessed, shapes)?;
+        self.check_preprocessed(preprocessed, shapes)?;
         let [ours, theirs] = [
             preprocessed.map(|own| &own.commitment),
             common.preprocessed.as_ref().map(|own| &own.commitment),
@@ -293,13 +301,16 @@ where
             extensions.push(scheme.extend(&trace)?);
             terminals.push(terminal);
         }
-        let committed = (!extensions.is_empty()).then(|| scheme.commit(extensions)).transpose()?;
+        if extensions.is_empty() {
+            return Ok(None);
+        }
+        let committed = scheme.commit(extensions)?;
         members
             .iter_mut()
             .filter(|member| !member.fractions.is_empty())
             .zip(self.device.read(&terminals)?)
             .for_each(|(member, terminal)| member.table.terminal = terminal);
-        Ok(committed)
+        Ok(Some(committed))
     }
 
     fn interact(

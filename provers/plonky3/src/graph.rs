@@ -163,8 +163,15 @@ impl<F: Field, E: Field> Graph<F, E> {
         self.push(Node::Leaf(leaf))
     }
 
+    pub fn leaves(&self) -> impl Iterator<Item = Leaf<F, E>> {
+        self.nodes
+            .iter()
+            .filter_map(|node| if let Node::Leaf(leaf) = node { Some(*leaf) } else { None })
+    }
+
     pub fn reads_next_row(&self, of: Part) -> bool {
-        self.nodes.iter().any(|node| matches!(*node, Node::Leaf(Leaf::Cell { part, is_next: true, .. }) if part == of))
+        self.leaves()
+            .any(|leaf| matches!(leaf, Leaf::Cell { part, is_next: true, .. } if part == of))
     }
 
     /// Computes nodes as they are asked for, each once.

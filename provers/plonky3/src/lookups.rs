@@ -1,9 +1,10 @@
 //! LogUp's permutation trace: a running sum, and then a column of fractions for each lookup.
 
 use gpu_field::{Column, Expr, Matrix, Value};
+use p3_air::AirLayout;
 use p3_lookup::Lookup;
 
-use crate::graph::{Flattener, Id, Leaf, Node};
+use crate::graph::{Flattener, Id, Leaf, Node, Part};
 use crate::quotient::flattened;
 use crate::rows::Rows;
 use crate::table::Table;
@@ -60,6 +61,24 @@ impl<'a, F: StarkField, E: ExtensionOf<F>> Flattener<'a, F, E> {
         let product = self.graph.push(Node::Mul(x, y));
         self.graph.push(Node::Add(product, addend))
     }
+}
+
+/// Whether an AIR has all that these lookups name. Plonky3 panics otherwise.
+pub(crate) fn fit<F: StarkField, E: ExtensionOf<F>>(
+    lookups: &[Lookup<F>],
+    layout: AirLayout,
+) -> bool {
+    let mut flattener = Flattener::<F, E>::new();
+    for lookup in lookups {
+        flattener.fraction(lookup);
+    }
+    flattener.graph.leaves().all(|leaf| match leaf {
+        Leaf::Cell { part: Part::Main, column, .. } => column < layout.main_width,
+        Leaf::Cell { part: Part::Preprocessed, column, .. } => column < layout.preprocessed_width,
+        Leaf::Periodic(index) => index < layout.num_periodic_columns,
+        Leaf::Public(index) => index < layout.num_public_values,
+        _ => true,
+    })
 }
 
 /// The trace's coordinates, and the sum of all its fractions.

@@ -1,7 +1,7 @@
 //! A config on a device, and the proof that they agree.
 
 use std::fmt;
-use std::marker::PhantomData;
+use std::sync::Arc;
 
 use gpu_field::hashes::{MerkleTree, RowHasher};
 use gpu_field::{Device, Layout, Matrix};
@@ -23,6 +23,8 @@ use crate::{DeviceConfig, Error, Result, StarkField, StarkHasher, Trace};
 
 /// A taller cap would be most of a proof.
 const MAX_CAP_HEIGHT: usize = 16;
+/// The proof that checks a config is twice as tall as 2^this at most, unless the final polynomial is longer.
+const MAX_FOLDED_BITS: usize = 20;
 /// More than any hasher's block, so that a probe's row shows the rate.
 const PROBE_WIDTH: usize = 67;
 
@@ -31,16 +33,17 @@ pub struct Prover<SC, H> {
     pub(crate) device: Device,
     pub(crate) config: SC,
     hasher: H,
-    settings: Settings,
+    settings: Arc<Settings>,
 }
 
-/// AIRs' preprocessed columns, committed on the device, so that their proofs need not do that again.
+/// AIRs' preprocessed columns, committed on the device, so that their proofs need not do that again. They serve the prover that made them.
 pub struct Preprocessed<SC: StarkGenericConfig, H: RowHasher> {
     /// Those of the AIRs that have any.
     pub(crate) traces: Vec<Matrix<Val<SC>>>,
     pub(crate) committed: Committed<Val<SC>, H::Digest>,
     pub(crate) commitment: Com<SC>,
-    config: PhantomData<SC>,
+    /// Its address names the prover, whose hasher and parameters no type shows.
+    settings: Arc<Settings>,
 }
 
 impl<F: StarkField, SC: DeviceConfig<Field = F>, H: RowHasher> Preprocessed<SC, H> {
@@ -97,7 +100,7 @@ impl<B: AirBuilder> Air<B> for Probe {
 
 impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge>> Prover<SC, H> {
     /// A config hides its hashers and FRI's parameters, so they are named again. It is an error if they are not the config's, or
-    /// if that is hiding, or no `TwoAdicFriPcs` over binary Merkle trees. This makes one small proof on the host to tell.
+    /// if that is hiding, or no `TwoAdicFriPcs` over binary Merkle trees. This makes one proof, of a single column, to tell.
     pub fn new<M: Mmcs<SC::Challenge>>(
         device: &Device,
         config: SC,
@@ -144,19 +147,19 @@ impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge
             query_proof_of_work_bits,
             mmcs: (),
         };
-        let mut prover = Self {
-            device: device.clone(),
-            config,
-            hasher,
-            settings: Settings { fri, cap_height: 0, fri_cap_height: 0 },
-        };
-        (prover.settings.fri_cap_height, prover.settings.cap_height) =
+        let settings = Arc::new(Settings { fri: fri.clone(), cap_height: 0, fri_cap_height: 0 });
+        let mut prover = Self { device: device.clone(), config, hasher, settings };
+        let (fri_cap_height, cap_height) =
             (prover.probe_fri_trees(mmcs)?, prover.probe_commitments()?);
-
+        prover.settings = Arc::new(Settings { fri, cap_height, fri_cap_height });
+        let folded_bits = fri_cap_height + max_log_arity.min(MAX_CAP_HEIGHT);
+        if folded_bits > MAX_FOLDED_BITS {
+            return Err(differs(&format!(
+                "FRI's cap height and `max_log_arity` add up to over {MAX_FOLDED_BITS}"
+            )));
+        }
         // Tall enough to show both caps. The transcript takes in every parameter of FRI's.
-        let bits = 1 + log_final_poly_len
-            .max(prover.settings.cap_height)
-            .max(prover.settings.fri_cap_height + max_log_arity.min(MAX_CAP_HEIGHT));
+        let bits = 1 + log_final_poly_len.max(cap_height).max(folded_bits);
         let proof =
             prover.prove_on(&Device::cpu(), &Probe, (&probe::<F>(bits, 1)).into(), &[], None)?;
         p3_uni_stark::verify(&prover.config, &Probe, &proof, &[])
@@ -243,15 +246,21 @@ impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge
             traces,
             commitment: self.commitment(&committed)?,
             committed,
-            config: PhantomData,
+            settings: self.settings.clone(),
         }))
     }
 
     /// An error unless these are the preprocessed columns of instances of these shapes.
     pub(crate) fn check_preprocessed(
+        &self,
         preprocessed: Option<&Preprocessed<SC, H>>,
         shapes: &[Shape],
     ) -> Result<()> {
+        let is_own = preprocessed.is_none_or(|other| Arc::ptr_eq(&other.settings, &self.settings));
+        require(
+            is_own,
+            "another prover committed these preprocessed columns; call `preprocess` on this one",
+        )?;
         let found: Vec<_> = preprocessed
             .iter()
             .flat_map(|own| &own.traces)

@@ -84,7 +84,7 @@ impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge
         let _span =
             tracing::debug_span!("prove", height = trace.height(), width = trace.width()).entered();
         let (scheme, shape) = (self.scheme(device), Shape::checked(air, trace, public_values)?);
-        Self::check_preprocessed(preprocessed, &[shape])?;
+        self.check_preprocessed(preprocessed, &[shape])?;
         scheme.check_height::<F>(shape.bits(), 0)?;
         let main = scheme.commit(vec![scheme.extend(&trace.upload(device)?)?])?;
 

@@ -125,6 +125,18 @@ fn a_false_batch_says_what_is_wrong() {
         prover.prove_batch(&new().instances()[1..], &data.common),
         "2 instances, and the common data is for 3",
     );
+    let mut swapped = new();
+    swapped.airs.swap(1, 2);
+    swapped.traces.swap(1, 2);
+    assert_refused(
+        prover.prove_batch(&swapped.instances(), &data.common),
+        "give the instances in that data's order",
+    );
+    let foreign = crate::configs::baby_bear::prover(&CPU, RICH).preprocess(&new().airs).unwrap();
+    assert_refused(
+        prover.prove_batch_with_preprocessed(&new().instances(), &data.common, foreign.as_ref()),
+        "another prover committed",
+    );
     let other = Batch::default().with_steps(steps(4, 2, false)).with_lookups(8, 8);
     assert_refused(
         prover.prove_batch(&other.instances(), &data.common),
