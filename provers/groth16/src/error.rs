@@ -15,11 +15,11 @@ pub enum Error {
     #[error("the witness is false: the first constraint that it breaks has the index {index}")]
     BrokenConstraint { index: usize },
     #[error(
-        "the proof does not verify, so the witness breaks a constraint or is another circuit's, or the key is damaged; `snarkjs wtns check` names a broken constraint"
+        "the proof does not verify, so the witness breaks a constraint or is another circuit's, or the key is damaged, or the device has miscomputed; `snarkjs wtns check` names a broken constraint"
     )]
     FalseWitness,
     #[error(
-        "the witness meets every constraint, but its proof does not verify, so the key was made for another circuit or is damaged"
+        "the witness meets every constraint, but its proof does not verify, so the key was made for another circuit or is damaged, or the device has miscomputed"
     )]
     ForeignKey,
     #[error(

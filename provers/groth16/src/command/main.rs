@@ -75,7 +75,7 @@ fn prove_all<E: CircomPairing>(key: &Path, jobs: &[Job]) -> Result<ExitCode> {
     let mut batch = Batch { key, jobs, progress: Progress::new(), code: ExitCode::SUCCESS };
     if let Ending::GpuFailed(fault) = batch.run::<E>(device::open::<E>)? {
         batch.progress.say(format_args!("the GPU failed: {fault}"));
-        batch.run::<E>(|| Ok(Choice { device: Device::cpu(), reason: "" }))?;
+        batch.run::<E>(|| Ok(Choice { device: Device::cpu(), reason: String::new() }))?;
     }
     Ok(batch.code)
 }

@@ -27,7 +27,7 @@ impl Target {
         let old = fs::metadata(path).ok();
         match &old {
             Some(old) if old.is_dir() => return Err("this is a folder; name a file in it".into()),
-            Some(old) if !old.is_file() => return Ok(Self::Stream),
+            Some(old) if !old.is_file() || names_a_descriptor(path) => return Ok(Self::Stream),
             Some(old) if old.permissions().readonly() => {
                 return Err("this file is read-only".into());
             }
@@ -47,6 +47,13 @@ impl Target {
         old.map_or(Ok(()), |old| staged.as_file().set_permissions(old.permissions()))?;
         Ok(Self::File { path, staged })
     }
+}
+
+/// The shell may have opened a file there, whose earlier contents must stay.
+fn names_a_descriptor(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"]
+        .iter()
+        .any(|start| path.starts_with(start))
 }
 
 /// A pattern such as `*.wtns` on the command line puts witnesses where the outputs go.
@@ -78,7 +85,10 @@ pub fn write(outputs: [(&PathBuf, String); 2]) -> Result<()> {
     let mut files = Vec::new();
     for (given, text) in outputs {
         match Target::new(given).in_file(given)? {
-            Target::Stream => fs::write(given, text).in_file(given)?,
+            Target::Stream => {
+                let mut stream = File::options().append(true).open(given).in_file(given)?;
+                stream.write_all(text.as_bytes()).in_file(given)?;
+            }
             Target::File { path, mut staged } => {
                 staged
                     .write_all(text.as_bytes())

@@ -238,3 +238,19 @@ fn an_output_may_be_a_stream_or_a_link() {
         .write("proof.json", folder.run("circuit.zkey witness.wtns /dev/stdout link.json").stdout);
     folder.assert_proves(&usual(), "proof.json", "target.json");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_log_behind_the_standard_output_keeps_its_lines() {
+    let folder = Folder::new(&usual());
+    folder.write("log", "earlier\n");
+    let mut command = Command::new(env!("CARGO_BIN_EXE_gpu-field-groth16"));
+    command
+        .args(["circuit.zkey", "witness.wtns", "/dev/stdout", "public.json"])
+        .env("GPU_FIELD_DEVICE", "cpu")
+        .current_dir(&folder.0);
+    let log = fs::File::options().append(true).open(folder.path("log")).unwrap();
+    assert!(command.stdout(log).output().unwrap().status.success());
+    folder.write("proof.json", folder.read("log").strip_prefix(b"earlier\n").unwrap());
+    folder.assert_proves(&usual(), "proof.json", "public.json");
+}
