@@ -14,6 +14,8 @@ use crate::{
     Waiting, lock, transfer,
 };
 
+const MIN_PROBE_BINDING_BYTES: u64 = 1 << 20;
+
 /// One view of an open adapter. Its clones and its other views share one queue, on which work runs in order.
 #[derive(Clone)]
 pub struct Gpu {
@@ -74,10 +76,14 @@ impl Gpu {
         Self { memory: self.spare_memory.clone(), ..self.clone() }
     }
 
-    /// A view for a self-test, with memory and tables of its own.
+    /// A view for a self-test, with memory and tables of its own. Its data need not fit a binding that the caller made small.
     #[must_use]
     pub fn probe(&self) -> Self {
-        Self { memory: self.memory.unlimited(), is_probe: true, ..self.clone() }
+        let limits = Limits {
+            binding_bytes: self.limits.binding_bytes.max(MIN_PROBE_BINDING_BYTES),
+            ..self.limits
+        };
+        Self { memory: self.memory.unlimited(), limits, is_probe: true, ..self.clone() }
     }
 
     /// What the adapter is.

@@ -12,9 +12,17 @@ use crate::{Buffer, BufferRange, Cache, Error, MemoryUse, Result, lock};
 const POOL_FLOOR_BYTES: u64 = 256 << 20;
 /// Storage leaves this much of the limit, or an eighth of a small one, so that it can be read.
 const TRANSFER_RESERVE_BYTES: u64 = 64 << 10;
-const MAX_TABLES: usize = 64;
+const MAX_TABLES: usize = 1024;
+/// Of those that are over `SMALL_TABLE_BYTES`.
+const MAX_LARGE_TABLES: u64 = 64;
+const SMALL_TABLE_BYTES: u64 = 256 << 10;
 /// Room for two tables that each fill the largest buffer.
 const MAX_TABLE_BYTES: u64 = 4 << 30;
+
+/// What a table counts against `MAX_TABLE_BYTES`.
+pub(crate) fn table_weight(bytes: u64) -> u64 {
+    if bytes > SMALL_TABLE_BYTES { bytes.max(MAX_TABLE_BYTES / MAX_LARGE_TABLES) } else { bytes }
+}
 
 /// Locks are taken in the order `tables`, `pool`, `queue`.
 pub(crate) struct Memory {

@@ -10,6 +10,7 @@ use crate::bookkeeping::{self, Excess, Indices};
 use crate::buffer::{FAULT_WORD_BYTES, FaultWord};
 use crate::driver::{Role, Usage};
 use crate::kernel::Values;
+use crate::memory::table_weight;
 use crate::pipelines::{AnyKernel, Pipeline, Wanted};
 use crate::step::Checked;
 use crate::{
@@ -156,7 +157,7 @@ impl<'a> Recorder<'a> {
         let mut recorder = Self { new: std::mem::take(&mut self.new), ..Self::new(self.gpu) };
         let table = build(&mut recorder).and_then(|table| Ok(recorder.submit().map(|()| table)?));
         self.new = recorder.new;
-        table.inspect(|table| lock(tables).insert(&key, table.clone(), table.bytes()))
+        table.inspect(|table| lock(tables).insert(&key, table.clone(), table_weight(table.bytes())))
     }
 
     /// Whether some kernel that it has looked up is not compiled yet. All such are compiled side by side.

@@ -1,5 +1,9 @@
 //! Products and their sums, which are taken value by value.
 
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::ptr;
+
 use gpu_field_compute::{Recorder, parameters};
 use gpu_field_runtime::algorithm::{Job, Storage};
 use gpu_field_runtime::{Error, Result};
@@ -39,11 +43,14 @@ impl Polynomials {
         let factors: Vec<&Self> = pairs.into_iter().flat_map(<[_; 2]>::from).collect();
         let first = factors.first().ok_or(Error::Empty { what: "the list of products" })?;
         let (ring, len) = (&first.ring, first.result_len(factors.iter().copied())?);
-        let values = factors
-            .iter()
-            .map(|factor| factor.in_form(Form::Values))
-            .collect::<Result<Vec<_>>>()?;
-        let values: Vec<&Storage> = values.iter().map(|factor| &factor.storage).collect();
+        let mut distinct = HashMap::new();
+        for &factor in &factors {
+            if let Entry::Vacant(place) = distinct.entry(ptr::from_ref(factor)) {
+                place.insert(factor.in_form(Form::Values)?);
+            }
+        }
+        let values: Vec<&Storage> =
+            factors.iter().map(|&factor| &distinct[&ptr::from_ref(factor)].storage).collect();
         let mut result = Self::unspecified(first.device(), ring, len, Form::Values)?;
         let job = Job {
             name: "a product of polynomials",

@@ -38,7 +38,7 @@ const MAX_BITS: u32 = u64::BITS - SPARE_BITS;
 #[derive(Clone)]
 pub struct Ring {
     own: Arc<Description>,
-    /// The ring that this one was selected from, whose twiddles it shares. It has the same width.
+    /// The ring that this one was selected from, whose twiddles it shares; or that one's narrow channels, if only this is narrow.
     parent: Arc<Description>,
 }
 
@@ -69,6 +69,10 @@ fn check_count(count: usize) -> Result<()> {
             Err(mistake(format_args!("a ring has 1 to {MAX_CHANNELS} primes, and not {count}")))
         }
     }
+}
+
+fn is_narrow(channel: &Channel) -> bool {
+    channel.modulus >> (u32::BITS - SPARE_BITS) == 0
 }
 
 fn is_prime(x: u64) -> bool {
@@ -146,13 +150,8 @@ impl Ring {
     }
 
     fn of(n: usize, channels: Vec<Channel>) -> Self {
-        let is_narrow =
-            channels.iter().all(|channel| channel.modulus >> (u32::BITS - SPARE_BITS) == 0);
-        let own = Arc::new(Description {
-            n,
-            channels,
-            width: if is_narrow { Width::Narrow } else { Width::Wide },
-        });
+        let width = if channels.iter().all(is_narrow) { Width::Narrow } else { Width::Wide };
+        let own = Arc::new(Description { n, channels, width });
         Self { parent: own.clone(), own }
     }
 
@@ -172,11 +171,13 @@ impl Ring {
         }
         check_count(selected.len())?;
         let ring = Self::of(self.n(), selected);
-        Ok(if ring.width() == self.width() {
-            Self { parent: self.parent.clone(), ..ring }
+        let narrow = || self.parent.channels.iter().copied().filter(is_narrow).collect();
+        let parent = if ring.width() == self.width() {
+            self.parent.clone()
         } else {
-            ring
-        })
+            Self::of(self.n(), narrow()).own
+        };
+        Ok(Self { parent, ..ring })
     }
 
     /// The count of a polynomial's coefficients.

@@ -9,7 +9,7 @@ use crate::field::{Plain, plain};
 use crate::{Device, Error, Result};
 
 /// More than any GPU holds. A larger request is a mistake, and is refused before any allocation.
-const MAX_BYTES: u64 = 1 << 40;
+const MAX_BYTES: u64 = if usize::BITS < 64 { usize::MAX as u64 } else { 1 << 40 };
 
 /// What one thread of the host copies at a time.
 const STRIPE_BYTES: usize = 1 << 20;

@@ -41,7 +41,7 @@ fn a_caller_who_never_reads_takes_bounded_memory() {
         (device.memory().peak, compilations(&device))
     };
     // Each shift has a table of its own.
-    assert_eq!(peak_after(2..200), peak_after(200..900));
+    assert_eq!(peak_after(2..1200), peak_after(1200..2000));
 }
 
 #[test]

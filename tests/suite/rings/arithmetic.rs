@@ -269,3 +269,22 @@ fn a_new_ring_compiles_nothing() {
     });
     assert!(counts[0] > 0 && counts[0] == counts[1], "{counts:?}");
 }
+
+#[test]
+fn the_levels_of_a_ring_share_one_table_on_the_smallest_bindings() {
+    let (device, ring) = (
+        Device::builder().max_binding_size(4 << 10).gpu().unwrap(),
+        ring(128, &[(30, 8), (40, 1)]),
+    );
+    let xs = coefficients(&ring, 3, 1);
+    let tables = [8, 7, 6, 5].map(|level| {
+        assert_holds(
+            Ok(upload(&device, &ring.select(0..level).unwrap(), &xs, Form::Values)),
+            Form::Values,
+            &xs,
+        );
+        device.memory().in_use
+    });
+    // Each level adds only its channels' constants.
+    assert!(tables[3] - tables[0] < 4 * 128 * 5, "{tables:?}");
+}

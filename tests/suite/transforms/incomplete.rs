@@ -129,6 +129,18 @@ fn any_degree_order_and_layout() {
 }
 
 #[test]
+fn products_go_up_to_the_degree_64() {
+    let [xs, ys] = [1, 2].map(|seed| random::<Kem>(128, seed));
+    let [mut a, mut b] = [&xs, &ys].map(|coefficients| CPU.upload(coefficients).unwrap());
+    let ntt = Ntt::incomplete(128, 64).unwrap();
+    let mut product =
+        ntt.forward(&mut a).and(ntt.forward(&mut b)).and_then(|()| ntt.mul(&a, &b)).unwrap();
+    ntt.inverse(&mut product).unwrap();
+    assert_eq!(product.to_vec(), Ok(negacyclic_product(&xs, &ys)));
+    assert_refused(Ntt::incomplete(128, 128).unwrap().mul(&a, &b), "a degree over 64");
+}
+
+#[test]
 fn on_an_extension_and_on_a_field_that_is_a_value() {
     let (xs, psi) = (random::<BabyBear>(16, 1), BabyBear::root_of_unity(8).unwrap());
     let (expected, field) =
