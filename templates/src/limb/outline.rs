@@ -8,7 +8,7 @@ use super::{Builder, Node, NodeId, Op, Shape, Signature, Slot, Width, Word};
 /// Products of 256 bits have fewer nodes, as do wide ones of 512, and so stay whole.
 const MAX_WHOLE_LEN: usize = 3000;
 /// The nodes in a part. In shorter ones, the words that pass between them would take over.
-const PART_LEN: usize = 400;
+const PART_LEN: usize = 300;
 const MAX_PARAMETERS: usize = 255;
 
 /// Long products are what matters, and they have no `bool` and no call.
@@ -43,6 +43,28 @@ fn joined(b: &mut Builder, mut words: &[Word], values: impl Iterator<Item = Word
     values.map(value).collect()
 }
 
+/// The computed nodes that the results need. One that is used once comes just before its user, as the printer would write it,
+/// so that few values pass between parts.
+fn in_order_of_use(nodes: &[Node], results: &[NodeId]) -> Vec<NodeId> {
+    let mut uses = vec![0; nodes.len()];
+    results.iter().for_each(|&id| uses[id] += 2);
+    for (id, node) in nodes.iter().enumerate().rev() {
+        if uses[id] > 0 {
+            node.op.operands().into_iter().for_each(|operand| uses[operand] += 1);
+        }
+    }
+    // Backwards, each node comes before its operands.
+    let (mut order, mut stack) =
+        (Vec::new(), Vec::from_iter((0..nodes.len()).filter(|&id| uses[id] > 1)));
+    while let Some(id) = stack.pop() {
+        let operands = nodes[id].op.operands();
+        order.extend((!operands.is_empty()).then_some(id));
+        stack.extend(operands.into_iter().filter(|&operand| uses[operand] == 1));
+    }
+    order.reverse();
+    order
+}
+
 /// Builds, in the current function, calls that compute the same `results` as `nodes`.
 pub(super) fn call_parts(
     b: &mut Builder,
@@ -50,16 +72,20 @@ pub(super) fn call_parts(
     nodes: &[Node],
     results: &[NodeId],
 ) -> Vec<Word> {
-    let mut last_use = vec![0; nodes.len()];
-    for (id, node) in nodes.iter().enumerate() {
-        node.op.operands().into_iter().for_each(|operand| last_use[operand] = id);
+    let (computed, mut last_use) = (in_order_of_use(nodes, results), vec![0; nodes.len()]);
+    for (position, &id) in computed.iter().enumerate() {
+        nodes[id]
+            .op
+            .operands()
+            .into_iter()
+            .for_each(|operand| last_use[operand] = position / PART_LEN);
     }
     results.iter().for_each(|&id| last_use[id] = usize::MAX);
 
-    let (leaves, computed): (Vec<NodeId>, Vec<NodeId>) =
-        (0..nodes.len()).partition(|&id| nodes[id].op.operands().is_empty());
     let mut outer = HashMap::new();
-    leaves.iter().for_each(|&id| copy(b, nodes, id, &mut outer));
+    (0..nodes.len())
+        .filter(|&id| nodes[id].op.operands().is_empty())
+        .for_each(|id| copy(b, nodes, id, &mut outer));
     for (index, part) in computed.chunks(PART_LEN).enumerate() {
         let read: BTreeSet<NodeId> = part
             .iter()
@@ -69,10 +95,7 @@ pub(super) fn call_parts(
         let (literals, inputs): (Vec<NodeId>, Vec<NodeId>) =
             read.into_iter().partition(|id| outer[id].constant().is_some());
         let outputs: Vec<NodeId> =
-            part.iter().copied().filter(|&id| Some(&last_use[id]) > part.last()).collect();
-        if outputs.is_empty() {
-            continue;
-        }
+            part.iter().copied().filter(|&id| last_use[id] > index).collect();
         let values: Vec<Word> = inputs.iter().map(|id| outer[id]).collect();
         let arguments = halves(b, values.iter().copied());
         let shape = if (1..=MAX_PARAMETERS).contains(&arguments.len()) {
