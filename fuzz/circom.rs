@@ -1,6 +1,6 @@
 //! Any bytes as a `.wtns` and as a `.zkey`. Give it the keys that the tests leave in `target/snarkjs` as its corpus.
 
-#![no_main]
+#![cfg_attr(feature = "link", no_main)]
 
 use std::io::Cursor;
 
@@ -27,3 +27,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         prover.prove_assignment(&vec![Fr::from(1); expected], &mut StdRng::seed_from_u64(0));
     assert!(matches!(outcome, Ok(_) | Err(Error::FalseWitness)), "{outcome:?}");
 });
+
+#[cfg(not(feature = "link"))]
+fn main() -> Result<(), &'static str> {
+    Err("run this with `cargo +nightly fuzz run --features link circom`")
+}

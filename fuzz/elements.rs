@@ -1,6 +1,6 @@
 //! Each decoder accepts exactly the integers below p, and gives the element that encodes to them.
 
-#![no_main]
+#![cfg_attr(feature = "link", no_main)]
 
 use bytemuck::CheckedBitPattern;
 use gpu_field::fields::{BabyBear, Bls12_381Fq, Bn254Fr, Goldilocks, Mersenne31, Qm31};
@@ -36,3 +36,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let is_element = bytes.len() == size_of::<Qm31>() && bytes.chunks(4).all(is_reduced);
     assert_eq!(bytemuck::checked::try_pod_read_unaligned::<Qm31>(bytes).is_ok(), is_element);
 });
+
+#[cfg(not(feature = "link"))]
+fn main() -> Result<(), &'static str> {
+    Err("run this with `cargo +nightly fuzz run --features link elements`")
+}

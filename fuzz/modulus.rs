@@ -1,6 +1,6 @@
 //! Any text is a prime or gets a message, and a prime reads back from each way of writing it.
 
-#![no_main]
+#![cfg_attr(feature = "link", no_main)]
 
 use gpu_field::{BigInt, BigUint};
 use gpu_field_templates::modulus::{MAX_BITS, evaluate, parse};
@@ -22,3 +22,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         Err(error) => assert!(!error.to_string().is_empty()),
     }
 });
+
+#[cfg(not(feature = "link"))]
+fn main() -> Result<(), &'static str> {
+    Err("run this with `cargo +nightly fuzz run --features link modulus`")
+}

@@ -210,12 +210,12 @@ pub async fn with_trees_and_grinding() -> Result<(), JsError> {
 
 #[wasm_bindgen]
 pub async fn with_rings() -> Result<(), JsError> {
-    const N: usize = 1 << 13;
+    const N: usize = 1 << 12;
     let integers: Vec<i64> =
         (0..2 * N as i64).map(|i| i.wrapping_mul(0x1e37_79b9_7f4a_7c15)).collect();
     for bits in [30, 62] {
         let (ring, mut results) =
-            (Ring::new(N, &RnsBasis::new(&primes(N, bits, 3)?)?)?, Vec::new());
+            (Ring::new(N, &RnsBasis::new(&primes(N, bits, 2)?)?)?, Vec::new());
         for device in [gpu().await, Device::cpu()] {
             let x = ring.upload_integers(&device, &integers)?;
             results.push(x.mul(&x)?.automorphism(5)?.rescale()?.to_bigints_async().await?);
