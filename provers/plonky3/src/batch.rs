@@ -1,8 +1,7 @@
 //! `p3_batch_stark`'s protocol: several AIRs of different heights, with lookups.
 
-use gpu_field::{Element, Matrix};
+use gpu_field::Matrix;
 use p3_air::{Air, AirLayout, SymbolicExpressionExt};
-use p3_batch_stark::proof::OpenedValuesWithLookups;
 use p3_batch_stark::symbolic::get_log_num_quotient_chunks;
 use p3_batch_stark::{
     BatchCommitments, BatchOpenedValues, BatchProof, BatchProverTranscript, BatchShape, CommonData,
@@ -18,13 +17,12 @@ use p3_uni_stark::{Com, StarkGenericConfig, Val};
 use crate::challenger::Grinder;
 use crate::error::require;
 use crate::graph::{Flattener, Part};
-use crate::lookups::{Fraction, fit, permutation};
+use crate::lookups::{fit, permutation};
 use crate::memory::Demand;
-use crate::opening::{Claims, Round};
 use crate::pcs::Committed;
 use crate::rows::Rows;
-use crate::single::opened_values;
-use crate::table::{Shape, Table};
+use crate::statement::{Opened, Protocol, Statement};
+use crate::table::{Shape, Table, shares};
 use crate::wire::{encode, recode};
 use crate::{
     DeviceConfig, Error, ExtensionOf, Preprocessed, Prover, Result, StarkField, StarkHasher, Trace,
@@ -46,14 +44,6 @@ impl<'a, SC: StarkGenericConfig, A> From<&'a StarkInstance<'_, SC, A>>
     }
 }
 
-/// An instance with its constraints.
-struct Member<F, E> {
-    table: Table<F, E>,
-    fractions: Vec<Fraction>,
-    /// For each `Part`, the index of its matrix in that part's commitment.
-    matrices: [Option<usize>; 3],
-}
-
 fn chunk_bits<F: StarkField, E: ExtensionOf<F>>(
     air: &impl Air<InteractionSymbolicBuilder<F, E>>,
     height: usize,
@@ -72,62 +62,44 @@ where
     )
 }
 
-impl<F: StarkField, E: ExtensionOf<F>> Member<F, E>
+/// An instance's constraints, with those of its lookups.
+fn table<F: StarkField, E: ExtensionOf<F>>(
+    instance: &Instance<F, impl Air<InteractionSymbolicBuilder<F, E>>>,
+    shape: Shape,
+    lookups: &[Lookup<F>],
+) -> Result<Table<F, E>>
 where
     SymbolicExpressionExt<F, E>: Algebra<E>,
 {
-    /// `counts` has the matrices of each part so far.
-    fn new<A: Air<InteractionSymbolicBuilder<F, E>>>(
-        instance: &Instance<F, A>,
-        shape: Shape,
-        lookups: &[Lookup<F>],
-        counts: &mut [usize; 3],
-    ) -> Result<Self> {
-        let has_lookups = usize::from(!lookups.is_empty());
-        let mut builder = InteractionSymbolicBuilder::new(AirLayout {
-            permutation_width: lookups.len() + has_lookups,
-            num_permutation_challenges: lookups.len() * LogUpGadget.num_challenges(),
-            num_permutation_values: has_lookups,
-            ..AirLayout::from_air(instance.air)
-        });
-        LogUpGadget.eval_air_and_lookups(instance.air, &mut builder, lookups);
-        let (base, extension, order) = (
-            builder.base_constraints(),
-            builder.extension_constraints(),
-            builder.constraint_layout(),
-        );
-        let (mut flattener, mut constraints) =
-            (Flattener::new(), vec![0; base.len() + extension.len()]);
-        base.iter()
-            .zip(order.base_indices)
-            .for_each(|(expression, index)| constraints[index] = flattener.base(expression));
-        extension
-            .iter()
-            .zip(order.ext_indices)
-            .for_each(|(expression, index)| constraints[index] = flattener.extension(expression));
-        let fractions = lookups.iter().map(|lookup| flattener.fraction(lookup)).collect();
-
-        let has_part = [true, shape.preprocessed_width > 0, !lookups.is_empty()];
-        let matrices = [0, 1, 2].map(|part| has_part[part].then_some(counts[part]));
-        counts
-            .iter_mut()
-            .zip(has_part)
-            .for_each(|(count, has_part)| *count += usize::from(has_part));
-        let table = Table::new(
-            instance.air,
-            shape,
-            instance.public_values,
-            flattener.graph,
-            constraints,
-            chunk_bits::<F, E>(instance.air, shape.height, lookups),
-        )?;
-        Ok(Self { table, fractions, matrices })
-    }
-
-    /// Its own of each part's.
-    fn pick<'a, T>(&self, all: [&'a [T]; 3]) -> [Option<&'a T>; 3] {
-        [0, 1, 2].map(|part| self.matrices[part].and_then(|index| all[part].get(index)))
-    }
+    let has_lookups = usize::from(!lookups.is_empty());
+    let mut builder = InteractionSymbolicBuilder::new(AirLayout {
+        permutation_width: lookups.len() + has_lookups,
+        num_permutation_challenges: lookups.len() * LogUpGadget.num_challenges(),
+        num_permutation_values: has_lookups,
+        ..AirLayout::from_air(instance.air)
+    });
+    LogUpGadget.eval_air_and_lookups(instance.air, &mut builder, lookups);
+    let (base, extension, order) =
+        (builder.base_constraints(), builder.extension_constraints(), builder.constraint_layout());
+    let (mut flattener, mut constraints) =
+        (Flattener::new(), vec![0; base.len() + extension.len()]);
+    base.iter()
+        .zip(order.base_indices)
+        .for_each(|(expression, index)| constraints[index] = flattener.base(expression));
+    extension
+        .iter()
+        .zip(order.ext_indices)
+        .for_each(|(expression, index)| constraints[index] = flattener.extension(expression));
+    let fractions = lookups.iter().map(|lookup| flattener.fraction(lookup)).collect();
+    let table = Table::new(
+        instance.air,
+        shape,
+        instance.public_values,
+        flattener.graph,
+        constraints,
+        chunk_bits::<F, E>(instance.air, shape.height, lookups),
+    )?;
+    Ok(Table { fractions, ..table })
 }
 
 type Transcript<'a, 'b, F, SC> = BatchProverTranscript<
@@ -137,10 +109,6 @@ type Transcript<'a, 'b, F, SC> = BatchProverTranscript<
     <SC as StarkGenericConfig>::Challenge,
     Com<SC>,
 >;
-
-fn extensions<F, D: Element>(committed: Option<&Committed<F, D>>) -> &[Matrix<F>] {
-    committed.map_or(&[], |committed| &committed.extensions)
-}
 
 impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge>> Prover<SC, H>
 where
@@ -250,14 +218,11 @@ where
             .commit(traces.iter().map(|trace| scheme.extend(trace)).collect::<Result<_>>()?)?;
 
         // The host lays the constraints out while the device commits.
-        let mut counts = [0; 3];
-        let member = |index: usize| {
-            Member::new(&instances[index], shapes[index], &common.lookups[index], &mut counts)
-        };
-        let mut members = (0..instances.len()).map(member).collect::<Result<Vec<_>>>()?;
-        members.iter().try_for_each(|Member { table, .. }| {
-            scheme.check_height::<F>(table.shape.bits(), table.chunk_bits)
-        })?;
+        let table = |index: usize| table(&instances[index], shapes[index], &common.lookups[index]);
+        let mut tables = (0..instances.len()).map(table).collect::<Result<Vec<_>>>()?;
+        tables
+            .iter()
+            .try_for_each(|table| scheme.check_height::<F>(table.shape.bits(), table.chunk_bits))?;
 
         let described = BatchShape {
             trace_widths: shapes.iter().map(|shape| shape.main_width).collect(),
@@ -267,7 +232,10 @@ where
                 .collect(),
             preprocessed_widths: shapes.iter().map(|shape| shape.preprocessed_width).collect(),
             has_preprocessed_commitment: preprocessed.is_some(),
-            num_lookup_instances: counts[Part::Permutation as usize],
+            num_lookup_instances: tables
+                .iter()
+                .filter(|table| table.has(Part::Permutation))
+                .count(),
             lookup_pow_bits: self.config.lookup_proof_of_work_bits(),
             has_randomization_commitment: false,
             ood_pow_bits: self.config.ood_proof_of_work_bits(),
@@ -275,7 +243,7 @@ where
         let mut challenger = self.challenger();
         let mut transcript = Transcript::<F, SC>::new(&mut challenger, described);
         let proof =
-            self.interact(&mut transcript, &mut members, traces, &main, preprocessed, common);
+            self.interact(&mut transcript, &mut tables, traces, &main, preprocessed, common);
         if proof.is_ok() {
             transcript.finish()
         } else {
@@ -284,20 +252,19 @@ where
         proof
     }
 
-    /// The commitment to the permutation traces, if any member has lookups. It sets their terminals.
+    /// The commitment to the permutation traces, if any table has lookups. It sets their terminals.
     fn permute(
         &self,
-        members: &mut [Member<F, SC::Challenge>],
+        tables: &mut [Table<F, SC::Challenge>],
         traces: [&[Matrix<F>]; 3],
     ) -> Result<Option<Committed<F, H::Digest>>> {
         let (scheme, mut extensions, mut terminals) =
             (self.scheme(&self.device), Vec::new(), Vec::new());
-        for member in members.iter().filter(|member| !member.fractions.is_empty()) {
-            let (trace, terminal) = permutation(
-                &member.table,
-                &Rows::of_trace(&self.device, &member.table, member.pick(traces))?,
-                &member.fractions,
-            )?;
+        for (table, traces) in
+            shares(tables, traces).filter(|(table, _)| table.has(Part::Permutation))
+        {
+            let (trace, terminal) =
+                permutation(table, &Rows::of_trace(&self.device, table, traces)?)?;
             extensions.push(scheme.extend(&trace)?);
             terminals.push(terminal);
         }
@@ -305,18 +272,18 @@ where
             return Ok(None);
         }
         let committed = scheme.commit(extensions)?;
-        members
+        tables
             .iter_mut()
-            .filter(|member| !member.fractions.is_empty())
+            .filter(|table| table.has(Part::Permutation))
             .zip(self.device.read(&terminals)?)
-            .for_each(|(member, terminal)| member.table.terminal = terminal);
+            .for_each(|(table, terminal)| table.terminal = terminal);
         Ok(Some(committed))
     }
 
     fn interact(
         &self,
         transcript: &mut Transcript<F, SC>,
-        members: &mut [Member<F, SC::Challenge>],
+        tables: &mut [Table<F, SC::Challenge>],
         traces: Vec<Matrix<F>>,
         main: &Committed<F, H::Digest>,
         preprocessed: Option<&Preprocessed<SC, H>>,
@@ -324,31 +291,28 @@ where
     ) -> Result<BatchProof<SC>> {
         let (device, scheme, main_commitment) =
             (&self.device, self.scheme(&self.device), self.commitment(main)?);
-        let degree_bits: Vec<usize> =
-            members.iter().map(|member| member.table.shape.bits()).collect();
+        let degree_bits: Vec<usize> = tables.iter().map(|table| table.shape.bits()).collect();
         transcript.instance_bindings(&degree_bits);
         transcript.main_phase(
             main_commitment.clone(),
-            &members.iter().map(|member| &member.table.public_values).collect::<Vec<_>>(),
+            &tables.iter().map(|table| &table.public_values).collect::<Vec<_>>(),
         );
         transcript.preprocessed_phase(preprocessed.map(|own| own.commitment.clone()));
         let (challenges, lookup_pow_witness) = transcript.lookup_phase(
             &common.lookups.iter().map(|lookups| &lookups[..]).collect::<Vec<_>>(),
             &LogUpGadget,
         );
-        members
+        tables
             .iter_mut()
             .zip(challenges)
-            .for_each(|(member, challenges)| member.table.challenges = challenges);
+            .for_each(|(table, challenges)| table.challenges = challenges);
 
         let permutation =
-            self.permute(members, [&traces, preprocessed.map_or(&[], |own| &own.traces), &[]])?;
+            self.permute(tables, [&traces, preprocessed.map_or(&[], |own| &own.traces), &[]])?;
         drop(traces);
-        let lookup_terminals: Vec<_> = members
+        let lookup_terminals: Vec<_> = tables
             .iter()
-            .map(|member| {
-                (!member.fractions.is_empty()).then_some(LookupTerminal(member.table.terminal))
-            })
+            .map(|table| (table.has(Part::Permutation)).then_some(LookupTerminal(table.terminal)))
             .collect();
         let permutation_commitment =
             permutation.as_ref().map(|committed| self.commitment(committed)).transpose()?;
@@ -357,67 +321,17 @@ where
             &lookup_terminals.iter().flatten().map(|terminal| terminal.0).collect::<Vec<_>>(),
         );
 
-        let parts = [Some(main), preprocessed.map(|own| &own.committed), permutation.as_ref()];
-        let (all, mut chunks) = (parts.map(extensions), Vec::new());
-        for member in &*members {
-            chunks.extend(member.table.quotient(
-                device,
-                member.pick(all),
-                alpha,
-                scheme.extended_height(member.table.shape.height),
-            )?);
-        }
-        let quotient = scheme.commit(chunks)?;
+        let statement = Statement {
+            protocol: Protocol::Batch,
+            tables,
+            parts: [Some(main), preprocessed.map(|own| &own.committed), permutation.as_ref()],
+            alpha,
+        };
+        let quotient = statement.commit_quotients(&scheme)?;
         let quotient_chunks = self.commitment(&quotient)?;
         transcript.quotient_phase(quotient_chunks.clone(), None);
         let (zeta, ood_pow_witness) = transcript.ood_phase();
-
-        let round = |part: Part| {
-            let points = members
-                .iter()
-                .filter(|member| member.matrices[part as usize].is_some())
-                .map(|member| member.table.shape.points(part, zeta));
-            parts[part as usize].map(|committed| Round { committed, points: points.collect() })
-        };
-        let of_quotient =
-            Round { committed: &quotient, points: vec![vec![zeta]; quotient.extensions.len()] };
-        let mut claims = Claims::new(
-            device,
-            [
-                round(Part::Main),
-                Some(of_quotient),
-                round(Part::Preprocessed),
-                round(Part::Permutation),
-            ]
-            .into_iter()
-            .flatten()
-            .collect(),
-        )?;
-        let values = [
-            &claims.values[0][..],
-            parts[1].map_or(&[], |_| &claims.values[2]),
-            parts[2].map_or(&[], |_| &claims.values[claims.values.len() - 1]),
-        ];
-        let (mut chunk_values, mut instances) =
-            (claims.values[1].iter().flatten().cloned(), Vec::new());
-        for (index, member) in members.iter().enumerate() {
-            let rows = member.pick(values).map(|rows| rows.map_or(&[][..], |rows| rows));
-            let opened = opened_values(
-                rows[0],
-                rows[1],
-                chunk_values.by_ref().take(1 << member.table.chunk_bits).collect(),
-            );
-            if !member.table.holds_at(zeta, alpha, rows, &opened.quotient_chunks)? {
-                return Err(member.table.blame(device, member.pick(all), alpha, Some(index))?);
-            }
-            let [permutation_local, permutation_next] =
-                [0, 1].map(|point| rows[2].get(point).cloned().unwrap_or_default());
-            instances.push(OpenedValuesWithLookups {
-                base_opened_values: opened,
-                permutation_local,
-                permutation_next,
-            });
-        }
+        let Opened { mut claims, values: instances } = statement.open(device, &quotient, zeta)?;
         // After the constraints, whose errors say more.
         LogUpGadget.verify_terminal_sum(&lookup_terminals).map_err(|_| Error::UnbalancedLookups)?;
         Ok(BatchProof {

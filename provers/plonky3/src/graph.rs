@@ -52,6 +52,12 @@ pub(crate) enum Node<F, E> {
     Neg(Id),
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct Fraction {
+    pub numerator: Id,
+    pub denominator: Id,
+}
+
 #[derive(Default)]
 pub(crate) struct Graph<F, E> {
     nodes: Vec<Node<F, E>>,

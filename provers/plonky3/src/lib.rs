@@ -16,6 +16,7 @@ mod prover;
 mod quotient;
 mod rows;
 mod single;
+mod statement;
 mod table;
 mod trace;
 mod wire;

@@ -4,17 +4,11 @@ use gpu_field::{Column, Expr, Matrix, Value};
 use p3_air::AirLayout;
 use p3_lookup::Lookup;
 
-use crate::graph::{Flattener, Id, Leaf, Node, Part};
+use crate::graph::{Flattener, Fraction, Id, Leaf, Node, Part};
 use crate::quotient::flattened;
 use crate::rows::Rows;
 use crate::table::Table;
 use crate::{ExtensionOf, Result, StarkField};
-
-#[derive(Clone, Copy)]
-pub(crate) struct Fraction {
-    numerator: Id,
-    denominator: Id,
-}
 
 impl<'a, F: StarkField, E: ExtensionOf<F>> Flattener<'a, F, E> {
     /// The sum of each tuple's multiplicity over alpha less its combination by beta.
@@ -85,8 +79,8 @@ pub(crate) fn fit<F: StarkField, E: ExtensionOf<F>>(
 pub(crate) fn permutation<F: StarkField, E: ExtensionOf<F>>(
     table: &Table<F, E>,
     rows: &Rows<F>,
-    fractions: &[Fraction],
 ) -> Result<(Matrix<F>, Value<E>)> {
+    let fractions = &table.fractions;
     let _span = tracing::debug_span!("permutation", lookups = fractions.len()).entered();
     let nodes: Vec<Id> =
         fractions.iter().flat_map(|fraction| [fraction.numerator, fraction.denominator]).collect();

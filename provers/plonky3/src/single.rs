@@ -3,34 +3,15 @@
 use gpu_field::Device;
 use p3_air::{Air, AirLayout, SymbolicAirBuilder, get_symbolic_constraints};
 use p3_uni_stark::{
-    Com, Commitments, OpenedValues, PreprocessedOpenedValues, Proof, StarkProverTranscript,
-    StarkShape, get_log_num_quotient_chunks,
+    Com, Commitments, Proof, StarkProverTranscript, StarkShape, get_log_num_quotient_chunks,
 };
 
-use crate::graph::{Flattener, Part};
+use crate::graph::Flattener;
 use crate::memory::Demand;
-use crate::opening::{Claims, Round};
+use crate::statement::{Opened, Protocol, Statement};
 use crate::table::{Shape, Table};
 use crate::wire::recode;
 use crate::{DeviceConfig, Preprocessed, Prover, Result, StarkField, StarkHasher, Trace};
-
-/// From each part's values at its points.
-pub(crate) fn opened_values<E: Clone>(
-    main: &[Vec<E>],
-    preprocessed: &[Vec<E>],
-    quotient_chunks: Vec<Vec<E>>,
-) -> OpenedValues<E> {
-    OpenedValues {
-        trace_local: main[0].clone(),
-        trace_next: main.get(1).cloned(),
-        preprocessed: preprocessed.first().map(|local| PreprocessedOpenedValues {
-            local: local.clone(),
-            next: preprocessed.get(1).cloned(),
-        }),
-        quotient_chunks,
-        random: None,
-    }
-}
 
 impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge>> Prover<SC, H> {
     /// The proof of `p3_uni_stark::prove`, or for an AIR with preprocessed columns, of `prove_with_preprocessed`.
@@ -99,8 +80,6 @@ impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge
         let constraints = expressions.iter().map(|expression| flattener.base(expression)).collect();
         let table =
             Table::new(air, shape, public_values, flattener.graph, constraints, chunk_bits)?;
-        let extensions =
-            [main.extensions.first(), preprocessed.map(|own| &own.committed.extensions[0]), None];
 
         let (bits, mut challenger) = (shape.bits(), self.challenger());
         let described = StarkShape::new(
@@ -121,41 +100,23 @@ impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge
                 preprocessed.map(|own| own.commitment.clone()),
                 public_values,
             );
-            let quotient = scheme.commit(table.quotient(
-                device,
-                extensions,
+            let statement = Statement {
+                protocol: Protocol::Single,
+                tables: std::slice::from_ref(&table),
+                parts: [Some(&main), preprocessed.map(|own| &own.committed), None],
                 alpha,
-                scheme.extended_height(shape.height),
-            )?)?;
+            };
+            let quotient = statement.commit_quotients(&scheme)?;
             let quotient_chunks = self.commitment(&quotient)?;
             let (zeta, witness) = transcript.ood_phase::<Com<SC>>(quotient_chunks.clone(), None);
-
-            let mut rounds = vec![
-                Round { committed: &main, points: vec![shape.points(Part::Main, zeta)] },
-                Round { committed: &quotient, points: vec![vec![zeta]; 1 << chunk_bits] },
-            ];
-            rounds.extend(preprocessed.map(|own| Round {
-                committed: &own.committed,
-                points: vec![shape.points(Part::Preprocessed, zeta)],
-            }));
-            let mut claims = Claims::new(device, rounds)?;
-            let rows = [
-                &claims.values[0][0][..],
-                claims.values.get(2).map_or(&[], |round| &round[0]),
-                &[],
-            ];
-            let opened_values = opened_values(rows[0], rows[1], claims.values[1].concat());
-            if !table.holds_at(zeta, alpha, rows, &opened_values.quotient_chunks)? {
-                drop(claims);
-                return Err(table.blame(device, extensions, alpha, None)?);
-            }
+            let Opened { mut claims, mut values } = statement.open(device, &quotient, zeta)?;
             let opening_proof = recode(&transcript.delegate(|challenger| {
                 scheme.prove_claims::<F, _, Com<SC>>(&mut claims, challenger)
             })?)?;
             let commitments = Commitments { trace, quotient_chunks, random: None };
             Ok(Proof {
                 commitments,
-                opened_values,
+                opened_values: values.remove(0).base_opened_values,
                 opening_proof,
                 degree_bits: bits,
                 ood_pow_witness: witness.unwrap_or(F::ZERO),

@@ -4,7 +4,7 @@ use gpu_field::{Device, Ntt};
 use p3_air::BaseAir;
 
 use crate::error::require;
-use crate::graph::{Graph, Id, Leaf, Part, Selector};
+use crate::graph::{Fraction, Graph, Id, Leaf, Part, Selector};
 use crate::{ExtensionOf, Result, StarkField, Trace};
 
 /// What is known of an instance before its constraints are.
@@ -88,6 +88,8 @@ pub(crate) struct Table<F, E> {
     pub shape: Shape,
     pub graph: Graph<F, E>,
     pub constraints: Vec<Id>,
+    /// One for each lookup.
+    pub fractions: Vec<Fraction>,
     /// log2 of the count of the quotient's chunks.
     pub chunk_bits: usize,
     pub periodic: Vec<Vec<F>>,
@@ -104,6 +106,18 @@ pub(crate) struct Point<'a, E> {
     pub periodic: Vec<E>,
     /// For each `Selector`.
     pub selectors: [E; 3],
+}
+
+/// Each table with its own of each `Part`'s items, which are one for each table that has that part.
+pub(crate) fn shares<'a, 'b, F: StarkField, E: ExtensionOf<F>, T>(
+    tables: &'a [Table<F, E>],
+    items: [&'b [T]; 3],
+) -> impl Iterator<Item = (&'a Table<F, E>, [Option<&'b T>; 3])> {
+    let mut items = items.map(<[T]>::iter);
+    tables.iter().map(move |table| {
+        let own = |part: Part| table.has(part).then(|| items[part as usize].next()).flatten();
+        (table, [Part::Main, Part::Preprocessed, Part::Permutation].map(own))
+    })
 }
 
 pub(crate) fn basis<F: StarkField, E: ExtensionOf<F>>() -> impl Iterator<Item = E> {
@@ -138,12 +152,21 @@ impl<F: StarkField, E: ExtensionOf<F>> Table<F, E> {
             shape,
             graph,
             constraints,
+            fractions: Vec::new(),
             chunk_bits,
             periodic,
             public_values,
             challenges: Vec::new(),
             terminal: E::ZERO,
         })
+    }
+
+    pub fn has(&self, part: Part) -> bool {
+        match part {
+            Part::Main => true,
+            Part::Preprocessed => self.shape.preprocessed_width > 0,
+            Part::Permutation => !self.fractions.is_empty(),
+        }
     }
 
     /// Each constraint's value.
