@@ -204,6 +204,10 @@ impl Gpu {
         self.pipelines.compilations.load(Ordering::Relaxed)
     }
 
+    pub fn compile_rounds(&self) -> usize {
+        self.pipelines.rounds.load(Ordering::Relaxed)
+    }
+
     pub fn destroy(&self) {
         self.memory.link.destroy();
     }

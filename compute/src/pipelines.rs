@@ -66,6 +66,8 @@ pub(crate) struct Pipelines {
     modules: [Mutex<Cache<Arc<Module>>>; 2],
     is_checked: bool,
     pub compilations: AtomicUsize,
+    /// The times that a caller has waited for some.
+    pub rounds: AtomicUsize,
 }
 
 /// What compiling needs.
@@ -139,7 +141,7 @@ impl<K: Kernel> AnyKernel for Wanted<K> {
 impl Pipelines {
     pub fn new(is_checked: bool) -> Self {
         let modules = [(); 2].map(|()| Mutex::new(Cache::new(MAX_MODULES, MAX_TEXT_BYTES)));
-        Self { modules, is_checked, compilations: AtomicUsize::new(0) }
+        Self { modules, is_checked, compilations: AtomicUsize::new(0), rounds: AtomicUsize::new(0) }
     }
 }
 

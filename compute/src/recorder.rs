@@ -5,6 +5,7 @@ use std::fmt;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::marker::PhantomData;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use crate::bookkeeping::{self, Excess, Indices};
 use crate::buffer::{FAULT_WORD_BYTES, FaultWord};
@@ -32,6 +33,8 @@ pub struct Recorder<'a> {
     checked: Vec<Step<(Checked, Role)>>,
     fault_words: Vec<Arc<FaultWord>>,
     new: NewPipelines,
+    /// Whether it only gathers kernels, and drops its steps.
+    is_rehearsal: bool,
 }
 
 enum Loaded {
@@ -60,7 +63,17 @@ impl<'a> Recorder<'a> {
     /// An empty one.
     pub fn new(gpu: &'a Gpu) -> Self {
         let (entry_points, wanted, recorded, checked, fault_words, new) = Default::default();
-        Self { gpu, entry_points, wanted, recorded, checked, fault_words, new }
+        Self { gpu, entry_points, wanted, recorded, checked, fault_words, new, is_rehearsal: false }
+    }
+
+    /// Compiles side by side all that `record` uses, for its tables and between its submissions too. None of its steps runs.
+    pub fn rehearse<E: From<Error>>(
+        gpu: &'a Gpu,
+        record: impl FnOnce(&mut Self) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut recorder = Self { is_rehearsal: true, ..Self::new(gpu) };
+        record(&mut recorder)?;
+        Ok(recorder.compile()?)
     }
 
     /// The GPU, for buffers.
@@ -154,6 +167,9 @@ impl<'a> Recorder<'a> {
         if let Some(table) = known.filter(|table| table.0.contents.check().is_ok()) {
             return Ok(table);
         }
+        if self.is_rehearsal {
+            return build(self);
+        }
         let mut recorder = Self { new: std::mem::take(&mut self.new), ..Self::new(self.gpu) };
         let table = build(&mut recorder).and_then(|table| Ok(recorder.submit().map(|()| table)?));
         self.new = recorder.new;
@@ -167,6 +183,11 @@ impl<'a> Recorder<'a> {
 
     /// Compiles and checks what is recorded, and gives the pipelines so far that nobody has vouched for.
     pub fn prepare(&mut self) -> Result<&NewPipelines> {
+        if self.is_rehearsal {
+            self.recorded.clear();
+            self.fault_words.clear();
+            return Ok(&self.new);
+        }
         let outcome = self.check_recorded();
         if outcome.is_err() {
             self.checked.clear();
@@ -223,11 +244,11 @@ impl<'a> Recorder<'a> {
             })
     }
 
-    fn check_recorded(&mut self) -> Result<()> {
-        let (gpu, recorded) = (self.gpu, std::mem::take(&mut self.recorded));
-        gpu.memory.link.check()?;
+    fn compile(&mut self) -> Result<()> {
+        self.gpu.memory.link.check()?;
         if !self.wanted.is_empty() {
-            let compiled = gpu.compiler().compile_all(&self.wanted)?;
+            self.gpu.compiler().pipelines.rounds.fetch_add(1, Ordering::Relaxed);
+            let compiled = self.gpu.compiler().compile_all(&self.wanted)?;
             self.wanted.clear();
             for loaded in &mut self.entry_points {
                 if let Loaded::Wanted(index) = *loaded {
@@ -235,6 +256,12 @@ impl<'a> Recorder<'a> {
                 }
             }
         }
+        Ok(())
+    }
+
+    fn check_recorded(&mut self) -> Result<()> {
+        let (gpu, recorded) = (self.gpu, std::mem::take(&mut self.recorded));
+        self.compile()?;
         // One for each pipeline that reports its indices.
         let mut index_words: Vec<(Arc<Pipeline>, Buffer)> = Vec::new();
         for step in recorded {

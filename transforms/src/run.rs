@@ -1,7 +1,10 @@
 //! Runs a transform on whichever back end has its data, with its self-test and spot check.
 
-use gpu_field_runtime::algorithm::{Exercise, FieldTest, Job, Operands, Shape, Shaped, Storage};
-use gpu_field_runtime::{Columns, DynColumn, Error, FieldElement, Order, Result};
+use gpu_field_compute::Recorder;
+use gpu_field_runtime::algorithm::{
+    Description, Exercise, FieldTest, Job, Operands, Shape, Shaped, Storage,
+};
+use gpu_field_runtime::{Columns, Device, DynColumn, Error, FieldElement, Order, Result};
 
 use crate::description::{Coset, Direction, Domain, Transform};
 use crate::{dispatches, host, reference, spot_check};
@@ -116,9 +119,8 @@ struct SmallTransform {
     direction: Direction,
 }
 
-impl Exercise for SmallTransform {
-    fn run(&self, operands: &Operands) -> Result<Vec<DynColumn>> {
-        let field = operands.field.clone();
+impl SmallTransform {
+    fn of(&self, field: &Description) -> Transform {
         // Enough stages to pass elements between threads, and for a wide field to use a prepared twiddle.
         let wanted = if field.spec().words() == 1 { 6 } else { 5 };
         let bits = if self.is_circle { wanted } else { field.roots().two_adicity.min(wanted) };
@@ -129,15 +131,28 @@ impl Exercise for SmallTransform {
                 shift: field.roots().generator.clone(),
             }),
         };
-        let transform = Transform {
-            field,
+        Transform {
+            field: field.clone(),
             bits,
             domain,
             coefficients: Order::Natural,
             evaluations: Order::BitReversed,
-        };
+        }
+    }
+}
+
+impl Exercise for SmallTransform {
+    fn run(&self, operands: &Operands) -> Result<Vec<DynColumn>> {
+        let transform = self.of(operands.field);
         // Even the smallest has both random and extreme values.
-        let mut column = operands.upload(operands.samples(5, 1 << bits))?;
+        let mut column = operands.upload(operands.samples(5, 1 << transform.bits))?;
         run_dynamic(&transform, self.direction, &mut column, 1).map(|()| vec![column])
+    }
+
+    fn rehearse(&self, field: &Description, probe: &Device, recorder: &mut Recorder) -> Result<()> {
+        let transform = self.of(field);
+        let shape = Shape::column(1 << transform.bits);
+        let storage = shape.allocate(probe, 4 * field.spec().words())?;
+        dispatches::record(recorder, &transform, self.direction, &storage, shape)
     }
 }

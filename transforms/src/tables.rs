@@ -150,19 +150,23 @@ impl Powers {
         })
     }
 
-    /// The table's first `len` entries in their prepared form, if the field has one.
-    pub fn prepared(&self, recorder: &mut Recorder, len: u32) -> Result<Option<Buffer>> {
+    /// The first `len` entries of `twiddles`, which is this table, in their prepared form, if the field has one.
+    pub fn prepared(
+        &self,
+        recorder: &mut Recorder,
+        twiddles: &Buffer,
+        len: u32,
+    ) -> Result<Option<Buffer>> {
         let field = &self.field;
         let build = |recorder: &mut Recorder| {
             let words =
                 prepared_words(&*arith::for_field(field.spec(), flavour(recorder.limits()), ""))
                     .unwrap_or_default();
-            let twiddles = self.table(recorder)?;
             Table { field, len, words }.fill(
                 recorder,
                 PreparedTable,
                 &PreparedParameters { len },
-                Some(("twiddles", twiddles)),
+                Some(("twiddles", twiddles.clone())),
             )
         };
         let has_limbs = matches!(field.spec().form(), StoredForm::Montgomery64 { .. });

@@ -62,7 +62,8 @@ impl Tables {
                     };
                     tables.twiddles.push(powers.table(recorder)?);
                     if let Some(bits) = block_bits.checked_sub(UNPREPARED_STAGES) {
-                        tables.prepared = powers.prepared(recorder, 1 << bits)?;
+                        tables.prepared =
+                            powers.prepared(recorder, &tables.twiddles[0], 1 << bits)?;
                     }
                 }
                 if local_bits < *bits {

@@ -6,7 +6,7 @@ use super::{Sampler, Storage};
 use crate::device::{Judge, SelfTest};
 use crate::{Device, Error, Result};
 
-/// Records the work that writes the outputs. It may submit early only if the outputs are new.
+/// Records the work that writes the outputs. It may submit early only if the outputs are new. A first use also [rehearses](Recorder::rehearse) it.
 type Record<'a> = &'a dyn Fn(&mut Recorder, &[Storage]) -> Result<()>;
 /// Computes the outputs from the inputs, all of which are on the CPU back end.
 type Host<'a> = &'a dyn Fn(&[&Storage], &mut [Storage]);
@@ -36,7 +36,8 @@ impl Job<'_> {
     /// Runs it in a flavour that has passed `test`. There is at least one output, and everything is on its device.
     pub fn run_all(&self, test: &impl SelfTest, outputs: &mut [Storage]) -> Result<()> {
         let device = outputs[0].device().clone();
-        match device.tested(test)? {
+        let rehearsal = |recorder: &mut Recorder| (self.record)(recorder, outputs);
+        match device.guard().map(|guard| guard.tested(test, &rehearsal)).transpose()? {
             Some(gpu) => self.on_gpu(&device, &mut Recorder::new(gpu), outputs),
             None => {
                 (self.host)(self.inputs, outputs);

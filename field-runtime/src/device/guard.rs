@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, OnceLock};
 
-use gpu_field_compute::{Cache, Gpu, Key, Options, Safeguards, Waiting, lock};
+use gpu_field_compute::{Cache, Gpu, Key, Options, Recorder, Safeguards, Waiting, lock};
 
 use super::Device;
 use super::spot_checks::SpotChecks;
@@ -18,6 +18,11 @@ pub const TEST_WAITING: Waiting =
 pub trait SelfTest: Key {
     /// Whether there is anything to run.
     const HAS_ANSWERS: bool = true;
+
+    /// Asks for kernels that it will use, so that they compile beside the first job's. Nothing that it records runs.
+    fn rehearse(&self, _probe: &Device, _recorder: &mut Recorder) -> Result<()> {
+        Ok(())
+    }
 
     /// Describes the first wrong answer, with its operands. The probe runs no self-tests of its own.
     fn mismatch(&self, probe: &Device) -> impl Future<Output = Result<Option<String>>>;
@@ -35,6 +40,9 @@ impl SelfTest for () {
 #[cfg(target_family = "wasm")]
 type Deferred =
     std::rc::Rc<dyn Fn(&Guard) -> std::pin::Pin<Box<dyn Future<Output = Result<()>> + '_>>>;
+
+/// Records a job, for [`Recorder::rehearse`].
+pub(crate) type Rehearsal<'a> = &'a dyn Fn(&mut Recorder) -> Result<()>;
 
 /// What a builder collects.
 #[derive(Clone, Debug, Default)]
@@ -86,33 +94,43 @@ impl Guard {
         &self.outcomes[usize::from(gpu.limits().has_u64)]
     }
 
-    /// A view that has passed `test`.
-    pub fn tested<T: SelfTest>(&self, test: &T) -> Result<&Gpu> {
+    /// A view that has passed `test`. Before its first run, its kernels are compiled together with those of `job`.
+    pub fn tested<T: SelfTest>(&self, test: &T, job: Rehearsal) -> Result<&Gpu> {
         let gpu = self.gpu();
         self.check()?;
-        if !T::HAS_ANSWERS
-            || matches!(
-                self.settings.options.safeguards,
-                Safeguards::WithoutSelfTests | Safeguards::None
-            )
-        {
+        if !T::HAS_ANSWERS || self.settings.options.safeguards == Safeguards::None {
             return Ok(gpu);
         }
         let known = lock(self.outcomes(gpu)).get(test);
-        match known.unwrap_or_else(|| self.start(gpu, test)) {
+        match known.unwrap_or_else(|| self.first_use(gpu, test, job)) {
             Err(error) if blames_kernels(&error) && gpu.limits().has_u64 => {
                 tracing::warn!(%error, "using the portable flavour from now on");
                 self.demotion.get_or_init(|| error);
-                self.tested(test)
+                self.tested(test, job)
             }
             outcome => outcome.map(|()| gpu),
         }
     }
 
+    fn first_use(&self, gpu: &Gpu, test: &impl SelfTest, job: Rehearsal) -> Result<()> {
+        let is_run = self.settings.options.safeguards != Safeguards::WithoutSelfTests;
+        // A browser compiles in the background by itself.
+        if cfg!(not(target_family = "wasm")) {
+            // Whatever fails here fails again in the test or the job, and is reported there.
+            let _ = Recorder::rehearse(gpu, |recorder| {
+                job(recorder)?;
+                if is_run { test.rehearse(&probe(gpu), recorder) } else { Ok(()) }
+            });
+        }
+        if is_run {
+            return self.start(gpu, test);
+        }
+        lock(self.outcomes(gpu)).insert(test, Ok(()), 0);
+        Ok(())
+    }
+
     async fn run(&self, gpu: &Gpu, test: &impl SelfTest) -> Result<()> {
-        let mut settings = Settings::default();
-        settings.options.safeguards = Safeguards::WithoutSelfTests;
-        let probe = Device::with_gpu(gpu.probe(), settings);
+        let probe = probe(gpu);
         let mismatch = tracing::Instrument::instrument(
             test.mismatch(&probe),
             tracing::debug_span!("self_test"),
@@ -127,6 +145,12 @@ impl Guard {
         }
         outcome
     }
+}
+
+fn probe(gpu: &Gpu) -> Device {
+    let mut settings = Settings::default();
+    settings.options.safeguards = Safeguards::WithoutSelfTests;
+    Device::with_gpu(gpu.probe(), settings)
 }
 
 /// Whether the kernels are at fault, and not the device's memory or its life.

@@ -11,6 +11,11 @@ pub fn compilations(device: &Device) -> usize {
     device.as_gpu().map_or(0, Gpu::compilations)
 }
 
+/// How often it has waited for kernels to compile.
+pub fn compile_rounds(device: &Device) -> usize {
+    device.as_gpu().map_or(0, Gpu::compile_rounds)
+}
+
 /// Destroys a device, as a driver's reset would.
 pub fn lose(device: &Device) {
     device.as_gpu().into_iter().for_each(Gpu::destroy);

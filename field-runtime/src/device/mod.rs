@@ -226,7 +226,7 @@ impl Device {
     /// The GPU, in a flavour that has passed `test`.
     #[doc(hidden)]
     pub fn tested(&self, test: &impl SelfTest) -> Result<Option<&Gpu>> {
-        self.guard().map(|guard| guard.tested(test)).transpose()
+        self.guard().map(|guard| guard.tested(test, &|_| Ok(()))).transpose()
     }
 
     /// Whether it spot-checks the first result of each pipeline.

@@ -15,6 +15,7 @@ use crate::{Device, DynColumn, Result};
 /// The samples, and every pair of them. An extension takes fewer, since the host is slow on those.
 const SAMPLES: usize = 16;
 const PAIRS: usize = SAMPLES * SAMPLES;
+const BASICS: [Operation; 3] = [Operation::Add, Operation::Sub, Operation::Mul];
 
 /// A field's batch module.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -169,16 +170,17 @@ impl FieldTest {
 }
 
 impl<E: Exercise> SelfTest for FieldTest<E> {
-    async fn mismatch(&self, probe: &Device) -> Result<Option<String>> {
+    fn rehearse(&self, probe: &Device, recorder: &mut Recorder) -> Result<()> {
         let Self(field, own) = self;
-        let basics = [Operation::Add, Operation::Sub, Operation::Mul];
-        // Asking for all at once compiles them side by side.
-        let mut recorder = probe.recorder()?;
-        for basic in basics {
+        for basic in BASICS {
             recorder.entry_point(&ForField(field.clone(), Batch), basic.entry());
         }
-        recorder.submit()?;
-        for basic in basics {
+        own.rehearse(field, probe, recorder)
+    }
+
+    async fn mismatch(&self, probe: &Device) -> Result<Option<String>> {
+        let Self(field, own) = self;
+        for basic in BASICS {
             if (own as &dyn std::any::Any).downcast_ref() != Some(&basic)
                 && let Some(mismatch) = exercise::mismatch(&basic, field, probe).await?
             {

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::fmt::Debug;
 
-use gpu_field_compute::Key;
+use gpu_field_compute::{Key, Recorder};
 use num_bigint::BigUint;
 
 use crate::device::{SelfTest, TEST_WAITING};
@@ -18,6 +18,16 @@ pub trait Exercise: Key + Debug {
     /// What they should be. These operands are on the CPU back end.
     fn expected(&self, operands: &Operands) -> Result<Vec<DynColumn>> {
         self.run(operands)
+    }
+
+    /// As [`SelfTest::rehearse`]. It needs none if every job has its kernels.
+    fn rehearse(
+        &self,
+        _field: &Description,
+        _probe: &Device,
+        _recorder: &mut Recorder,
+    ) -> Result<()> {
+        Ok(())
     }
 }
 

@@ -1,6 +1,6 @@
 //! The self-tests and `verify`, on a sound driver and on one that miscompiles.
 
-use gpu_field::__private::{Flavours, Injection, compilations, inject, reopen};
+use gpu_field::__private::{Flavours, Injection, compilations, compile_rounds, inject, reopen};
 use gpu_field::Error;
 use gpu_field::fields::{BabyBear, Bn254Fr, Goldilocks2};
 use gpu_field::prelude::*;
@@ -21,6 +21,15 @@ fn a_sound_driver_keeps_the_wide_flavour() {
     let basis = RnsBasis::new(&[u64::MAX]).unwrap();
     device.upload_rns(&basis, &[5.into()]).unwrap().neg().unwrap().to_bigints().unwrap();
     assert_eq!((device.demotion(), device.info().is_portable()), (None, false));
+}
+
+#[test]
+fn a_first_transform_compiles_in_one_round_with_its_tables_and_checks() {
+    let (device, xs) = (Device::gpu().unwrap(), random::<Bn254Fr>(512, 1));
+    let mut column = device.upload(&xs).unwrap();
+    Ntt::new(512).unwrap().evaluations(Order::BitReversed).forward(&mut column).unwrap();
+    assert_eq!(column.to_vec().unwrap()[0], xs.iter().sum());
+    assert_eq!(compile_rounds(&device), 1);
 }
 
 #[test]
