@@ -176,6 +176,15 @@ impl<'a> Recorder<'a> {
         table.inspect(|table| lock(tables).insert(&key, table.clone(), table_weight(table.bytes())))
     }
 
+    /// [`Recorder::table`] for one that the host makes. A rehearsal keeps it too, since it needs no steps.
+    pub fn uploaded_table<E: From<Error>>(
+        &self,
+        key: &impl Key,
+        upload: impl FnOnce(&Gpu) -> Result<Buffer, E>,
+    ) -> Result<Buffer, E> {
+        Self::new(self.gpu).table(key, |recorder| upload(recorder.gpu))
+    }
+
     /// Whether some kernel that it has looked up is not compiled yet. All such are compiled side by side.
     pub fn will_compile(&self) -> bool {
         !self.wanted.is_empty()

@@ -58,8 +58,9 @@ impl HashTest {
                 digests.into_iter().collect::<Result<_>>()?
             }
             Self::Tree { rows, nodes } => {
+                // Enough rows for digests to pass between a GPU's subgroups.
                 let ([first, second], [shorter, _]) =
-                    (matrices(device, rows, 5)?, matrices(device, rows, 2)?);
+                    (matrices(device, rows, 133)?, matrices(device, rows, 2)?);
                 vec![tree::build(rows, nodes, &[&first, &shorter, &second].map(Source::of))?.0]
             }
             Self::Grind(function) => {

@@ -291,21 +291,21 @@ impl Ring {
                 self.first_twiddle(channel) as u64,
             ]
         };
-        Ok(recorder.table(&[self.own.clone(), self.parent.clone()], |recorder| {
+        Ok(recorder.uploaded_table(&[self.own.clone(), self.parent.clone()], |gpu| {
             let entries: Vec<u64> = self.channels().iter().flat_map(entry).collect();
-            recorder.gpu().upload(bytemuck::cast_slice(&entries))
+            gpu.upload(bytemuck::cast_slice(&entries))
         })?)
     }
 
     /// A row of twiddles for each of the parent's channels. It serves both directions.
     pub(crate) fn twiddle_table(&self, recorder: &mut Recorder) -> Result<Buffer> {
         let Description { n, channels, width } = &*self.parent;
-        recorder.table(&self.parent, |recorder| {
+        recorder.uploaded_table(&self.parent, |gpu| {
             let bytes = 4 * width.words() * n * channels.len();
-            per_binding(recorder.limits(), "a ring's table", bytes)?;
+            per_binding(gpu.limits(), "a ring's table", bytes)?;
             let rows: Vec<Vec<u64>> =
                 channels.par_iter().map(|channel| channel.twiddles(*n, *width)).collect();
-            Ok(recorder.gpu().upload(&stored(&rows.concat(), *width)?)?)
+            Ok(gpu.upload(&stored(&rows.concat(), *width)?)?)
         })
     }
 }

@@ -57,7 +57,10 @@ impl Residues {
             },
             spot_check: None,
         };
-        job.run_all(&RnsTest::new(basis, Kernel::Horner), &mut lines)?;
+        // With its test passed, the job is not rehearsed, which would upload the integers twice.
+        let test = RnsTest::new(basis, Kernel::Horner);
+        device.tested(&test)?;
+        job.run_all(&test, &mut lines)?;
         let ([grid, spare_grid], [storage, spare]) = (grids, lines);
         Ok([Self { grid, storage }, Self { grid: spare_grid, storage: spare }])
     }

@@ -69,12 +69,10 @@ impl Function {
     fn constants(&self, recorder: &mut Recorder) -> compute::Result<Option<Buffer>> {
         match self {
             Self::Sponge { permutation, .. } => recorder
-                .table(permutation, |recorder| recorder.gpu().upload(&permutation.rounds.constants))
+                .uploaded_table(permutation, |gpu| gpu.upload(&permutation.rounds.constants))
                 .map(Some),
             Self::Keccak256 | Self::KeccakSponge => recorder
-                .table(&Self::Keccak256, |recorder| {
-                    recorder.gpu().upload(&bytes::keccak_constants())
-                })
+                .uploaded_table(&Self::Keccak256, |gpu| gpu.upload(&bytes::keccak_constants()))
                 .map(Some),
             _ => Ok(None),
         }
@@ -162,6 +160,17 @@ impl Module for Leaves {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Nodes(pub Function);
 
+impl Nodes {
+    /// The digests that a workgroup passes from level to level: one for each thread, if they fit the 16 KiB that WGSL guarantees.
+    pub fn passed_len(&self) -> u32 {
+        if 4 * self.0.digest_words() * WORKGROUP_SIZE as usize <= 16 << 10 {
+            WORKGROUP_SIZE
+        } else {
+            1
+        }
+    }
+}
+
 impl Module for Nodes {
     fn module(&self, flavour: Flavour) -> Result<String> {
         let (function, digest) = (&self.0, self.0.digest_words());
@@ -189,7 +198,7 @@ impl Module for Nodes {
         Ok(function.text(flavour)?
             + &render(
                 include_str!("../../wgsl/nodes.wgsl"),
-                &[("BLOCKS", &lines(blocks.len(), 1, block))],
+                &[("BLOCKS", &lines(blocks.len(), 1, block)), ("PASSED_LEN", &self.passed_len())],
             ))
     }
 }

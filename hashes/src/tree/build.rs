@@ -15,7 +15,6 @@ use crate::self_test::HashTest;
 
 /// A level of no more nodes leaves a large GPU waiting on each thread, so its workgroups go on up their own subtrees.
 const MAX_FUSED_LEN: usize = 1 << 15;
-const FUSED_LEVELS: u32 = WORKGROUP_SIZE.ilog2() + 1;
 
 struct Plan<'a> {
     rows: &'a Function,
@@ -121,13 +120,13 @@ impl Plan<'_> {
         for (level, group) in self.groups(sources) {
             leaves::record(recorder, self.rows, &group, heap, self.outline.start(level))?;
         }
-        let mut level = 1;
+        let (mut level, fused_levels) = (1, Nodes(self.nodes.clone()).passed_len().ilog2() + 1);
         while level <= self.outline.depth() {
             let (start, len, first_buffer) =
                 (self.outline.start(level), self.outline.len(level), &heap.chunks()[0]);
             let is_in_one_buffer = 2 * (start + len) <= first_buffer.len;
             let count = if is_in_one_buffer && len <= MAX_FUSED_LEN {
-                FUSED_LEVELS.min(start.ilog2() + 1)
+                fused_levels.min(start.ilog2() + 1)
             } else {
                 1
             };

@@ -1,7 +1,9 @@
 //! The permutation, its sponge and its grinding.
 
 use gpu_field::fields::{BabyBear, Bn254Fr, Goldilocks, KoalaBear, Mersenne31};
-use gpu_field::hashes::{ExternalBlock, Poseidon2, Poseidon2Parameters, Sponge, WitnessPlaces};
+use gpu_field::hashes::{
+    ExternalBlock, MerkleTree, Poseidon2, Poseidon2Parameters, Sponge, WitnessPlaces,
+};
 use gpu_field::prelude::*;
 use p3_challenger::{CanObserve, DuplexChallenger, GrindingChallenger};
 use p3_field::PrimeField64;
@@ -9,7 +11,8 @@ use p3_symmetric::{CryptographicHasher, PaddingFreeSponge};
 
 use super::{LAYOUTS, devices, upload};
 use crate::support::{
-    CPU, WIDE, WIDE_SPLIT, assert_refused, assert_same, elements, extremes, is_thorough, random,
+    CPU, PORTABLE, WIDE, WIDE_SPLIT, assert_refused, assert_same, elements, extremes, is_thorough,
+    random,
 };
 
 fn theirs<F: PrimeField, P: PrimeField64>(xs: &[F]) -> Vec<P> {
@@ -231,6 +234,34 @@ fn instances_of_other_shapes() {
         &block,
         &devices(),
     );
+}
+
+fn check_root<const N: usize>(permutation: &Poseidon2<NoSpareBit>) {
+    let (sponge, cells) =
+        (Sponge::<_, N>::new(permutation, N).unwrap(), random::<NoSpareBit>(512, 2));
+    let mut level: Vec<_> = cells.chunks(1).map(|row| sponge.hash_row(row)).collect();
+    while level.len() > 1 {
+        level = level.chunks(2).map(|pair| sponge.hash_node([pair[0], pair[1]])).collect();
+    }
+    for device in [&*WIDE, &PORTABLE] {
+        let tree =
+            MerkleTree::commit(&sponge, &[&upload(device, &cells, 1, Layout::RowMajor)]).unwrap();
+        assert_eq!(tree.root().unwrap().read(), Ok(level[0]), "{N} on {}", device.info());
+    }
+}
+
+#[test]
+fn digests_that_just_fit_a_workgroups_memory_and_longer_ones() {
+    let parameters = Poseidon2Parameters::with_derived_constants(
+        3,
+        2,
+        0,
+        ExternalBlock::Circulant,
+        random(36, 1),
+    );
+    let permutation = Poseidon2::new(&parameters).unwrap();
+    check_root::<16>(&permutation);
+    check_root::<17>(&permutation);
 }
 
 #[test]
