@@ -38,7 +38,11 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
             var carry = 0u;
             for (var word = start; word < (start + parameters.words); word++) {
                 let addend = values[word] + carry;
-                let before = atomicAdd(&sums[position], addend);
+                // Rows of padding often add zeros to one bin, and would all wait for it.
+                var before = 0u;
+                if addend != 0u {
+                    before = atomicAdd(&sums[position], addend);
+                }
                 carry = u32((addend < carry) || ((before + addend) < addend));
                 position++;
             }

@@ -10,7 +10,9 @@ use gpu_field_templates::kernel::{WORKGROUP_SIZE, divisor};
 use super::bases::Bases;
 use super::plan::{Job, MAX_ENTRIES, MIN_SLICE_BITS, Plan, SLICE_BYTES};
 use super::windows::Windows;
-use crate::kernel::{BucketParameters, Buckets, SORT_THREAD_LEN, Sort, SortParameters};
+use crate::kernel::{
+    BucketParameters, Buckets, MAX_SLICE_BITS, SORT_THREAD_LEN, Sort, SortParameters,
+};
 use crate::launch::{Fold, Planes, on_threads, pieces, with_what_fits};
 
 const TILE_LEN: u32 = SORT_THREAD_LEN * WORKGROUP_SIZE;
@@ -182,8 +184,9 @@ impl Workspace {
             self.sums.range(0..u64::from(batch.buckets) * bases.group.sum_bytes(recorder.limits())),
         );
         // A slice's length is rounded up to a power of two.
+        let additions = (2 * batch.entries as u64).min(u64::from(len) << MAX_SLICE_BITS);
         let dispatch = on_threads(recorder, &kernel, "accumulate", &parameters(), len)
-            .work(bases.group.work(2 * batch.entries as u64));
+            .work(bases.group.work(additions));
         dispatch
             .bind("sums", &self.sums)
             .bind("points", points)
