@@ -8,7 +8,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use crate::driver::{Place, RawBuffer, Usage};
+use crate::driver::{Handle, Place, Usage};
 use crate::refusals::{Link, Standing};
 use crate::{Error, FastMap, Result, lock};
 
@@ -22,7 +22,7 @@ pub(crate) struct BatchNumber(pub u64);
 
 /// Commands run in the order that they were queued, so its next owner can use it at once.
 pub(crate) struct Allocation {
-    pub raw: RawBuffer,
+    pub raw: Handle,
     pub class: Class,
     /// What must end before a staging buffer can be mapped.
     pub last_use: Mutex<BatchNumber>,
@@ -46,7 +46,7 @@ impl Class {
 }
 
 pub(crate) struct Idle {
-    pub raw: RawBuffer,
+    pub raw: Handle,
     pub last_use: BatchNumber,
     pub standing: Standing,
 }

@@ -3,7 +3,7 @@
 pub use wgpu;
 use wgpu::BufferUsages;
 
-use crate::driver::{self, Place, Run, Transfer, Usage};
+use crate::driver::{self, Handle, Place, Run, Transfer, Usage};
 use crate::{BufferRange, Error, Gpu, Options, Result, Waiting, transfer};
 
 /// A [`Gpu`] on this device, whose handlers stay the caller's.
@@ -63,6 +63,7 @@ impl<'a> Foreign<'a> {
         transfer::check(&gpu.memory, &[ranges, &[stamp.clone(), proof.clone()]].concat(), waiting)
             .await?;
         gpu.read(&[], &mut [], waiting).await?;
+        let buffer = Handle::new(buffer.clone());
         let copies = ranges.iter().map(|ours| {
             let theirs =
                 Place { buffer: buffer.clone(), usage: Usage::Storage, offset, len: ours.len };

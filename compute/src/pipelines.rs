@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use crate::driver::{Compiled, RawModule, Shared};
+use crate::driver::{Compiled, Handle, Shared};
 use crate::kernel::{Faults, Interface, Placement, Prepared};
 use crate::refusals::{Link, Standing};
 use crate::{Cache, Checks, Error, FastMap, Kernel, Limits, Parameters, Result, lock};
@@ -28,7 +28,7 @@ pub(crate) struct Pipeline {
 }
 
 struct Module {
-    raw: RawModule,
+    raw: Handle,
     standing: Standing,
     is_wrapped: bool,
     interfaces: FastMap<String, Interface>,

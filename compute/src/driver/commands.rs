@@ -3,25 +3,9 @@
 use std::pin::Pin;
 use std::sync::Arc;
 
+use super::Handle;
 use crate::kernel::Layout;
 use crate::{Checks, DeviceInfo, Error, Limits, Result, Waiting};
-
-#[cfg(feature = "gpu")]
-mod handles {
-    pub(crate) type RawBuffer = wgpu::Buffer;
-    pub(crate) type RawModule = wgpu::ShaderModule;
-    pub(crate) type RawPipeline = (wgpu::ComputePipeline, wgpu::BindGroupLayout);
-}
-
-#[cfg(not(feature = "gpu"))]
-mod handles {
-    #[derive(Clone, PartialEq, Eq, Hash)]
-    pub(crate) struct RawBuffer;
-    pub(crate) struct RawModule;
-    pub(crate) struct RawPipeline;
-}
-
-pub(crate) use handles::*;
 
 /// Whether a thread may wait for the GPU.
 pub(crate) const CAN_BLOCK: bool = !cfg!(target_family = "wasm");
@@ -62,7 +46,7 @@ pub(crate) struct Fence(pub Option<u64>);
 /// Some bytes of a buffer.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Place {
-    pub buffer: RawBuffer,
+    pub buffer: Handle,
     pub usage: Usage,
     pub offset: u64,
     pub len: u64,
@@ -85,7 +69,7 @@ pub(crate) enum Transfer {
 
 /// An entry point as the driver has compiled it.
 pub(crate) struct Compiled {
-    pub raw: RawPipeline,
+    pub raw: Handle,
     pub layout: Layout,
     pub label: String,
 }
@@ -160,21 +144,21 @@ pub(crate) trait Driver: Shared {
     /// Runs `calls`, and gives the first error that they cause. Any other error counts as a loss.
     fn catching(&self, calls: &mut dyn FnMut()) -> Later<'static, Option<String>>;
 
-    fn create_buffer(&self, usage: Usage, bytes: u64) -> RawBuffer;
+    fn create_buffer(&self, usage: Usage, bytes: u64) -> Handle;
 
     /// Frees these once the work that uses them is done.
-    fn destroy_buffers(&self, buffers: Vec<RawBuffer>);
+    fn destroy_buffers(&self, buffers: Vec<Handle>);
 
     /// `module` saves parsing the text again.
-    fn create_module(&self, text: &str, module: Option<naga::Module>, checks: Checks) -> RawModule;
+    fn create_module(&self, text: &str, module: Option<naga::Module>, checks: Checks) -> Handle;
 
     fn create_pipeline(
         &self,
-        module: &RawModule,
+        module: &Handle,
         entry: &str,
         layout: &Layout,
         checks: Checks,
-    ) -> RawPipeline;
+    ) -> Handle;
 
     /// The bytes arrive ahead of the next submission.
     fn write(&self, target: &Place, bytes: &[u8]);
@@ -186,13 +170,13 @@ pub(crate) trait Driver: Shared {
     fn wait(&self, fence: Fence) -> Result<()>;
 
     /// Maps a staging buffer, whose last use ends at `fence`.
-    fn map(&self, buffer: &RawBuffer, usage: Usage, fence: Fence) -> Box<dyn Mapping>;
+    fn map(&self, buffer: &Handle, usage: Usage, fence: Fence) -> Box<dyn Mapping>;
 
     /// Times the dispatches of later submissions, if the adapter has timestamps.
     fn start_profile(&self);
 
     /// Writes each one's first and last tick to `target`. Returns their labels, and the seconds in a tick.
-    fn end_profile(&self, target: &RawBuffer) -> (Vec<String>, f64);
+    fn end_profile(&self, target: &Handle) -> (Vec<String>, f64);
 
     #[cfg(feature = "wgpu-interop")]
     fn handles(&self) -> (&wgpu::Device, &wgpu::Queue);

@@ -1,11 +1,13 @@
 //! The few things that are asked of a graphics API. wgpu is the one implementation, behind the feature `gpu`.
 
 mod commands;
+mod handle;
 mod seam;
 #[cfg(feature = "gpu")]
 mod wgpu;
 
 pub(crate) use commands::*;
+pub(crate) use handle::Handle;
 pub(crate) use seam::Seam;
 pub use seam::{Flavours, Injection};
 

@@ -3,9 +3,7 @@
 use std::ops::Deref;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::{
-    Compiled, Driver, Fence, Later, Launch, Place, RawBuffer, Role, Run, Usage, Workgroups,
-};
+use super::{Compiled, Driver, Fence, Handle, Later, Launch, Place, Role, Run, Usage, Workgroups};
 use crate::kernel::Layout;
 use crate::{Checks, lock};
 
@@ -148,7 +146,7 @@ impl Seam {
         (outcome.expect("a driver runs the calls"), answer)
     }
 
-    pub fn create_buffer(&self, usage: Usage, bytes: u64) -> Option<RawBuffer> {
+    pub fn create_buffer(&self, usage: Usage, bytes: u64) -> Option<Handle> {
         (!self.strikes(Injection::RefusedAllocation))
             .then(|| self.driver.create_buffer(usage, bytes))
     }

@@ -5,7 +5,7 @@ use wgpu::{Adapter, Backends, DeviceType, Features};
 use super::connection::Connection;
 use super::implementation::Wgpu;
 use crate::card::Kind;
-use crate::driver::Opened;
+use crate::driver::{Later, Opened};
 use crate::info::AdapterInfo;
 use crate::{
     AdapterChoice, Card, DeviceInfo, Error, Limits, MAX_PARAMETER_WORDS, Options, Result,
@@ -104,7 +104,7 @@ async fn ranked() -> Vec<Adapter> {
     adapters.retain(|adapter| {
         adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
     });
-    adapters.sort_by_key(|adapter| {
+    adapters.sort_by_cached_key(|adapter| {
         let kind = match adapter.get_info().device_type {
             DeviceType::DiscreteGpu => 0,
             DeviceType::IntegratedGpu => 1,
@@ -138,7 +138,8 @@ pub async fn adapters() -> Vec<DeviceInfo> {
             adapter.features().contains(Features::SHADER_INT64),
         )
     };
-    ranked().await.iter().map(info).collect()
+    let listing: Later<_> = Box::pin(async move { ranked().await.iter().map(info).collect() });
+    listing.await
 }
 
 /// The positions of the adapters to try, in order.
@@ -159,8 +160,13 @@ fn candidates(adapters: &[Adapter], choice: &AdapterChoice) -> Result<Vec<usize>
     if matches.is_empty() { Err(Error::UnknownAdapter { wanted, available }) } else { Ok(matches) }
 }
 
+/// The box keeps wgpu's types out of its callers' futures, for the reason that a `Handle` does.
+pub(crate) fn open(options: &Options) -> Later<'_, Result<Opened>> {
+    Box::pin(open_first(options))
+}
+
 /// The first candidate that opens, or why the best one did not.
-pub(crate) async fn open(options: &Options) -> Result<Opened> {
+async fn open_first(options: &Options) -> Result<Opened> {
     let (mut adapters, mut refusal) = (ranked().await, None);
     if options.has_weak_adapter {
         adapters.splice(..0, adapters.first().cloned());

@@ -10,6 +10,11 @@ use crate::{FastMap, SLICE_BINDING};
 
 const MAX_GROUPS: usize = 4096;
 
+pub(super) struct Pipeline {
+    pub raw: wgpu::ComputePipeline,
+    pub layout: wgpu::BindGroupLayout,
+}
+
 #[derive(Default)]
 pub(super) struct Bindings {
     layouts: FastMap<Vec<wgpu::BindGroupLayoutEntry>, wgpu::BindGroupLayout>,
@@ -52,8 +57,8 @@ impl Bindings {
 
     pub fn encode(&mut self, device: &wgpu::Device, pass: &mut wgpu::ComputePass, launch: Launch) {
         let Launch { pipeline, mut buffers, parameters, slice, workgroups, .. } = launch;
-        let ((raw, layout), offsets) =
-            (&pipeline.raw, [parameters.offset as u32, slice.offset as u32]);
+        let (Pipeline { raw, layout }, offsets) =
+            (pipeline.raw.get(), [parameters.offset as u32, slice.offset as u32]);
         buffers.extend([parameters, slice].map(|uniform| Place { offset: 0, ..uniform }));
         if self.groups.len() >= MAX_GROUPS {
             self.groups.clear();
@@ -69,7 +74,7 @@ impl Bindings {
                 let entries =
                     numbers.zip(buffers).map(|(binding, Place { buffer, offset, len, .. })| {
                         let range = wgpu::BufferBinding {
-                            buffer,
+                            buffer: buffer.get(),
                             offset: *offset,
                             size: NonZero::new(*len),
                         };
@@ -93,7 +98,7 @@ impl Bindings {
                 1,
             ),
             Workgroups::Indirect(grid) => {
-                pass.dispatch_workgroups_indirect(&grid.buffer, grid.offset)
+                pass.dispatch_workgroups_indirect(grid.buffer.get(), grid.offset)
             }
         }
     }

@@ -4,11 +4,11 @@ use std::sync::Mutex;
 
 use wgpu::BufferUsages;
 
-use super::bindings::Bindings;
+use super::bindings::{Bindings, Pipeline};
 use super::connection::Connection;
 use super::mapping::Request;
 use crate::driver::{
-    Driver, Fence, Later, Launch, MAX_TIMED_DISPATCHES, Mapping, Place, RawPipeline, Role, Run,
+    Driver, Fence, Handle, Later, Launch, MAX_TIMED_DISPATCHES, Mapping, Place, Role, Run,
     Transfer, Usage,
 };
 use crate::kernel::Layout;
@@ -104,7 +104,7 @@ impl Driver for Wgpu {
         })
     }
 
-    fn create_buffer(&self, usage: Usage, bytes: u64) -> wgpu::Buffer {
+    fn create_buffer(&self, usage: Usage, bytes: u64) -> Handle {
         let copies = BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         let usages = match usage {
             Usage::Storage => BufferUsages::STORAGE | copies,
@@ -113,21 +113,16 @@ impl Driver for Wgpu {
             Usage::Upload => BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC,
             Usage::Readback => BufferUsages::MAP_READ | BufferUsages::COPY_DST,
         };
-        self.buffer(bytes, usages)
+        Handle::new(self.buffer(bytes, usages))
     }
 
-    fn destroy_buffers(&self, buffers: Vec<wgpu::Buffer>) {
+    fn destroy_buffers(&self, buffers: Vec<Handle>) {
         lock(&self.bindings).forget_buffers();
-        buffers.iter().for_each(wgpu::Buffer::destroy);
+        buffers.iter().map(Handle::get).for_each(wgpu::Buffer::destroy);
     }
 
     #[expect(unsafe_code, reason = "wgpu's checks cost a kernel with loops threefold")]
-    fn create_module(
-        &self,
-        text: &str,
-        module: Option<naga::Module>,
-        checks: Checks,
-    ) -> wgpu::ShaderModule {
+    fn create_module(&self, text: &str, module: Option<naga::Module>, checks: Checks) -> Handle {
         // A browser needs the text, and so does an error that shows a line.
         let source = match module.filter(|_| !cfg!(target_family = "wasm") && !checks.is_safe) {
             Some(module) => wgpu::ShaderSource::Naga(std::borrow::Cow::Owned(module)),
@@ -136,21 +131,21 @@ impl Driver for Wgpu {
         let (device, descriptor) =
             (&self.connection.device, wgpu::ShaderModuleDescriptor { label: None, source });
         if checks.is_safe {
-            return device.create_shader_module(descriptor);
+            return Handle::new(device.create_shader_module(descriptor));
         }
         // SAFETY: only `Checks::none` is not safe, and its caller vouches for the indices, loops and divisions.
-        unsafe {
+        Handle::new(unsafe {
             device.create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked())
-        }
+        })
     }
 
     fn create_pipeline(
         &self,
-        module: &wgpu::ShaderModule,
+        module: &Handle,
         entry: &str,
         layout: &Layout,
         checks: Checks,
-    ) -> RawPipeline {
+    ) -> Handle {
         let device = &self.connection.device;
         let layout = lock(&self.bindings).layout(device, layout);
         let layouts = wgpu::PipelineLayoutDescriptor {
@@ -160,7 +155,7 @@ impl Driver for Wgpu {
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(entry),
             layout: Some(&device.create_pipeline_layout(&layouts)),
-            module,
+            module: module.get(),
             entry_point: Some(entry),
             compilation_options: wgpu::PipelineCompilationOptions {
                 zero_initialize_workgroup_memory: checks.is_safe,
@@ -168,11 +163,11 @@ impl Driver for Wgpu {
             },
             cache: None,
         });
-        (pipeline, layout)
+        Handle::new(Pipeline { raw: pipeline, layout })
     }
 
     fn write(&self, target: &Place, bytes: &[u8]) {
-        self.connection.queue.write_buffer(&target.buffer, target.offset, bytes);
+        self.connection.queue.write_buffer(target.buffer.get(), target.offset, bytes);
     }
 
     fn submit(&self, runs: Vec<Run>) -> Option<Fence> {
@@ -182,13 +177,15 @@ impl Driver for Wgpu {
                 Run::Pass(launches) => self.encode_pass(&mut encoder, launches),
                 Run::Transfers(transfers) => {
                     transfers.into_iter().for_each(|transfer| match transfer {
-                        Transfer::Clear(target) => {
-                            encoder.clear_buffer(&target.buffer, target.offset, Some(target.len))
-                        }
+                        Transfer::Clear(target) => encoder.clear_buffer(
+                            target.buffer.get(),
+                            target.offset,
+                            Some(target.len),
+                        ),
                         Transfer::Copy { source, target } => encoder.copy_buffer_to_buffer(
-                            &source.buffer,
+                            source.buffer.get(),
                             source.offset,
-                            &target.buffer,
+                            target.buffer.get(),
                             target.offset,
                             target.len,
                         ),
@@ -203,9 +200,9 @@ impl Driver for Wgpu {
         self.connection.wait(fence)
     }
 
-    fn map(&self, buffer: &wgpu::Buffer, usage: Usage, fence: Fence) -> Box<dyn Mapping> {
+    fn map(&self, buffer: &Handle, usage: Usage, fence: Fence) -> Box<dyn Mapping> {
         let mode = if usage == Usage::Upload { wgpu::MapMode::Write } else { wgpu::MapMode::Read };
-        Box::new(Request::new(&self.connection, buffer, mode, fence))
+        Box::new(Request::new(&self.connection, buffer.get(), mode, fence))
     }
 
     fn start_profile(&self) {
@@ -222,7 +219,7 @@ impl Driver for Wgpu {
             });
     }
 
-    fn end_profile(&self, target: &wgpu::Buffer) -> (Vec<String>, f64) {
+    fn end_profile(&self, target: &Handle) -> (Vec<String>, f64) {
         let profile = lock(&self.profile).take().filter(|profile| !profile.labels.is_empty());
         let Some(Profile { timestamps, labels }) = profile else { return Default::default() };
         let count = 2 * labels.len() as u32;
@@ -232,7 +229,7 @@ impl Driver for Wgpu {
         );
         let mut encoder = self.connection.device.create_command_encoder(&Default::default());
         encoder.resolve_query_set(&timestamps, 0..count, &resolved, 0);
-        encoder.copy_buffer_to_buffer(&resolved, 0, target, 0, resolved.size());
+        encoder.copy_buffer_to_buffer(&resolved, 0, target.get(), 0, resolved.size());
         self.connection.submit(encoder.finish());
         (labels, f64::from(self.connection.queue.get_timestamp_period()) * 1e-9)
     }
