@@ -1,11 +1,9 @@
 //! An extension's column as one column of the prime field for each coordinate, and back.
 
-use rayon::prelude::*;
-
 use super::rectangle::{self, Rectangle};
-use super::tasks::MIN_TASK_LEN;
+use super::tasks::for_each_line;
 use crate::data::{Job, Shape, Storage, spots};
-
+use crate::field::plain;
 use crate::{Column, Error, FieldElement, Result};
 
 impl<E: FieldElement> Column<E> {
@@ -56,13 +54,11 @@ fn copy(source: &Storage, target: &mut Storage, coordinate: usize) -> Result<()>
         },
         host: &|source, target| {
             let (read, written) = (part(from), part(to));
-            let pairs = target[0]
-                .host_bytes_mut()
-                .par_chunks_mut(to)
-                .zip(source[0].host_bytes().par_chunks(from));
-            pairs
-                .with_min_len(MIN_TASK_LEN)
-                .for_each(|(x, y)| x[written.clone()].copy_from_slice(&y[read.clone()]))
+            let source = source[0].host_bytes();
+            for_each_line(target[0].host_mut::<u32>(), to / 4, |row, words| {
+                plain::bytes_mut(words)[written.clone()]
+                    .copy_from_slice(&source[row * from..][read.clone()])
+            })
         },
         spot_check: Some(&|sampler, target| {
             let moved = |storage: &Storage, row: usize| {

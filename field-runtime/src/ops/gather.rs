@@ -3,9 +3,8 @@
 use gpu_field_compute::{Recorder, parameters};
 use gpu_field_templates::kernel::divisor;
 use gpu_field_templates::kernel::movement::{Movement, Unit};
-use rayon::prelude::*;
 
-use super::tasks::MIN_TASK_LEN;
+use super::tasks::for_each;
 use crate::data::{Block, Job, Partition, Region, Shape, Storage, record_movement, spots};
 use crate::{Column, Columns, Element, Error, Layout, Matrix, Result};
 
@@ -128,7 +127,7 @@ pub(super) fn on_host<T: Element>(
     index: &(dyn Fn(usize) -> usize + Sync),
 ) {
     let (steps, height) = (from.steps(), target.len() / from.width);
-    target.par_iter_mut().enumerate().with_min_len(MIN_TASK_LEN).for_each(|(position, x)| {
+    for_each(target, |position, x| {
         let (row, column) = match from.layout {
             Layout::RowMajor => (position / from.width, position % from.width),
             Layout::ColumnMajor => (position % height, position / height),

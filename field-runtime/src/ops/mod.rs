@@ -23,7 +23,7 @@ mod scale;
 mod scan;
 mod scatter;
 mod select;
-mod tasks;
+pub(crate) mod tasks;
 mod tiling;
 
 pub use chain::chain;

@@ -5,9 +5,8 @@ use std::ops::Range;
 use gpu_field_compute::{Recorder, parameters};
 use gpu_field_templates::kernel::divisor;
 use gpu_field_templates::kernel::movement::{Movement, Unit};
-use rayon::prelude::*;
 
-use super::tasks::MIN_TASK_LEN;
+use super::tasks::{for_each, for_each_line};
 use crate::data::{Block, Job, Partition, Region, Shape, Storage, record_movement, spots};
 use crate::{Column, Columns, Element, Error, Layout, Matrix, Result};
 
@@ -234,12 +233,7 @@ fn on_host<T: Element>(
     };
     match to.layout {
         Layout::RowMajor => {
-            let rows = target
-                .par_chunks_mut(to.width)
-                .take(height)
-                .enumerate()
-                .with_min_len(MIN_TASK_LEN.div_ceil(width));
-            rows.for_each(|(row, line)| {
+            for_each_line(&mut target[..height * to.width], to.width, |row, line| {
                 line[first..][..width]
                     .iter_mut()
                     .enumerate()
@@ -247,15 +241,10 @@ fn on_host<T: Element>(
             });
         }
         Layout::ColumnMajor => {
-            target[first * to.height..].par_chunks_mut(to.height).take(width).enumerate().for_each(
-                |(column, line)| {
-                    line[..height]
-                        .par_iter_mut()
-                        .enumerate()
-                        .with_min_len(MIN_TASK_LEN)
-                        .for_each(|(row, x)| *x = element(row, column));
-                },
-            )
+            let lines = &mut target[first * to.height..][..width * to.height];
+            for_each_line(lines, to.height, |column, line| {
+                for_each(&mut line[..height], |row, x| *x = element(row, column))
+            });
         }
     }
 }

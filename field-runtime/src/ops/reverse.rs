@@ -5,6 +5,7 @@ use gpu_field_templates::kernel::divisor;
 use gpu_field_templates::kernel::movement::{Movement, Unit, tile_edge_bits};
 use rayon::prelude::*;
 
+use super::tasks::for_each_line;
 use crate::data::{
     Block, Job, Partition, Region, Shape, Storage, record_movement, record_workgroups, reversed,
     spots,
@@ -53,8 +54,7 @@ fn bit_reverse(shape: Shape, storage: &mut Storage) -> Result<()> {
         inputs: &[],
         record: &|recorder, rows| record(recorder, &rows[0], shape, bits),
         host: &|_, rows| {
-            let strips = rows[0].host_mut::<u32>().par_chunks_mut(strip_words);
-            strips.for_each(|strip| on_host(strip, bits))
+            for_each_line(rows[0].host_mut::<u32>(), strip_words, |_, strip| on_host(strip, bits))
         },
         spot_check: Some(&|sampler, rows| {
             // The first and last rows stay where they are.

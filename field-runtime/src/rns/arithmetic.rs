@@ -3,7 +3,6 @@
 use gpu_field_compute::Recorder;
 use gpu_field_templates::kernel::rns::{Kernel, Operation};
 use num_bigint::{BigInt, Sign};
-use rayon::prelude::*;
 
 use super::basis::remainder;
 use super::dispatch::record_elementwise;
@@ -13,7 +12,7 @@ use super::residue::{Residue, add, sub, with_residue};
 use super::residues::Residues;
 use super::self_test::RnsTest;
 use crate::data::{Job, Storage};
-use crate::ops::MIN_TASK_LEN;
+use crate::ops::tasks::{for_each, for_each_line};
 use crate::{Error, Result};
 
 impl Residues {
@@ -121,10 +120,9 @@ fn on_host<R: Residue>(
 ) {
     let (line_len, moduli) = (grid.line_len().max(1), grid.basis.moduli());
     let others = other.map_or(&[][..], Storage::host::<R>);
-    let lines = results.host_mut::<R>().par_chunks_mut(line_len).enumerate();
-    lines.with_min_len(MIN_TASK_LEN.div_ceil(line_len)).for_each(|(channel, line)| {
+    for_each_line(results.host_mut::<R>(), line_len, |channel, line| {
         let m = moduli[channel];
-        line.par_iter_mut().enumerate().with_min_len(MIN_TASK_LEN).for_each(|(item, residue)| {
+        for_each(line, |item, residue| {
             let (x, y) = ((*residue).into(), || others[channel * line_len + item].into());
             *residue = R::truncated(match operation {
                 Operation::Add => add(x, y(), m),

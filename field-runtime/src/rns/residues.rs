@@ -5,14 +5,14 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use gpu_field_compute::Waiting;
-use rayon::prelude::*;
 
 use super::RnsBasis;
 use super::grid::Grid;
-use super::lines::{ALIGNMENT, gather, resized, runs, scatter, task_items};
+use super::lines::{ALIGNMENT, gather, resized, runs, scatter};
 use super::residue::{Residue, with_residue};
 use crate::data::Storage;
 use crate::field::plain;
+use crate::ops::tasks::for_each_line;
 use crate::{Device, Error, Result};
 
 /// Residues change their order in the host's memory, this much at a time.
@@ -117,9 +117,9 @@ impl Residues {
         let channels = self.grid.channels().len();
         let mut residues = plain::zeros(self.grid.len * channels)?;
         let mut reorder = |lines: &[R], items: Range<usize>| {
-            let targets = residues[items.start * channels..self.grid.len.min(items.end) * channels]
-                .par_chunks_mut(channels);
-            targets.enumerate().with_min_len(task_items(channels)).for_each(|(item, target)| {
+            let targets =
+                &mut residues[items.start * channels..self.grid.len.min(items.end) * channels];
+            for_each_line(targets, channels, |item, target| {
                 target
                     .iter_mut()
                     .zip(gather(lines, items.len(), item))

@@ -3,7 +3,6 @@
 use gpu_field_compute::{Recorder, parameters};
 use gpu_field_templates::kernel::divisor;
 use gpu_field_templates::kernel::rns::Kernel;
-use rayon::prelude::*;
 
 use super::dispatch::{self, Load};
 use super::grid::Grid;
@@ -13,7 +12,7 @@ use super::residues::Residues;
 use super::self_test::RnsTest;
 use crate::Result;
 use crate::data::{Job, Storage};
-use crate::ops::MIN_TASK_LEN;
+use crate::ops::tasks::{MIN_TASK_LEN, for_each_run};
 
 /// The items that one thread sums. It divides the length of a part of a line that fills a buffer.
 const SHARE: usize = 64;
@@ -39,10 +38,16 @@ impl Residues {
 }
 
 fn on_host<R: Residue>(grid: &Grid, lines: &Storage, total: &mut Storage) {
-    let lines = lines.host::<R>().par_chunks(grid.line_len()).zip(grid.basis.moduli());
-    total.host_mut::<R>().par_chunks_mut(ALIGNMENT).zip(lines).for_each(|(total, (line, &m))| {
-        let residues = line.par_iter().with_min_len(MIN_TASK_LEN);
-        total[0] = R::truncated(residues.map(|&x| x.into()).reduce(|| 0, |x, y| add(x, y, m)));
+    let (lines, line_len) = (lines.host::<R>(), grid.line_len());
+    for_each_run(total.host_mut::<R>(), ALIGNMENT, |first, total| {
+        let channel = first / ALIGNMENT;
+        let (line, m) = (&lines[channel * line_len..][..line_len], grid.basis.moduli()[channel]);
+        let mut sums = vec![0u64; line_len.div_ceil(MIN_TASK_LEN)];
+        for_each_run(&mut sums, 1, |run, sum| {
+            let residues = line[run * MIN_TASK_LEN..].iter().take(MIN_TASK_LEN);
+            sum[0] = residues.fold(0, |sum, &x| add(sum, x.into(), m));
+        });
+        total[0] = R::truncated(sums.into_iter().fold(0, |x, y| add(x, y, m)));
     });
 }
 
