@@ -52,9 +52,14 @@ impl CheckedField {
         let WgslName { stem: wgsl_name, names } = item.wgsl_name(options.get("wgsl_name"))?;
 
         let spec = FieldSpec::new(p);
+        // The tests validate the ready-made fields, so that each user's build need not.
+        let is_ready_made = std::env::var("CARGO_CRATE_NAME").is_ok_and(|name| name == "gpu_field");
         let module = |flavour| -> std::result::Result<BatchModule, String> {
             let module = batch_module(&spec, flavour, &names).map_err(|error| error.to_string())?;
-            validate(&module.text, flavour).map(|()| module).map_err(|error| error.to_string())
+            if !is_ready_made {
+                validate(&module.text, flavour).map_err(|error| error.to_string())?;
+            }
+            Ok(module)
         };
         // Cargo does not optimise a macro, and naga then takes seconds over the widest fields.
         let (wide, portable) = thread::scope(|scope| {

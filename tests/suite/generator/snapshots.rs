@@ -49,6 +49,20 @@ fn a_256_bit_field() {
     check::<Bn254Fr>("Bn254Fr");
 }
 
+/// The macro leaves these to this test.
+#[test]
+fn the_ready_made_fields_are_valid() {
+    use gpu_field::fields::*;
+
+    macro_rules! check {
+        ($($field:ident)*) => {$(
+            validate($field::EMBEDDED.wide, Flavour::Wide).unwrap();
+            validate($field::EMBEDDED.portable, Flavour::Portable).unwrap();
+        )*};
+    }
+    check!(BabyBear KoalaBear Mersenne31 Goldilocks Stark252 Bn254Fr Bn254Fq Bls12_381Fr Bls12_381Fq Csidh512);
+}
+
 #[test]
 fn every_other_family() {
     let flavour = Flavour::Portable;
