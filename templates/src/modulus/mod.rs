@@ -2,14 +2,14 @@
 
 mod expression;
 mod factors;
+mod primality;
 mod roots;
 mod token;
 
-use crypto_bigint::BoxedUint;
-use crypto_primes::Flavor;
 use num_bigint::{BigInt, BigUint};
 
 pub use expression::{ParseError, evaluate};
+pub use primality::is_prime;
 pub use roots::{RootError, Roots};
 
 /// The width of the largest modulus.
@@ -51,9 +51,4 @@ pub fn check(candidate: BigInt) -> Result<BigUint, ModulusError> {
         return Err(ModulusError::HasFactor { modulus, factor });
     }
     if is_prime(&modulus) { Ok(modulus) } else { Err(ModulusError::Composite(modulus)) }
-}
-
-/// The Baillie-PSW test.
-fn is_prime(n: &BigUint) -> bool {
-    crypto_primes::is_prime(Flavor::Any, &BoxedUint::from_be_slice_vartime(&n.to_bytes_be()))
 }

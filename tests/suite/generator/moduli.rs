@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 use gpu_field::BigUint;
-use gpu_field_templates::modulus::{ModulusError, ParseError, Roots, evaluate, parse};
+use gpu_field_templates::modulus::{ModulusError, ParseError, Roots, evaluate, is_prime, parse};
+
+use crate::support::random_bits;
 
 #[test]
 fn every_spelling_gives_the_same_prime() {
@@ -79,6 +81,41 @@ fn only_odd_primes_of_up_to_1024_bits_pass() {
     // Strong pseudoprimes to base 2, and to every prime base up to 37, with no small factor.
     for text in ["1093^2", "2^128 + 1", "2^67 - 1", "318665857834031151167461"] {
         assert!(matches!(parse(text), Err(ModulusError::Composite(_))), "{text}");
+    }
+}
+
+/// These include every pseudoprime to either half of the test, such as 2047 and 989.
+#[test]
+fn the_primes_below_a_million_are_a_sieves() {
+    let mut sieve = vec![true; 1_000_000];
+    sieve[..2].fill(false);
+    for n in 0..sieve.len() {
+        assert_eq!(is_prime(&n.into()), sieve[n], "{n}");
+        if sieve[n] {
+            sieve.iter_mut().step_by(n).skip(2).for_each(|multiple| *multiple = false);
+        }
+    }
+}
+
+#[test]
+fn large_primes_are_those_of_crypto_primes() {
+    let mut rng = Rng::with_seed(1);
+    for bits in [31, 32, 33, 63, 64, 65, 127, 128, 256, 521] {
+        let (start, mut primes) = (random_bits(&mut rng, bits) | BigUint::ONE, 0);
+        for n in (0u32..).map(|step| &start + 2 * step) {
+            let theirs = crypto_bigint::BoxedUint::from_be_slice_vartime(&n.to_bytes_be());
+            let expected = crypto_primes::is_prime(crypto_primes::Flavor::Any, &theirs);
+            assert_eq!(is_prime(&n), expected, "{n}");
+            primes += u32::from(expected);
+            if primes == 1024 / bits as u32 {
+                break;
+            }
+        }
+    }
+    // For a prime exponent all of these are strong probable primes to base 2, so Lucas's half decides.
+    for exponent in (2..1024u32).filter(|&exponent| is_prime(&exponent.into())) {
+        let known = [2, 3, 5, 7, 13, 17, 19, 31, 61, 89, 107, 127, 521, 607].contains(&exponent);
+        assert_eq!(is_prime(&((BigUint::ONE << exponent) - 1u32)), known, "{exponent}");
     }
 }
 
