@@ -34,21 +34,6 @@ impl CheckedField {
         let modulus = options.get("modulus").ok_or_else(missing)?;
         let p = modulus::parse(&modulus.text()).map_err(|error| modulus.error(error))?;
 
-        let mut roots = match options.get("generator") {
-            Some(generator) => Roots::with_generator(&p, integer(generator)?)
-                .map_err(|error| generator.error(error))?,
-            None => Roots::new(&p),
-        };
-        if let Some(root) = options.get("root_of_unity") {
-            roots =
-                roots.with_root_of_unity(&p, integer(root)?).map_err(|error| root.error(error))?;
-        }
-        if let Some(generator) = options.get("generator").filter(|_| options.is_on("ff")) {
-            roots.check_primitive(&p).map_err(|error| generator.error(error))?;
-        }
-        if let Some(root) = options.get("root_of_unity").filter(|_| options.is_on("ff")) {
-            roots.check_derived(&p).map_err(|error| root.error(error))?;
-        }
         let WgslName { stem: wgsl_name, names } = item.wgsl_name(options.get("wgsl_name"))?;
 
         let spec = FieldSpec::new(p);
@@ -62,17 +47,21 @@ impl CheckedField {
             Ok(module)
         };
         // Cargo does not optimise a macro, and naga then takes seconds over the widest fields.
-        let (wide, portable) = thread::scope(|scope| {
-            let (wide, portable) =
-                (scope.spawn(|| module(Flavour::Wide)), module(Flavour::Portable));
-            (wide.join().unwrap_or_else(|_| Err("the generator panicked".to_owned())), portable)
+        let (roots, wide, portable) = thread::scope(|scope| {
+            let portable = scope.spawn(|| module(Flavour::Portable));
+            let (roots, wide) = (roots(options, spec.modulus()), module(Flavour::Wide));
+            (
+                roots,
+                wide,
+                portable.join().unwrap_or_else(|_| Err("the generator panicked".to_owned())),
+            )
         });
         let bug = |reason| {
             modulus.error(format_args!(
                 "gpu-field generated bad WGSL for this field, which is a bug: {reason}"
             ))
         };
-        let (wide, portable) = (wide.map_err(bug)?, portable.map_err(bug)?);
+        let (roots, wide, portable) = (roots?, wide.map_err(bug)?, portable.map_err(bug)?);
         Ok(Self { spec, roots, wgsl_name, wide, portable })
     }
 
@@ -88,6 +77,25 @@ impl CheckedField {
             portable: empty,
         }
     }
+}
+
+fn roots(options: &Options, p: &BigUint) -> Result<Roots> {
+    let mut roots = match options.get("generator") {
+        Some(generator) => {
+            Roots::with_generator(p, integer(generator)?).map_err(|error| generator.error(error))?
+        }
+        None => Roots::new(p),
+    };
+    if let Some(root) = options.get("root_of_unity") {
+        roots = roots.with_root_of_unity(p, integer(root)?).map_err(|error| root.error(error))?;
+    }
+    if let Some(generator) = options.get("generator").filter(|_| options.is_on("ff")) {
+        roots.check_primitive(p).map_err(|error| generator.error(error))?;
+    }
+    if let Some(root) = options.get("root_of_unity").filter(|_| options.is_on("ff")) {
+        roots.check_derived(p).map_err(|error| root.error(error))?;
+    }
+    Ok(roots)
 }
 
 fn integer(value: &Value) -> Result<BigInt> {

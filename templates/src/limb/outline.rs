@@ -8,7 +8,7 @@ use super::{Builder, Node, NodeId, Op, Shape, Signature, Slot, Width, Word};
 /// Products of 256 bits have fewer nodes, as do wide ones of 512, and so stay whole.
 const MAX_WHOLE_LEN: usize = 3000;
 /// The nodes in a part. In shorter ones, the words that pass between them would take over.
-const PART_LEN: usize = 300;
+const PART_LEN: usize = 450;
 const MAX_PARAMETERS: usize = 255;
 
 /// Long products are what matters, and they have no `bool` and no call.
