@@ -12,7 +12,7 @@ export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}
 export LP_NATIVE_VECTOR_WIDTH=128
 
 # These have no tests of their own, but `--doc` would build them. One list for every command keeps to one build.
-packages=(--workspace --exclude=gpu-field-{macros,web,page,browser-tests})
+packages=(--workspace --exclude=gpu-field-{macros,web,page,prover-page,browser-tests})
 cargo test --locked "${packages[@]}" --tests --no-run
 if ! cargo test --locked "${packages[@]}" --test suite -q -- --exact devices::there_is_an_adapter >/dev/null 2>&1; then
     install "a GPU driver, or Mesa's software adapter lavapipe" mesa-vulkan-drivers libvulkan1

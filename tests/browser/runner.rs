@@ -23,7 +23,8 @@ const FLAGS: [&str; 5] = [
 const WEBGPU_FLAGS: [&str; 2] = ["--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader"];
 
 fn main() -> Result<()> {
-    let mut site = Site::build(&["gpu-field-page", env!("CARGO_PKG_NAME")], "dev")?;
+    let mut site =
+        Site::build(&["gpu-field-page", "gpu-field-prover-page", env!("CARGO_PKG_NAME")], "dev")?;
     site.0.insert("snapshots.json".to_owned(), serde_json::to_vec(&portable_snapshots()?)?);
     site.0.insert("circuit.zkey".to_owned(), fs::read(circuit().zkey_path())?);
     site.0.insert("witness.wtns".to_owned(), circuit().wtns());

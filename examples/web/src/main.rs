@@ -25,7 +25,7 @@ fn serve() -> Result<()> {
     // Browsers offer WebGPU only over HTTPS, or to a page from their own machine.
     let server = Server::http((Ipv4Addr::LOCALHOST, port))
         .map_err(|error| format!("port {port}: {error}; give another as the argument"))?;
-    let site = Site::build(&["gpu-field-page"], "web")?;
+    let site = Site::build(&["gpu-field-page", "gpu-field-prover-page"], "web")?;
     println!("Open http://{}/", server.server_addr());
     server.incoming_requests().for_each(|request| site.answer(request));
     Ok(())

@@ -3,7 +3,6 @@
 #![cfg(target_family = "wasm")]
 
 mod contest;
-mod proof;
 mod report;
 mod subject;
 
@@ -11,7 +10,6 @@ use gpu_field::Device;
 use gpu_field::fields::{BabyBear, Bls12_381Fr, Bn254Fr, Goldilocks, KoalaBear, Stark252};
 use wasm_bindgen::prelude::*;
 
-use crate::proof::File;
 use crate::subject::Subject;
 
 /// A field that the visitor chose.
@@ -63,21 +61,6 @@ impl Adapter {
     /// Whether it is a GPU, and not a program that stands in for one.
     pub fn is_hardware(&self) -> bool {
         self.0.info().is_gpu() && !self.0.info().is_software()
-    }
-
-    /// The CPU back end.
-    pub fn cpu() -> Self {
-        Self(Device::cpu())
-    }
-
-    /// The JSON of a Groth16 proof and of its public signals. `seed` is 32 random bytes. It posts its progress.
-    pub async fn prove(
-        &self,
-        zkey: File,
-        wtns: File,
-        seed: Vec<u8>,
-    ) -> Result<Vec<String>, JsError> {
-        proof::prove(&self.0, &zkey, &wtns, seed[..].try_into()?).await
     }
 
     /// Runs both jobs on 2^`bits` elements, and posts its progress and results.

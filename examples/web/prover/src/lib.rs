@@ -1,4 +1,6 @@
-//! A Groth16 proof from the visitor's two files.
+//! A Groth16 proof from the visitor's two files. It has a wasm of its own, so that the other page loads no curves.
+
+#![cfg(target_family = "wasm")]
 
 use std::fmt::Display;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -11,8 +13,6 @@ use gpu_field_groth16::circom::{
     CircomPairing, Curve, Zkey, proof_json, public_json, read_witness,
 };
 use wasm_bindgen::prelude::*;
-
-use crate::report::progress;
 
 /// Each file's reading, the device's set-up and the proof get so much of the bar.
 const STEP: u32 = 100;
@@ -32,6 +32,11 @@ extern "C" {
 extern "C" {
     #[wasm_bindgen(catch)]
     fn read(file: &File, start: f64, into: &mut [u8]) -> Result<(), JsValue>;
+}
+
+#[wasm_bindgen(raw_module = "./report.js")]
+extern "C" {
+    fn progress(done: u32, steps: u32, text: &str);
 }
 
 struct Reader<'a> {
@@ -77,12 +82,16 @@ impl Seek for Reader<'_> {
     }
 }
 
+/// The JSON of the proof and of its public signals. `device` is "gpu" or "cpu", and `seed` is 32 random bytes. It posts its progress.
+#[wasm_bindgen]
 pub async fn prove(
-    device: &Device,
+    device: &str,
     zkey: &File,
     wtns: &File,
-    seed: [u8; 32],
+    seed: &[u8],
 ) -> Result<Vec<String>, JsError> {
+    let device = &if device == "gpu" { Device::new_async().await? } else { Device::cpu() };
+    let seed = seed.try_into()?;
     match Curve::of_zkey(zkey.reader(0)).map_err(|error| zkey.blame(error))? {
         Curve::Bn254 => prove_on::<ark_bn254::Bn254>(device, zkey, wtns, seed).await,
         Curve::Bls12_381 => prove_on::<ark_bls12_381::Bls12_381>(device, zkey, wtns, seed).await,
