@@ -233,7 +233,9 @@ fn on_host<T: Element>(
     };
     match to.layout {
         Layout::RowMajor => {
-            for_each_line(&mut target[..height * to.width], to.width, |row, line| {
+            // An interleaving of odd length has a short last row.
+            let len = target.len().min(height * to.width);
+            for_each_line(&mut target[..len], to.width, |row, line| {
                 line[first..][..width]
                     .iter_mut()
                     .enumerate()
