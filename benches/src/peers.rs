@@ -8,6 +8,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use rayon::prelude::*;
+
 use crate::report::Peer;
 use crate::{Result, data};
 
@@ -63,8 +65,9 @@ pub fn build_all() -> Result<()> {
         OpenVmTree,
         Rust { name: "" },
     ]
-    .into_iter()
-    .try_for_each(Program::build)
+    .into_par_iter()
+    .try_for_each(|program| program.build().map_err(|error| error.to_string()))?;
+    Ok(())
 }
 
 impl Program {
@@ -210,7 +213,7 @@ fn build_rust(binary: &Path) -> Result<()> {
 
 /// nvcc does not take assembly, so the C compiler makes an object of it beside `binary`.
 fn assembled(source: &Path, binary: &Path) -> Result<PathBuf> {
-    let object = binary.with_file_name("blst.o");
+    let object = binary.with_extension("o");
     succeed(
         Command::new("cc")
             .args(cfg!(target_arch = "x86_64").then_some("-D__ADX__"))
