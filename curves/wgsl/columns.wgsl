@@ -88,11 +88,7 @@ fn multiply(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_i
             let is_chord = (turn & 1u) == 1u;
             if !is_chord || (bit_of(i, turn >> 1u) == 1u) {
                 if !is_identity(sum) {
-                    var slope: Slope;
-                    if is_chord {
-                        slope = chord(sum, q);
-                    }
-                    sum = advance(sum, slope, is_chord);
+                    sum = add_or_double(sum, q, is_chord);
                 } else if is_chord {
                     sum = from_affine(q);
                 }

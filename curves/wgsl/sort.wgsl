@@ -20,6 +20,10 @@ struct Parameters {
     buckets: u32,
     max_slices: u32,
     min_slice_bits: u32,
+    // `scatter` may pass over a round 2^this times, each for a band of its buckets, whose entries then stay in the cache.
+    max_band_bits: u32,
+    // The entries of a batch that one band in each round can take.
+    band_entries: u32,
 }
 
 // The bucket of a slice's first entry, this slice's place among all that have some of it, and their count.
@@ -36,7 +40,9 @@ struct Slice {
 @group(0) @binding(1) var<storage, read_write> cursors: array<atomic<u32>>;
 @group(0) @binding(1) var<storage, read_write> positions: array<u32>;
 @group(0) @binding(2) var<storage, read> integers: array<u32>;
+// The count of all entries, and then each tile of the buckets' own.
 @group(0) @binding(3) var<storage, read_write> totals: array<u32>;
+@group(0) @binding(3) var<storage, read> entry_count: u32;
 @group(0) @binding(4) var<storage, read_write> entries: array<u32>;
 // Each bucket's first entry. In the list it has the bucket's number instead, with a flag.
 @group(0) @binding(5) var<storage, read_write> heads: array<u32>;
@@ -70,19 +76,32 @@ fn digit(window: u32, i: u32) -> u32 {
     return select(signed, no_bucket, bits == half);
 }
 
-// Counts a tile's digits into the cursors, and may list each at the position that it drew.
-fn place_tile(group: u32, thread: u32, is_listed: bool) {
+// A workgroup's digits.
+struct Tile {
+    round: u32,
+    band: u32,
+    copy: u32,
+    index: u32,
+}
+
+fn tile_of(group: u32, band_bits: u32) -> Tile {
     let tile = divide(group, parameters.tiles);
     let turn = divide(tile.quotient, parameters.copies);
-    let window = ((turn.remainder * parameters.rounds) + parameters.first_round) + turn.quotient;
-    let first_bucket = turn.quotient << (parameters.window_bits - 1u);
+    return Tile(turn.quotient >> band_bits, turn.quotient & ((1u << band_bits) - 1u), turn.remainder, tile.remainder);
+}
+
+// Counts a tile's digits into the cursors, and may list each at the position that it drew.
+fn place_tile(tile: Tile, band_bits: u32, thread: u32, is_listed: bool) {
+    let window = ((tile.copy * parameters.rounds) + parameters.first_round) + tile.round;
+    let first_bucket = tile.round << (parameters.window_bits - 1u);
     let is_real = (window < parameters.windows) && (first_bucket < parameters.buckets);
-    let first = (tile.remainder * tile_len) + thread;
+    let first = (tile.index * tile_len) + thread;
     var digits: array<u32, thread_len>;
     for (var k = 0u; k < thread_len; k++) {
         let i = first + (k * WORKGROUP_THREADS);
         let own = digit(window, min(i, parameters.len - 1u));
-        digits[k] = select(no_bucket, own + first_bucket, (is_real && (i < parameters.len)) && (own != no_bucket));
+        let band = (own & no_bucket) >> ((parameters.window_bits - 1u) - band_bits);
+        digits[k] = select(no_bucket, own + first_bucket, (is_real && (i < parameters.len)) && ((own != no_bucket) && (band == tile.band)));
     }
     atomicStore(&samples[thread], no_bucket);
     atomicStore(&sample_counts[thread], 0u);
@@ -120,19 +139,26 @@ fn place_tile(group: u32, thread: u32, is_listed: bool) {
             if ((sampled >> k) & 1u) == 1u {
                 position += partials[slot(digits[k] & no_bucket)];
             }
-            entries[position] = (digits[k] & 0x80000000u) | (((turn.remainder * parameters.copy_len) + first) + (k * WORKGROUP_THREADS));
+            entries[position] = (digits[k] & 0x80000000u) | (((tile.copy * parameters.copy_len) + first) + (k * WORKGROUP_THREADS));
         }
     }
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn scatter(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    place_tile(workgroup_index(group), thread, true);
+    var band_bits = parameters.max_band_bits;
+    while (band_bits > 0u) && ((entry_count >> (band_bits - 1u)) <= parameters.band_entries) {
+        band_bits--;
+    }
+    let tile = tile_of(workgroup_index(group), parameters.max_band_bits);
+    if (tile.band >> band_bits) == 0u {
+        place_tile(tile, band_bits, thread, true);
+    }
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn count(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    place_tile(workgroup_index(group), thread, false);
+    place_tile(tile_of(workgroup_index(group), 0u), 0u, thread, false);
 }
 
 // The sum over this thread and all before it.
@@ -162,7 +188,7 @@ fn total(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_inde
     let tile = workgroup_index(group);
     let sum = running_sum(sum_counts((tile * tile_len) + (thread * thread_len)), thread);
     if thread == (WORKGROUP_THREADS - 1u) {
-        totals[tile] = sum;
+        totals[tile + 1u] = sum;
     }
 }
 
@@ -171,7 +197,7 @@ fn spread(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_ind
     let tile = workgroup_index(group);
     var earlier = 0u;
     for (var other = thread; other < tile; other += WORKGROUP_THREADS) {
-        earlier += totals[other];
+        earlier += totals[other + 1u];
     }
     atomicStore(&samples[thread], running_sum(earlier, thread));
     let first = (tile * tile_len) + (thread * thread_len);
@@ -182,6 +208,9 @@ fn spread(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_ind
         let len = positions[bucket];
         positions[bucket] = start;
         start += len;
+        if (bucket + 1u) == parameters.buckets {
+            totals[0] = start;
+        }
     }
 }
 

@@ -255,7 +255,7 @@ impl Conversion {
                 terms: (count * words) as u32,
                 word_bits: words.ilog2(),
             };
-            dispatch(recorder, Operation::Combine, to, &parameters, len * groups)?
+            dispatch(recorder, Operation::Combine, to, &parameters, len * groups / 2)?
                 .bind("results", result.buffer)
                 .bind("digits", &digits)
                 .bind("weights", &table)

@@ -14,6 +14,7 @@ use gpu_field_templates::spec::Flavour;
 use gpu_field_templates::wgsl::Names;
 
 use crate::ring::MAX_CHANNELS;
+use crate::tile::{self, Shape};
 use crate::{Form, Ring};
 
 /// What a kernel does.
@@ -29,15 +30,6 @@ pub enum Operation {
     Digits,
     /// Its second half.
     Combine,
-}
-
-/// log2 of the residues that a transform's thread holds. A tile is then the 16 KiB that every workgroup may have.
-pub(crate) fn register_bits(width: Width) -> u32 {
-    5 - width.words() as u32
-}
-
-pub(crate) fn tile_bits(width: Width) -> u32 {
-    WORKGROUP_SIZE.ilog2() + register_bits(width)
 }
 
 impl Operation {
@@ -60,33 +52,7 @@ impl Operation {
             ],
         };
         let own = match self {
-            Self::Transform(form) => {
-                let butterfly = if form == Form::Values {
-                    include_str!("../wgsl/forward.wgsl")
-                } else {
-                    include_str!("../wgsl/inverse.wgsl")
-                };
-                let registers = |depth, line: &dyn Fn(u32) -> String| {
-                    indented(depth, (0..1 << register_bits(width)).map(line))
-                };
-                fill(include_str!("../wgsl/transform.wgsl"))
-                    .with("BUTTERFLY", fill(butterfly).render().trim_end())
-                    .with("REGISTER_BITS", format_args!("{}u", register_bits(width)))
-                    .with("TILE_BITS", format_args!("{}u", tile_bits(width)))
-                    .with("TILE_LEN", 1 << tile_bits(width))
-                    .with("LOAD", registers(1, &|r| format!("var x{r} = load(own, {r}u);")))
-                    .with("PUT", registers(3, &|r| format!("slots[slot(own, {r}u)] = pack(x{r});")))
-                    .with(
-                        "TAKE",
-                        registers(3, &|r| format!("x{r} = unpack(slots[slot(own, {r}u)]);")),
-                    )
-                    .with("STAGES", stages(register_bits(width), form))
-                    .with(
-                        "FINISH",
-                        registers(2, &|r| format!("x{r} = finished(x{r}, scale, prime);")),
-                    )
-                    .with("STORE", registers(1, &|r| format!("store(own, {r}u, x{r});")))
-            }
+            Self::Transform(form) => tile::skeleton_for(Shape::of(width), form, &names),
             Self::Linear => fill(include_str!("../wgsl/linear.wgsl"))
                 .with("MAX_CHANNELS", MAX_CHANNELS)
                 .with("CHANNEL_VECTORS", MAX_CHANNELS / 4)
@@ -101,33 +67,6 @@ impl Operation {
             .map(|text| fill(text).render());
         [division()].into_iter().chain(shared).chain([own.render()]).collect::<Vec<_>>().join("\n")
     }
-}
-
-fn indented(depth: usize, lines: impl Iterator<Item = String>) -> String {
-    lines.collect::<Vec<_>>().join(&format!("\n{}", "    ".repeat(depth)))
-}
-
-/// A stage for each bit of a register's number. Every register is a variable of its own.
-fn stages(register_bits: u32, form: Form) -> String {
-    let stage = |step: u32| {
-        let bit = if form == Form::Values { register_bits - 1 - step } else { step };
-        let block = |block: u32| {
-            let lows = (block << (bit + 1)..).take(1 << bit);
-            let butterflies = lows.map(move |low| {
-                format!("    butterfly(&x{low}, &x{}, w{block}, prime);", low + (1 << bit))
-            });
-            [format!("    let w{block} = twiddle(own, {bit}u, {block}u);")]
-                .into_iter()
-                .chain(butterflies)
-        };
-        let blocks = (0..1 << (register_bits - 1 - bit)).flat_map(block);
-        let lines = [format!("if (stages & {}u) != 0u {{", 1 << bit)]
-            .into_iter()
-            .chain(blocks)
-            .chain(["}".to_owned()]);
-        indented(2, lines)
-    };
-    indented(2, (0..register_bits).map(stage))
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -165,8 +104,12 @@ pub(crate) fn dispatch<'r, P: Parameters + Key>(
         ring.channel_table(recorder)?,
         RingKernel { operation, width: ring.width(), parameters: PhantomData },
     );
+    let group_threads = match operation {
+        Operation::Transform(_) => Shape::of(ring.width()).threads(),
+        _ => WORKGROUP_SIZE,
+    };
     Ok(recorder
-        .dispatch(&kernel, parameters, threads.div_ceil(WORKGROUP_SIZE as usize) as u32)
+        .dispatch(&kernel, parameters, threads.div_ceil(group_threads as usize) as u32)
         .bind("channels", &channels))
 }
 

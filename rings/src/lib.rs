@@ -13,6 +13,7 @@ mod ring;
 mod rows;
 mod selection;
 mod self_test;
+mod tile;
 mod transfer;
 mod transform;
 

@@ -168,7 +168,7 @@ impl Linear<'_> {
                 sources: self.weights.iter().map(|weights| weights.source as u32).collect(),
                 factors: bytemuck::pod_collect_to_vec(&factors),
             };
-            dispatch(recorder, Operation::Linear, ring, &parameters, len)?
+            dispatch(recorder, Operation::Linear, ring, &parameters, len / 2)?
                 .bind("results", result.buffer)
                 .bind("xs", x.buffer)
                 .bind("ys", y.as_ref().unwrap_or(&x).buffer)

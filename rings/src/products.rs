@@ -84,7 +84,7 @@ fn record(
                 terms: factors.len() as u32 / 2,
                 is_continued: index > 0,
             };
-            let dispatch = dispatch(recorder, Operation::Products, ring, &parameters, len)?;
+            let dispatch = dispatch(recorder, Operation::Products, ring, &parameters, len / 2)?;
             dispatch.bind("results", result.buffer).work(work(ring, len, factors.len()));
             for (name, factor) in FACTORS.into_iter().zip(factors.iter().cycle()) {
                 dispatch.bind(name, factor.buffer);

@@ -4,7 +4,7 @@ use gpu_field_runtime::algorithm::{SelfTest, TEST_WAITING};
 use gpu_field_runtime::{Device, Result, RnsBasis};
 use gpu_field_templates::kernel::rns::Width;
 
-use crate::kernel::tile_bits;
+use crate::tile::Shape;
 use crate::{Form, Polynomials, Ring, primes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,7 +48,7 @@ impl RingTest {
                 let transformed =
                     |n| samples(device, &ring(n, width, 2)?, other, 0)?.into_form(form);
                 // Rows that share a tile, and rows of two passes.
-                vec![transformed(4)?, transformed(2 << tile_bits(width))?]
+                vec![transformed(4)?, transformed(2 << Shape::of(width).residue_bits())?]
             }
             Self::Linear(width) => {
                 let ring = ring(16, width, 5)?;

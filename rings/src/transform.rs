@@ -8,18 +8,16 @@ use std::ops::Range;
 use gpu_field_compute::{Recorder, parameters};
 use gpu_field_runtime::Result;
 use gpu_field_runtime::algorithm::{Job, Storage};
+use gpu_field_templates::kernel::divisor;
 use gpu_field_templates::kernel::rns::Width;
-use gpu_field_templates::kernel::{WORKGROUP_SIZE, divisor};
 use rayon::prelude::*;
 
 use crate::channel::Channel;
-use crate::kernel::{Operation, dispatch, register_bits, tile_bits, work};
+use crate::kernel::{Operation, dispatch, work};
 use crate::rows::update_rows;
 use crate::self_test::RingTest;
+use crate::tile::Shape;
 use crate::{Form, Ring};
-
-/// Neighbouring threads should load and store at least 2^this neighbouring residues.
-const RUN_BITS: u32 = 3;
 
 parameters! {
     #[derive(Clone, PartialEq, Eq, Hash)]
@@ -33,6 +31,7 @@ parameters! {
         row_bits: u32,
         run_bits: u32,
         gap_bits: u32,
+        is_first: bool,
         is_last: bool,
     }
 }
@@ -68,21 +67,23 @@ struct Pass {
 /// The sizes that a row's passes share.
 #[derive(Clone, Copy)]
 struct Tiling {
+    shape: Shape,
+    /// log2 of a row's vectors.
     bits: u32,
-    register_bits: u32,
     /// log2 of one row's places in a tile. A short row is padded to one thread's registers.
     row_bits: u32,
 }
 
 impl Tiling {
-    fn new(bits: u32, width: Width) -> Self {
-        let register_bits = register_bits(width);
-        Self { bits, register_bits, row_bits: bits.clamp(register_bits, tile_bits(width)) }
+    fn new(ring: &Ring) -> Self {
+        let shape = Shape::of(ring.width());
+        let bits = ring.bits() - shape.lane_bits;
+        Self { shape, bits, row_bits: bits.clamp(shape.register_bits, shape.tile_bits()) }
     }
 
     /// In the forward direction.
     fn passes(self) -> Vec<Pass> {
-        let Self { bits, register_bits, row_bits } = self;
+        let Self { shape: Shape { register_bits, .. }, bits, row_bits } = self;
         // A row that is longer than a tile has about half of its stages, in whole rounds, in a strided pass.
         let high = if bits > row_bits { bits / 2 / register_bits * register_bits } else { 0 };
         let strided = (high > 0)
@@ -92,29 +93,29 @@ impl Tiling {
 
     /// In the forward direction.
     fn rounds(self, stages: &Range<u32>) -> Vec<Round> {
-        let max_shift = self.row_bits - self.register_bits;
+        let (register_bits, run_bits) = (self.shape.register_bits, self.shape.run_bits());
+        let max_shift = self.row_bits - register_bits;
         let round = |top: u32| {
-            let bottom = top.saturating_sub(self.register_bits).max(stages.start);
+            let bottom = top.saturating_sub(register_bits).max(stages.start);
             Round { shift: bottom, stages: (1 << (top - bottom)) - 1 }
         };
         let rounds =
-            (stages.start + 1..=stages.end).rev().step_by(self.register_bits as usize).map(round);
-        let exchange = (stages.start < RUN_BITS && max_shift >= RUN_BITS)
+            (stages.start + 1..=stages.end).rev().step_by(register_bits as usize).map(round);
+        let exchange = (stages.is_empty() || (stages.start < run_bits && max_shift >= run_bits))
             .then_some(Round { shift: max_shift, stages: 0 });
         rounds.chain(exchange).collect()
     }
 }
 
 fn record(recorder: &mut Recorder, ring: &Ring, form: Form, storage: &Storage) -> Result<()> {
-    let (tiling, twiddles) =
-        (Tiling::new(ring.bits(), ring.width()), ring.twiddle_table(recorder)?);
+    let (tiling, twiddles) = (Tiling::new(ring), ring.twiddle_table(recorder)?);
     let (mut passes, gap_bits) = (tiling.passes(), tiling.bits.saturating_sub(tiling.row_bits));
     if form == Form::Coefficients {
         passes.reverse();
     }
     for chunk in storage.chunks() {
         let rows = chunk.len * ring.channel_count();
-        let tiles = rows.div_ceil(1 << (tile_bits(ring.width()) - tiling.row_bits)) << gap_bits;
+        let tiles = rows.div_ceil(1 << (tiling.shape.tile_bits() - tiling.row_bits)) << gap_bits;
         for (index, pass) in passes.iter().enumerate() {
             let mut rounds = tiling.rounds(&pass.stages);
             if form == Form::Coefficients {
@@ -130,6 +131,7 @@ fn record(recorder: &mut Recorder, ring: &Ring, form: Form, storage: &Storage) -
                 row_bits: tiling.row_bits,
                 run_bits: pass.run_bits,
                 gap_bits,
+                is_first: index == 0,
                 is_last: index + 1 == passes.len(),
             };
             dispatch(
@@ -137,11 +139,11 @@ fn record(recorder: &mut Recorder, ring: &Ring, form: Form, storage: &Storage) -
                 Operation::Transform(form),
                 ring,
                 &parameters,
-                tiles * WORKGROUP_SIZE as usize,
+                tiles * tiling.shape.threads() as usize,
             )?
             .bind("data", &chunk.buffer)
             .bind("twiddles", &twiddles)
-            .work(work(ring, rows * ring.n(), pass.stages.len().div_ceil(2)));
+            .work(work(ring, rows * ring.n(), pass.stages.len() / 2 + 1));
         }
     }
     Ok(())

@@ -1,4 +1,4 @@
-// Each thread finds one residue of a * b + c * d + e * f, or of its first terms.
+// Each thread finds two residues of a * b + c * d + e * f, or of its first terms.
 
 struct Parameters {
     // Each term's two.
@@ -13,23 +13,31 @@ struct Parameters {
 }
 
 @group(0) @binding(0) var<uniform> parameters: Parameters;
-@group(0) @binding(2) var<storage, read_write> results: array<Stored>;
-@group(0) @binding(3) var<storage, read> a: array<Stored>;
-@group(0) @binding(4) var<storage, read> b: array<Stored>;
-@group(0) @binding(5) var<storage, read> c: array<Stored>;
-@group(0) @binding(6) var<storage, read> d: array<Stored>;
-@group(0) @binding(7) var<storage, read> e: array<Stored>;
-@group(0) @binding(8) var<storage, read> f: array<Stored>;
+@group(0) @binding(2) var<storage, read_write> results: array<Pair>;
+@group(0) @binding(3) var<storage, read> a: array<Pair>;
+@group(0) @binding(4) var<storage, read> b: array<Pair>;
+@group(0) @binding(5) var<storage, read> c: array<Pair>;
+@group(0) @binding(6) var<storage, read> d: array<Pair>;
+@group(0) @binding(7) var<storage, read> e: array<Pair>;
+@group(0) @binding(8) var<storage, read> f: array<Pair>;
 
 // The positions of a term's factors.
 fn positions(term: u32, row: Division, i: u32) -> vec2<u32> {
     let places = parameters.places[term];
-    return vec2<u32>(row_start(places.xy, row.quotient, row.remainder), row_start(places.zw, row.quotient, row.remainder)) + i;
+    return (vec2<u32>(row_start(places.xy, row.quotient, row.remainder), row_start(places.zw, row.quotient, row.remainder)) + i) >> vec2(1u);
+}
+
+fn add_products(sums: array<Double, 2>, x: Pair, y: Pair, prime: Prime) -> array<Double, 2> {
+    return array(add_product(sums[0], first(x), first(y), prime), add_product(sums[1], second(x), second(y), prime));
+}
+
+fn total(sum: Double, earlier: Word, radix: Word, prime: Prime) -> Word {
+    return reduce_once(add(reduce(mul_full(reduce_lazily(sum, prime), radix), prime), earlier), prime.modulus);
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let index = thread_index(id);
+    let index = 2u * thread_index(id);
     if index >= parameters.len {
         return;
     }
@@ -38,19 +46,21 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     // id.z is zero. Without it, lavapipe compiles the kernel again for each value.
     let terms = parameters.terms + id.z;
 
-    let first = positions(0u, row, within_row(index));
-    var sum = mul_full(unpack(a[first.x]), unpack(b[first.y]));
+    let ab = positions(0u, row, within_row(index));
+    var sums = array(mul_full(first(a[ab.x]), first(b[ab.y])), mul_full(second(a[ab.x]), second(b[ab.y])));
     if terms > 1u {
-        let second = positions(1u, row, within_row(index));
-        sum = add_product(sum, unpack(c[second.x]), unpack(d[second.y]), prime);
+        let cd = positions(1u, row, within_row(index));
+        sums = add_products(sums, c[cd.x], d[cd.y], prime);
     }
     if terms > 2u {
-        let third = positions(2u, row, within_row(index));
-        sum = add_product(sum, unpack(e[third.x]), unpack(f[third.y]), prime);
+        let ef = positions(2u, row, within_row(index));
+        sums = add_products(sums, e[ef.x], f[ef.y], prime);
     }
-    var total = reduce(mul_full(reduce_lazily(sum, prime), word(channels[row.remainder].radix)), prime);
+    let position = (parameters.result_place.x + index) >> 1u;
+    var earlier: Pair;
     if parameters.is_continued != id.z {
-        total = reduce_once(add(total, unpack(results[parameters.result_place.x + index])), prime.modulus);
+        earlier = results[position];
     }
-    results[parameters.result_place.x + index] = pack(total);
+    let radix = word(channels[row.remainder].radix);
+    results[position] = pair(total(sums[0], first(earlier), radix, prime), total(sums[1], second(earlier), radix, prime));
 }

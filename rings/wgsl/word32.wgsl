@@ -1,5 +1,7 @@
 alias Word = u32;
 alias Stored = u32;
+// Neighbours, which every row has a whole number of.
+alias Pair = vec2<u32>;
 
 fn word(halves: vec2<u32>) -> Word {
     return halves.x;
@@ -11,6 +13,18 @@ fn unpack(x: Stored) -> Word {
 
 fn pack(x: Word) -> Stored {
     return x;
+}
+
+fn first(x: Pair) -> Word {
+    return unpack(x.x);
+}
+
+fn second(x: Pair) -> Word {
+    return unpack(x.y);
+}
+
+fn pair(x: Word, y: Word) -> Pair {
+    return vec2<u32>(pack(x), pack(y));
 }
 
 fn add(x: Word, y: Word) -> Word {

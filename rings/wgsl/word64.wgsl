@@ -1,5 +1,7 @@
 alias Word = u64;
 alias Stored = vec2<u32>;
+// Neighbours, which every row has a whole number of.
+alias Pair = vec4<u32>;
 
 fn word(halves: vec2<u32>) -> Word {
     return u64(halves.x) | (u64(halves.y) << 32u);
@@ -11,6 +13,18 @@ fn unpack(x: Stored) -> Word {
 
 fn pack(x: Word) -> Stored {
     return vec2<u32>(u32(x), u32(x >> 32u));
+}
+
+fn first(x: Pair) -> Word {
+    return unpack(x.xy);
+}
+
+fn second(x: Pair) -> Word {
+    return unpack(x.zw);
+}
+
+fn pair(x: Word, y: Word) -> Pair {
+    return vec4<u32>(pack(x), pack(y));
 }
 
 fn add(x: Word, y: Word) -> Word {

@@ -23,7 +23,7 @@ pub fn rows() -> Vec<Row> {
         }),
         Row::new("steps/histogram/2^24/random", |bench| histogram(&bench.device, BINS)),
         Row::new("steps/histogram/2^24/equal", |bench| histogram(&bench.device, 1)),
-        Row::new("steps/scan/u32/2^26", |bench| scan(&bench.device, 1 << 26)),
+        Row::new("steps/scan/u32/2^26", |bench| scan(bench, 1 << 26)),
     ]
 }
 
@@ -118,14 +118,14 @@ fn histogram(device: &Device, used_bins: u32) -> Result<Report> {
     Ok(alone(timing::seconds(device, || column.histogram(counts.len()))?))
 }
 
-fn scan(device: &Device, len: usize) -> Result<Report> {
-    let mut counts = words(len, 64);
+fn scan(bench: &Bench, len: usize) -> Result<Report> {
+    let (device, mut counts) = (&bench.device, words(len, 64));
     let (column, bytes) = (device.upload(&counts)?, 2 * size_of_val(&counts[..]));
     (1..len).for_each(|index| counts[index] += counts[index - 1]);
     check("gpu-field", &column.running_sum()?.to_vec()?, &counts)?;
     Ok(Report {
         unit: Unit::Bytes(bytes),
-        cost: timing::seconds(device, || column.running_sum())?,
+        cost: bench.seconds(device, || column.running_sum())?,
         peers: vec![copy_peer(&column, bytes)?],
     })
 }

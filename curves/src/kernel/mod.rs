@@ -78,7 +78,6 @@ impl Group {
                 .with("SUM_WORDS_TYPE", stored_type(4 * words))
                 .with("MAX_SLICE_BITS", format_args!("{MAX_SLICE_BITS}u"))
                 .with("LIMB_COUNT", formulas.limbs())
-                .with("SLOPE_LIMBS", formulas.slope_limbs())
                 .with("THREAD_COUNT", format_args!("{POINT_THREADS}u"))
                 .render()
         };

@@ -29,6 +29,8 @@ parameters! {
         pub(crate) buckets: u32,
         pub(crate) max_slices: u32,
         pub(crate) min_slice_bits: u32,
+        pub(crate) max_band_bits: u32,
+        pub(crate) band_entries: u32,
     }
 
     pub struct BucketParameters {

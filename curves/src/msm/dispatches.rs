@@ -18,6 +18,8 @@ use crate::launch::{Fold, Planes, on_threads, pieces, with_what_fits};
 const TILE_LEN: u32 = SORT_THREAD_LEN * WORKGROUP_SIZE;
 /// A digit's, in the units of `Dispatch::work`. It waits for memory.
 const SORT_WORK: u64 = 128;
+/// Each band reads its round's digits again.
+const MAX_BAND_BITS: u32 = 2;
 
 /// The buffers of the largest batch. `sort.wgsl` and `buckets.wgsl` describe them.
 struct Workspace {
@@ -113,7 +115,7 @@ impl Workspace {
             )?,
             cursors: gpu.allocate(4 * buckets)?,
             heads: gpu.allocate(4 * buckets)?,
-            totals: gpu.allocate(4 * buckets.div_ceil(TILE_LEN.into()))?,
+            totals: gpu.allocate(4 * (1 + buckets.div_ceil(TILE_LEN.into())))?,
             slices: gpu.allocate(slices * SLICE_BYTES)?,
         })
     }
@@ -121,6 +123,9 @@ impl Workspace {
     fn sort(&self, recorder: &mut Recorder, batch: &Batch, copy_len: usize) {
         let (Windows { bits, count, copies, rounds }, len) =
             (self.plan.windows, batch.rows.len() as u32);
+        let band_len = recorder.limits().card.scattered_bytes as usize / 4;
+        let bands = self.plan.entries(batch.rows.len(), 1).div_ceil(band_len);
+        let max_band_bits = bands.next_power_of_two().ilog2().min(MAX_BAND_BITS).min(bits - 1);
         let parameters = SortParameters {
             len,
             plane_len: self.integers.plane_len as u32,
@@ -135,6 +140,8 @@ impl Workspace {
             buckets: batch.buckets,
             max_slices: batch.slices,
             min_slice_bits: MIN_SLICE_BITS,
+            max_band_bits,
+            band_entries: (band_len * batch.rounds.len()).try_into().unwrap_or(u32::MAX),
         };
         let (digit_tiles, bucket_tiles) = (
             len.div_ceil(TILE_LEN) * copies * batch.rounds.len() as u32,
@@ -144,7 +151,7 @@ impl Workspace {
             ("count", digit_tiles, batch.entries),
             ("total", bucket_tiles, batch.buckets as usize),
             ("spread", bucket_tiles, batch.buckets as usize),
-            ("scatter", digit_tiles, batch.entries),
+            ("scatter", digit_tiles << max_band_bits, batch.entries << max_band_bits),
             (
                 "mark",
                 batch.buckets.max(batch.slices).div_ceil(WORKGROUP_SIZE),
@@ -162,7 +169,8 @@ impl Workspace {
                 .bind("cursors", &self.cursors)
                 .bind("positions", &self.cursors)
                 .bind("integers", &self.integers.buffer)
-                .bind("totals", &self.totals);
+                .bind("totals", &self.totals)
+                .bind("entry_count", &self.totals);
             dispatch
                 .bind("entries", &self.entries)
                 .bind("heads", &self.heads)

@@ -1,7 +1,10 @@
-//! The group law in XYZZ coordinates, as limb code. `group.wgsl` has its branches.
+//! Points in XYZZ coordinates, as limb code.
 //!
 //! A sum is (x / zz, y / zzz), where zz^3 = zzz^2, and all zeros is the identity. A chord and a tangent are each a
-//! *slope*, rise / run, from which one function finishes. So a doubling adds little code to an addition.
+//! *slope*, rise / run, from which the same steps finish. So a doubling adds little code to an addition.
+
+mod looped;
+mod straight;
 
 use gpu_field_runtime::{BigUint, Result};
 use gpu_field_templates::arith::{self, Arithmetic, Bound, Value};
@@ -12,6 +15,18 @@ use gpu_field_templates::wgsl::{Names, print};
 
 use super::Facts;
 
+/// Coordinates of more limbs take the looped law. The straight one would overflow a GPU's registers and instruction cache.
+const MAX_STRAIGHT_LIMBS: usize = 14;
+
+/// How the products of an addition are laid out.
+#[derive(Clone, Copy, PartialEq)]
+enum Law {
+    /// One after another, with few reductions between them.
+    Straight,
+    /// One product, in a loop.
+    Looped,
+}
+
 /// What a parameter or a result is.
 #[derive(Clone, Copy)]
 enum Kind<'a> {
@@ -21,6 +36,8 @@ enum Kind<'a> {
     Sum,
     /// The run and the rise.
     Slope,
+    /// One, as an array of its limbs.
+    Coordinate,
     /// One element of the public functions' type.
     Opaque(&'a Names),
 }
@@ -30,6 +47,7 @@ pub(super) struct Formulas<'a> {
     flavour: Flavour,
     field: Box<dyn Arithmetic>,
     slope: Bound,
+    law: Law,
 }
 
 fn signature(name: &str, summary: &str, parameters: Vec<Slot>, result: Shape) -> Signature {
@@ -38,6 +56,18 @@ fn signature(name: &str, summary: &str, parameters: Vec<Slot>, result: Shape) ->
 
 fn flag(name: &'static str) -> Slot {
     Slot::new(name, Shape::Bool, vec![Range::up_to(1)])
+}
+
+fn define_test(
+    b: &mut Builder,
+    name: &str,
+    summary: &str,
+    parameter: Slot,
+    test: impl FnOnce(&mut Builder, &[Word]) -> Word,
+) {
+    b.function(signature(name, summary, vec![parameter], Shape::Bool), |b, words| {
+        vec![test(b, &words[0])]
+    });
 }
 
 fn are_zeros(b: &mut Builder, words: &[Word]) -> Word {
@@ -67,24 +97,23 @@ impl<'a> Formulas<'a> {
                 Vec::new()
             },
         );
-        Self { facts, flavour, field, slope }
+        let law =
+            if bounds[0].limbs.len() > MAX_STRAIGHT_LIMBS { Law::Looped } else { Law::Straight };
+        Self { facts, flavour, field, slope, law }
     }
 
     pub fn limbs(&self) -> usize {
         self.field.resting().limbs.len()
     }
 
-    pub fn slope_limbs(&self) -> usize {
-        self.slope.limbs.len()
-    }
-
     fn bounds(&self, kind: Kind) -> Vec<Bound> {
         let resting = self.field.resting();
         match kind {
             Kind::Affine => vec![resting; 2],
+            Kind::Sum if self.law == Law::Looped => vec![resting; 4],
             Kind::Sum => vec![self.field.loose(), resting.clone(), resting.clone(), resting],
             Kind::Slope => vec![self.slope.clone(); 2],
-            Kind::Opaque(_) => vec![resting],
+            Kind::Coordinate | Kind::Opaque(_) => vec![resting],
         }
     }
 
@@ -92,10 +121,10 @@ impl<'a> Formulas<'a> {
         let bounds = self.bounds(kind);
         let ranges = (0..bounds[0].limbs.len())
             .flat_map(|limb| bounds.iter().map(move |bound| bound.limbs[limb]));
-        let shape = if let Kind::Opaque(names) = kind {
-            Shape::Struct(names.element().to_owned())
-        } else {
-            Shape::Vectors(bounds.len())
+        let shape = match kind {
+            Kind::Opaque(names) => Shape::Struct(names.element().to_owned()),
+            Kind::Coordinate => Shape::Array,
+            _ => Shape::Vectors(bounds.len()),
         };
         Slot::new(name, shape, ranges.collect())
     }
@@ -116,7 +145,9 @@ impl<'a> Formulas<'a> {
         let each = |(index, (x, bound)): (usize, (&Value, Bound))| {
             let x = match kind {
                 Kind::Slope => x.clone(),
-                Kind::Sum if index == 0 => self.field.settle_loosely(b, x),
+                Kind::Sum if index == 0 && self.law == Law::Straight => {
+                    self.field.settle_loosely(b, x)
+                }
                 _ => self.field.settle(b, x),
             };
             bound.limbs_of(b, &x)
@@ -133,6 +164,23 @@ impl<'a> Formulas<'a> {
     fn neg(&self, b: &mut Builder, x: &Value) -> Value {
         let zero = self.field.constant(b, &BigUint::ZERO);
         self.field.sub(b, &zero, x)
+    }
+
+    /// That of the line's third point. The run's cube is the chord's other x less p's own, and a tangent has no other.
+    fn third_x(
+        &self,
+        b: &mut Builder,
+        rise_square: &Value,
+        own_x: &Value,
+        cube: &[Word],
+        is_tangent: Word,
+    ) -> Value {
+        let (field, zero) = (&*self.field, b.u32(0));
+        let distance: Vec<Word> =
+            cube.iter().map(|&limb| b.select(is_tangent, zero, limb)).collect();
+        let twice = field.add(b, own_x, own_x);
+        let both = field.add(b, &twice, &field.resting().value(&distance));
+        field.sub(b, rise_square, &both)
     }
 
     fn is_zero(&self, b: &mut Builder, x: &Value) -> Word {
@@ -168,9 +216,11 @@ impl<'a> Formulas<'a> {
         let mut b = Builder::new(self.flavour);
         self.define_forms(&mut b);
         self.define_tests(&mut b);
-        self.define_slopes(&mut b);
-        self.define_finish(&mut b);
-        Ok(print(&b.finish()?, ..))
+        let law = match self.law {
+            Law::Straight => self.define_straight(&mut b),
+            Law::Looped => self.define_looped(&mut b),
+        };
+        Ok(print(&b.finish()?, ..) + &law)
     }
 
     fn define_forms(&self, b: &mut Builder) {
@@ -250,45 +300,26 @@ impl<'a> Formulas<'a> {
 
     fn define_tests(&self, b: &mut Builder) {
         let field = &*self.field;
-        let mut test =
-            |name, summary, parameter: Slot, test: &dyn Fn(&mut Builder, &[Word]) -> Word| {
-                b.function(signature(name, summary, vec![parameter], Shape::Bool), |b, words| {
-                    vec![test(b, &words[0])]
-                });
-            };
-        let (slope, part) = (
-            || self.slot("slope", Kind::Slope),
-            |limbs: &[Word], index: usize| self.values::<2>(Kind::Slope, limbs)[index].clone(),
-        );
-        test(
+        define_test(
+            b,
             "is_infinite",
             "Whether these are the identity's words.",
             stored_slot("words", 2 * self.facts.working.words()),
-            &are_zeros,
+            are_zeros,
         );
-        test(
+        define_test(
+            b,
             "is_identity",
             "No other sum's zz is a multiple of p.",
             self.slot("p", Kind::Sum),
-            &|b, limbs| are_zeros(b, &limbs[2..].iter().copied().step_by(4).collect::<Vec<_>>()),
+            |b, limbs| are_zeros(b, &limbs[2..].iter().copied().step_by(4).collect::<Vec<_>>()),
         );
-        test(
-            "may_be_vertical",
-            "A cheap test, which is seldom true of others.",
-            slope(),
-            &|b, limbs| field.may_be_zero(b, &part(limbs, 0)),
-        );
-        test("is_vertical", "Whether the run is zero.", slope(), &|b, limbs| {
-            self.is_zero(b, &part(limbs, 0))
-        });
-        test("is_flat", "Whether the rise is zero.", slope(), &|b, limbs| {
-            self.is_zero(b, &part(limbs, 1))
-        });
-        test(
+        define_test(
+            b,
             "is_on_curve",
             "For any point but the identity.",
             self.slot("q", Kind::Affine),
-            &|b, limbs| {
+            |b, limbs| {
                 let ([x, y], a, constant) = (
                     self.values(Kind::Affine, limbs),
                     self.constant(b, &self.facts.a),
@@ -299,120 +330,6 @@ impl<'a> Formulas<'a> {
                 let products = field.sum_of_products(b, &[[x, factor], [y, minus_y]]);
                 let excess = field.add(b, &products, &constant);
                 self.is_zero(b, &excess)
-            },
-        );
-    }
-
-    fn define_slopes(&self, b: &mut Builder) {
-        let (field, sum, slope) =
-            (&*self.field, |name| self.slot(name, Kind::Sum), self.shape(Kind::Slope));
-        // From `start` to (x, y), once that has the denominators of `p`.
-        let chord = |b: &mut Builder, p: &[Word], [x, y]: [&Value; 2], start: &[Word]| {
-            let ([.., zz, zzz], [start_x, start_y, ..]) =
-                (self.values::<4>(Kind::Sum, p), self.values::<4>(Kind::Sum, start));
-            let differences = [(x, zz, start_x), (y, zzz, start_y)].map(|(end, z, start)| {
-                let scaled = self.mul(b, end, &z);
-                let settled = field.settle(b, &scaled);
-                field.sub(b, &settled, &start)
-            });
-            self.limbs_of(b, Kind::Slope, &differences)
-        };
-        b.function(
-            signature(
-                "chord",
-                "The line through p and q.",
-                vec![sum("p"), self.slot("q", Kind::Affine)],
-                slope.clone(),
-            ),
-            |b, limbs| {
-                let [x, y] = self.values(Kind::Affine, &limbs[1]);
-                chord(b, &limbs[0], [&x, &y], &limbs[0])
-            },
-        );
-        b.function(
-            signature(
-                "rescale",
-                "p, over the product of both denominators.",
-                vec![sum("p"), sum("q")],
-                self.shape(Kind::Sum),
-            ),
-            |b, limbs| {
-                let (p, q) = (
-                    self.values::<4>(Kind::Sum, &limbs[0]),
-                    self.values::<4>(Kind::Sum, &limbs[1]),
-                );
-                let products: [Value; 4] =
-                    std::array::from_fn(|index| self.mul(b, &p[index], &q[2 + index % 2]));
-                self.limbs_of(b, Kind::Sum, &products)
-            },
-        );
-        b.function(
-            signature(
-                "rescaled_chord",
-                "The line through p and q, given `rescale(p, q)`.",
-                vec![sum("p"), sum("q"), sum("rescaled")],
-                slope.clone(),
-            ),
-            |b, limbs| {
-                let [x, y, ..] = self.values::<4>(Kind::Sum, &limbs[1]);
-                chord(b, &limbs[0], [&x, &y], &limbs[2])
-            },
-        );
-        b.function(
-            signature("tangent", "The line that touches the curve at p.", vec![sum("p")], slope),
-            |b, limbs| {
-                let [x, y, zz, _] = self.values(Kind::Sum, &limbs[0]);
-                let square = self.mul(b, &x, &x);
-                let double = field.add(b, &square, &square);
-                let mut rise = field.add(b, &double, &square);
-                if self.facts.a.iter().any(|coordinate| *coordinate != BigUint::ZERO) {
-                    let (a, fourth) = (self.constant(b, &self.facts.a), self.mul(b, &zz, &zz));
-                    let term = self.mul(b, &fourth, &a);
-                    rise = field.add(b, &rise, &term);
-                }
-                let settled = [field.add(b, &y, &y), rise].map(|x| field.settle(b, &x));
-                self.limbs_of(b, Kind::Slope, &settled)
-            },
-        );
-    }
-
-    fn define_finish(&self, b: &mut Builder) {
-        let (field, parameters) = (
-            &*self.field,
-            vec![self.slot("p", Kind::Sum), self.slot("slope", Kind::Slope), flag("is_tangent")],
-        );
-        b.function(
-            signature(
-                "finish",
-                "The sum that a line through p gives, unless it is vertical.",
-                parameters,
-                self.shape(Kind::Sum),
-            ),
-            |b, limbs| {
-                let ([x, y, zz, zzz], [run, rise]) =
-                    (self.values(Kind::Sum, &limbs[0]), self.values(Kind::Slope, &limbs[1]));
-                // In this order each operand's last use comes early, which frees its registers.
-                let square = self.mul(b, &run, &run);
-                let (cube, zz, own_x) = (
-                    self.mul(b, &run, &square),
-                    self.mul(b, &zz, &square),
-                    self.mul(b, &x, &square),
-                );
-                let (zzz, cube) = (self.mul(b, &zzz, &cube), field.settle(b, &cube));
-                let zero = b.u32(0);
-                let unless_tangent: Vec<Word> = field
-                    .resting()
-                    .limbs_of(b, &cube)
-                    .into_iter()
-                    .map(|limb| b.select(limbs[2][0], zero, limb))
-                    .collect();
-                let (both, rise_square) = (field.add(b, &own_x, &own_x), self.mul(b, &rise, &rise));
-                let both = field.add(b, &both, &field.resting().value(&unless_tangent));
-                let x = field.sub(b, &rise_square, &both);
-                let x = field.settle_loosely(b, &x);
-                let (distance, minus_y) = (field.sub(b, &own_x, &x), self.neg(b, &y));
-                let y = field.sum_of_products(b, &[[rise, distance], [minus_y, cube]]);
-                self.limbs_of(b, Kind::Sum, &[x, y, zz, zzz])
             },
         );
     }
