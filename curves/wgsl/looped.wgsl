@@ -1,30 +1,33 @@
 
 // The group law, as a loop around one product. Each turn is named after what that product is. Its case keeps the result,
-// and picks the next operands.
+// and picks the next operands. What `difference` gives is not settled, and goes only into products and tests.
 
-// These give both points one denominator. An affine q needs only the first two.
-const scaled_qx = 0u;
-const scaled_qy = 1u;
-const scaled_x = 2u;
+// These give an affine q the denominators of p.
+const affine_x = 0u;
+const affine_y = 1u;
+// These give both points the product of their denominators.
+const scaled_qx = 2u;
 const scaled_zz = 3u;
-const scaled_y = 4u;
-const scaled_zzz = 5u;
+const scaled_x = 4u;
+const scaled_qy = 5u;
+const scaled_zzz = 6u;
+const scaled_y = 7u;
 // A tangent's rise.
-const x_square = 6u;
-const zz_square = 7u;
-const a_term = 8u;
+const x_square = 8u;
+const zz_square = 9u;
+const a_term = 10u;
 // These two take no product.
-const has_chord = 9u;
-const has_slope = 10u;
-const run_square = 11u;
-const new_zz = 12u;
-const own_x = 13u;
-const run_cube = 14u;
-const new_zzz = 15u;
-const own_y = 16u;
-const rise_square = 17u;
-const climb = 18u;
-const done = 19u;
+const has_chord = 11u;
+const has_slope = 12u;
+const run_square = 13u;
+const new_zz = 14u;
+const own_x = 15u;
+const run_cube = 16u;
+const new_zzz = 17u;
+const own_y = 18u;
+const rise_square = 19u;
+const climb = 20u;
+const done = 21u;
 
 // p plus q, or without a chord, twice p.
 fn advance(p: Sum, q: Sum, is_affine: bool, is_chord: bool) -> Sum {
@@ -36,31 +39,37 @@ fn advance(p: Sum, q: Sum, is_affine: bool, is_chord: bool) -> Sum {
     var rise = y_of(q);
     var left = run;
     var right = zz;
-    var turn = scaled_qx;
+    var turn = select(scaled_qx, affine_x, is_affine);
     var is_tangent = !is_chord;
     var cancels = false;
+    // Until their turns, q's denominators wait in the two variables whose own values are the first operands.
+    if !is_affine {
+        run = zz_of(q);
+        zz = zzz_of(q);
+    }
     if is_tangent {
         left = x;
         right = x;
         turn = x_square;
     }
     while (turn != done) && !cancels {
-        let found = product(left, right);
+        var found: array<u32, LIMB_COUNT>;
+        if (turn == run_square) || (turn == rise_square) {
+            found = square(left);
+        } else {
+            found = product(left, right);
+        }
         let last = turn;
         turn++;
         switch last {
-            case scaled_qx: { run = found; left = rise; right = zzz; }
-            case scaled_qy: {
-                rise = found;
-                if is_affine { turn = has_chord; } else { left = x; right = zz_of(q); }
-            }
-            case scaled_x: { x = found; left = zz; }
-            case scaled_zz: {
-                zz = found;
-                if !is_affine { left = y; right = zzz_of(q); }
-            }
-            case scaled_y: { y = found; left = zzz; }
-            case scaled_zzz: { zzz = found; turn = has_chord; }
+            case affine_x: { run = found; left = rise; right = zzz; }
+            case affine_y: { rise = found; turn = has_chord; }
+            case scaled_qx: { left = right; right = run; run = found; }
+            case scaled_zz: { left = x; x = zz; zz = found; }
+            case scaled_x: { left = rise; right = zzz; rise = x; x = found; }
+            case scaled_qy: { left = right; right = rise; rise = found; }
+            case scaled_zzz: { zzz = found; left = y; }
+            case scaled_y: { y = found; turn = has_chord; }
             case x_square: {
                 run = plus(y, y);
                 rise = plus(plus(found, found), found);
@@ -77,22 +86,22 @@ fn advance(p: Sum, q: Sum, is_affine: bool, is_chord: bool) -> Sum {
             case own_x: { x = found; left = run; }
             case run_cube: { run = found; left = zzz; right = found; }
             case new_zzz: { zzz = found; left = y; }
-            case own_y: { y = found; left = rise; right = rise; }
+            case own_y: { y = found; left = rise; }
             case rise_square: {
                 let third = third_x(found, x, run, is_tangent);
-                left = minus(x, third);
+                left = difference(x, third);
+                right = rise;
                 x = third;
             }
             case climb, default: { y = minus(found, y); }
         }
         if turn == has_chord {
-            run = minus(run, x);
-            rise = minus(rise, y);
+            run = difference(run, x);
+            rise = difference(rise, y);
             turn = has_slope;
         }
         if turn == has_slope {
             left = run;
-            right = run;
             turn = run_square;
             if may_be_zero(run) && is_zero(run) {
                 cancels = is_tangent || !is_zero(rise);

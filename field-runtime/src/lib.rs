@@ -25,12 +25,12 @@ pub use data::{Column, Columns, DynColumn, Layout, Matrix, Order, Part, Readable
 pub use device::{Device, DeviceBuilder};
 pub use error::{Error, Result};
 pub use executor::{Executor, RunCounts};
-pub use expr::{Algebra, Expr, Fuse, Outputs, Row, SparseMatrix};
+pub use expr::{Algebra, Expr, Fuse, Outputs, Row};
 pub use field::{DynField, Element, ExtensionField, Field, FieldElement, PrimeField};
 pub use gpu_field_compute::{DeviceInfo, MemoryUse};
 pub use inputs::Input;
 pub use num_bigint::{BigInt, BigUint};
-pub use ops::LinearDivision;
+pub use ops::{LinearDivision, SparseMatrix};
 pub use rns::{RnsBasis, RnsColumn};
 pub use user::{Call, Results, Shader, Wgsl};
 

@@ -73,8 +73,7 @@ impl<E: FieldElement, D: Element> FriLayer<E, D> {
     /// The next layer's values: those of the sum of beta^i p_i, where p(x) is the sum of x^i p_i(x^arity). The values of a shorter
     /// polynomial can join them, times beta^arity.
     pub fn fold(&self, beta: impl Scalar<E>, joining: Option<&Column<E>>) -> Result<Column<E>> {
-        let (device, beta) =
-            (self.values.device(), self.values.device().filled(beta, 1)?.value(0)?);
+        let (device, beta) = (self.values.device(), beta.into_operand());
         let (field, bits, mut folded) =
             (E::PrimeSubfield::description(), self.arity().ilog2(), None::<Column<E>>);
         let p = field.spec().modulus();
@@ -90,7 +89,7 @@ impl<E: FieldElement, D: Element> FriLayer<E, D> {
             let next =
                 device.fuse(values.len() >> own_bits).order(Order::BitReversed).run(|row| {
                     let squared = |x: Expr<E>, times: u32| (0..times).fold(x, |x, _| x.square());
-                    let challenge = squared(Expr::constant(&beta), done);
+                    let challenge = squared(Expr::constant(beta.clone()), done);
                     let mut ratio =
                         challenge * row.powers(unwound(values.len().ilog2(), 1)).lift::<E>();
                     let mut group: Vec<Expr<E>> = (0..1 << own_bits)

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use gpu_field_compute::Recorder;
-use gpu_field_runtime::algorithm::{Block, Job, Partition, Region, Storage};
+use gpu_field_runtime::algorithm::{Block, Job, Partition, Region, Storage, per_binding};
 use gpu_field_runtime::{Error, Result};
 use gpu_field_templates::limb::MAX_ITERATIONS;
 use rayon::prelude::*;
@@ -58,6 +58,44 @@ pub(crate) fn hash_rows(function: &Function, source: Source) -> Result<Storage> 
         job.run(&HashTest::Rows(function.clone()), &mut digests)?;
     }
     Ok(digests)
+}
+
+/// One block of a sponge, which takes up and leaves a whole state.
+pub(crate) fn absorb(function: &Function, state: &mut Storage, block: &Storage) -> Result<()> {
+    let Function::Sponge { permutation, rate, .. } = function else {
+        unreachable!("only a sponge shows its state")
+    };
+    let record = |recorder: &mut Recorder, state: &[Storage]| {
+        per_binding(
+            recorder.limits(),
+            "a sponge's state",
+            4 * function.state_words().next_power_of_two(),
+        )?;
+        let (len, block) = (*rate as u32, block.locate(0).0);
+        let parameters = LeafParameters {
+            rows: 1,
+            element_words: 1,
+            blocks: 1,
+            len,
+            padded_len: len,
+            ..LeafParameters::ZERO
+        };
+        let no_digests = recorder.gpu().allocate(4 * function.digest_words() as u64)?;
+        dispatch(recorder, &Leaves(function.clone()), function, &parameters, 1)?
+            .bind("words", block)
+            .bind("vectors", block)
+            .bind("states", state[0].locate(0).0)
+            .bind("digests", &no_digests)
+            .work(function.work());
+        Ok(())
+    };
+    let host = |block: &[&Storage], state: &mut [Storage]| {
+        let state = state[0].host_bytes_mut();
+        state[..4 * rate].copy_from_slice(block[0].host_bytes());
+        permutation.host.permute(bytemuck::cast_slice_mut(state));
+    };
+    Job { name: "absorb", inputs: &[block], record: &record, host: &host, spot_check: None }
+        .run(&HashTest::Absorb(function.clone()), state)
 }
 
 pub(crate) fn on_host(function: &Function, sources: &[Source], digests: &mut [u32]) {

@@ -11,6 +11,7 @@ use crate::{leaves, tree};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum HashTest {
     Rows(Function),
+    Absorb(Function),
     Tree { rows: Function, nodes: Function },
     Grind(Function),
     Positions,
@@ -56,6 +57,15 @@ impl HashTest {
                 let digests = matrices(device, function, 3)?
                     .map(|matrix| leaves::hash_rows(function, Source::of(&matrix)));
                 digests.into_iter().collect::<Result<_>>()?
+            }
+            Self::Absorb(function) => {
+                let upload =
+                    |words: &[u32]| Storage::upload(device, bytemuck::cast_slice(words), 4);
+                let words = words(function, function.state_words() + function.block_words());
+                let (state, block) = words.split_at(function.state_words());
+                let mut state = upload(state)?;
+                leaves::absorb(function, &mut state, &upload(block)?)?;
+                vec![state]
             }
             Self::Tree { rows, nodes } => {
                 // Enough rows for digests to pass between a GPU's subgroups.

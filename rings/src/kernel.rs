@@ -22,6 +22,8 @@ use crate::{Form, Ring};
 pub enum Operation {
     /// A pass of the transform to this form.
     Transform(Form),
+    /// The same for n = 2, whose narrow rows are shorter than the other's vectors.
+    PairTransform(Form),
     /// A weighted sum of two batches, of which one is permuted.
     Linear,
     /// A sum of up to three products.
@@ -52,7 +54,8 @@ impl Operation {
             ],
         };
         let own = match self {
-            Self::Transform(form) => tile::skeleton_for(Shape::of(width), form, &names),
+            Self::Transform(form) => tile::skeleton_for(Shape::of(width, u32::MAX), form, &names),
+            Self::PairTransform(form) => tile::skeleton_for(Shape::of(width, 1), form, &names),
             Self::Linear => fill(include_str!("../wgsl/linear.wgsl"))
                 .with("MAX_CHANNELS", MAX_CHANNELS)
                 .with("CHANNEL_VECTORS", MAX_CHANNELS / 4)
@@ -105,7 +108,9 @@ pub(crate) fn dispatch<'r, P: Parameters + Key>(
         RingKernel { operation, width: ring.width(), parameters: PhantomData },
     );
     let group_threads = match operation {
-        Operation::Transform(_) => Shape::of(ring.width()).threads(),
+        Operation::Transform(_) | Operation::PairTransform(_) => {
+            Shape::of(ring.width(), ring.bits()).threads()
+        }
         _ => WORKGROUP_SIZE,
     };
     Ok(recorder

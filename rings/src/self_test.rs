@@ -47,8 +47,12 @@ impl RingTest {
                 let other = if form == Form::Values { Form::Coefficients } else { Form::Values };
                 let transformed =
                     |n| samples(device, &ring(n, width, 2)?, other, 0)?.into_form(form);
-                // Rows that share a tile, and rows of two passes.
-                vec![transformed(4)?, transformed(2 << Shape::of(width).residue_bits())?]
+                // The shortest rows, others that share a tile, and rows of two passes.
+                vec![
+                    transformed(2)?,
+                    transformed(4)?,
+                    transformed(2 << Shape::of(width, u32::MAX).residue_bits())?,
+                ]
             }
             Self::Linear(width) => {
                 let ring = ring(16, width, 5)?;

@@ -8,9 +8,11 @@ use crate::Form;
 
 /// log2 of the words in the 16 KiB that every workgroup may have.
 const TILE_WORD_BITS: u32 = 12;
+/// log2 of the residues that a thread holds.
+const THREAD_RESIDUE_BITS: u32 = 4;
 
 /// A thread moves *vectors* of neighbouring residues, which share their addresses and most of their twiddles.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Shape {
     /// log2 of a residue's words, of a vector's residues, and of a thread's vectors.
     word_bits: u32,
@@ -19,9 +21,11 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
-    pub fn of(width: Width) -> Self {
+    /// For rows of 2^`bits` residues. A vector has 16 bytes, unless a row has fewer.
+    pub fn of(width: Width, bits: u32) -> Self {
         let word_bits = width.words().ilog2();
-        Self { word_bits, lane_bits: 1, register_bits: 3 }
+        let lane_bits = bits.min(2 - word_bits);
+        Self { word_bits, lane_bits, register_bits: THREAD_RESIDUE_BITS - lane_bits }
     }
 
     fn vector_word_bits(self) -> u32 {
@@ -92,7 +96,11 @@ impl Shape {
             let pairs = (block << (bit + 1)..)
                 .take(1 << bit)
                 .flat_map(move |low| self.lanes(low).zip(self.lanes(low + (1 << bit))));
-            pairs.map(move |(x, y)| format!("    butterfly(&{x}, &{y}, w{bit}_{block}, prime);"))
+            let butterflies =
+                pairs.map(move |(x, y)| format!("    butterfly(&{x}, &{y}, f{block}, prime);"));
+            [format!("    let f{block} = factor_of(w{bit}_{block}, prime);")]
+                .into_iter()
+                .chain(butterflies)
         };
         [format!("if (stages & {}u) != 0u {{", 1 << bit)]
             .into_iter()
@@ -106,7 +114,7 @@ impl Shape {
         (0..1 << self.register_bits).flat_map(move |register| {
             (0..1u32 << self.lane_bits).filter(move |lane| lane >> bit & 1 == 0).map(move |lane| {
                 let twiddle = format!(
-                    "lane_twiddle(own, {register}u, {block_bits}u, {}u)",
+                    "factor_of(lane_twiddle(own, {register}u, {block_bits}u, {}u), prime)",
                     lane >> (bit + 1)
                 );
                 format!(

@@ -76,7 +76,7 @@ struct Tiling {
 
 impl Tiling {
     fn new(ring: &Ring) -> Self {
-        let shape = Shape::of(ring.width());
+        let shape = Shape::of(ring.width(), ring.bits());
         let bits = ring.bits() - shape.lane_bits;
         Self { shape, bits, row_bits: bits.clamp(shape.register_bits, shape.tile_bits()) }
     }
@@ -113,6 +113,11 @@ fn record(recorder: &mut Recorder, ring: &Ring, form: Form, storage: &Storage) -
     if form == Form::Coefficients {
         passes.reverse();
     }
+    let operation = if tiling.shape == Shape::of(ring.width(), u32::MAX) {
+        Operation::Transform(form)
+    } else {
+        Operation::PairTransform(form)
+    };
     for chunk in storage.chunks() {
         let rows = chunk.len * ring.channel_count();
         let tiles = rows.div_ceil(1 << (tiling.shape.tile_bits() - tiling.row_bits)) << gap_bits;
@@ -136,7 +141,7 @@ fn record(recorder: &mut Recorder, ring: &Ring, form: Form, storage: &Storage) -
             };
             dispatch(
                 recorder,
-                Operation::Transform(form),
+                operation,
                 ring,
                 &parameters,
                 tiles * tiling.shape.threads() as usize,

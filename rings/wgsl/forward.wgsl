@@ -1,10 +1,10 @@
 const is_inverse = false;
 
 // Cooley and Tukey's, on values below 4q.
-fn butterfly(x: ptr<function, Word>, y: ptr<function, Word>, factor: Word, prime: Prime) {
+fn butterfly(x: ptr<function, Word>, y: ptr<function, Word>, factor: Factor, prime: Prime) {
     let twice = add(prime.modulus, prime.modulus);
     let left = reduce_once(*x, twice);
-    let right = reduce_lazily(mul_full(*y, factor), prime);
+    let right = times(*y, factor, prime);
     *x = add(left, right);
     *y = sub(add(left, twice), right);
 }

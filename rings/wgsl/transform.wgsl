@@ -40,6 +40,24 @@ struct Share {
     stride_bits: u32,
 }
 
+// A twiddle w in Shoup's form, whose products need one high word where Montgomery's need two.
+struct Factor {
+    plain: Word,
+    // w R / q, rounded down.
+    quotient: Word,
+}
+
+// w R is the quotient times q, plus the prepared w, which is not zero.
+fn factor_of(prepared: Word, prime: Prime) -> Factor {
+    let quotient = mul_low(sub(word(vec2<u32>()), prepared), prime.inverse);
+    return Factor(add(mul_full(quotient, prime.modulus).high, word(vec2<u32>(1u, 0u))), quotient);
+}
+
+// Below 2q, for any x.
+fn times(x: Word, factor: Factor, prime: Prime) -> Word {
+    return sub(mul_low(x, factor.plain), mul_low(mul_full(x, factor.quotient).high, prime.modulus));
+}
+
 BUTTERFLY
 
 fn low_bits(x: u32, count: u32) -> u32 {

@@ -7,6 +7,7 @@ struct Parameters {
     // The position of this buffer's first tile among the totals, or the carries.
     first_tile: u32,
     is_exclusive: u32,
+    has_carries: u32,
 }
 
 @group(0) @binding(0) var<uniform> parameters: Parameters;
@@ -88,7 +89,7 @@ fn spread(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_ind
             workgroupBarrier();
         }
         let whole = strip_sums[WORKGROUP_THREADS - 1u];
-        var carry = carries[parameters.first_tile + tile];
+        var carry = carries[parameters.first_tile + tile] * parameters.has_carries;
         for (var strip = 0u; strip < 4u; strip++) {
             let x = xs[strip];
             let before = vec4(carry + (running[strip] - own[strip])) + vec4(0u, x.x, x.x + x.y, own[strip] - x.w);

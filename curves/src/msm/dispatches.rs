@@ -63,7 +63,7 @@ pub(super) fn record(
         windows,
     };
     let (workspace, results) =
-        with_what_fits(MAX_ENTRIES.max(scalars.len().min(4 * MAX_ENTRIES)), |max_entries| {
+        with_what_fits(MAX_ENTRIES.max(scalars.len().min(2 * MAX_ENTRIES)), |max_entries| {
             let plan = Plan::new(gpu.limits(), job, max_entries);
             let planes = scalars.len().div_ceil(plan.piece_len) * plan.planes();
             let results = groups.iter().map(|group| {

@@ -10,7 +10,7 @@ use crate::launch::floor_power;
 /// An entry has 30 bits for its base.
 pub(super) const MAX_INDEX: u64 = 1 << 30;
 /// The digits that are sorted together, unless one round has more.
-pub(super) const MAX_ENTRIES: usize = 1 << 26;
+pub(super) const MAX_ENTRIES: usize = 1 << 27;
 /// A batch's. Each workgroup of their scan sums the totals of all before it.
 const MAX_BUCKETS: u64 = 1 << 22;
 const MAX_BUCKET_BYTES: u64 = 1 << 30;

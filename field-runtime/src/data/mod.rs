@@ -27,5 +27,5 @@ pub use read::Readable;
 pub use sampler::{Sampler, Samples, spots};
 pub use shape::{Block, Layout, Partition, Region, Shape, Steps};
 pub use storage::{Chunk, Storage, per_binding};
-pub(crate) use value::{Operand, write_constant};
+pub(crate) use value::{Operand, record_literal, write_constant};
 pub use value::{Scalar, Value};

@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use gpu_field_compute::{Waiting, parameters};
+use gpu_field_compute::{Buffer, MAX_PARAMETER_WORDS, Recorder, Waiting, parameters};
 use gpu_field_templates::kernel::movement::Movement;
 
 use super::{Job, Shape, Storage, record_workgroups};
@@ -94,27 +94,36 @@ parameters! {
     }
 }
 
+/// Writes a buffer's first words as dispatches' parameters. For a few, that is quicker than an upload, which ends the compute pass.
+pub(crate) fn record_literal(recorder: &mut Recorder, target: &Buffer, words: &[u32]) {
+    for (words, first) in
+        words.chunks(MAX_PARAMETER_WORDS).zip((0..).step_by(4 * MAX_PARAMETER_WORDS))
+    {
+        let vectors = words.len().div_ceil(4) as u32;
+        record_workgroups(
+            recorder,
+            Movement::Literal,
+            &Literal { vectors: words.to_vec() },
+            vectors,
+        )
+        .bind("copy", target.range(first..first + 16 * u64::from(vectors)))
+        .work(1);
+    }
+}
+
 /// Gives one field element its stored words, without an upload's submission.
 pub(crate) fn write_constant(value: &mut Storage, words: Vec<u32>) -> Result<()> {
-    let literal = Literal { vectors: words };
     let job = Job {
         name: "a constant",
         inputs: &[],
         record: &|recorder, value| {
-            record_workgroups(
-                recorder,
-                Movement::Literal,
-                &literal,
-                literal.vectors.len().div_ceil(4) as u32,
-            )
-            .bind("copy", value[0].locate(0).0)
-            .work(1);
+            record_literal(recorder, value[0].locate(0).0, &words);
             Ok(())
         },
-        host: &|_, value| value[0].host_mut().copy_from_slice(&literal.vectors),
+        host: &|_, value| value[0].host_mut().copy_from_slice(&words),
         spot_check: Some(&|sampler, value| {
             sampler.after.take(&value[0], 0);
-            let words = literal.vectors.clone();
+            let words = words.clone();
             Ok(Box::new(move |_, after| after == words))
         }),
     };
@@ -128,6 +137,7 @@ impl<T: Element> fmt::Debug for Value<T> {
 }
 
 /// A [`Scalar`], by where it is.
+#[derive(Clone)]
 pub enum Operand<T> {
     /// On the host.
     Host(T),
@@ -176,4 +186,5 @@ scalar! {
     &T: |element| Operand::Host(T::__reduced(*element));
     Value<T>: |value| Operand::Device(value);
     &Value<T>: |value| Operand::Device(value.clone());
+    Operand<T>: |operand| operand;
 }

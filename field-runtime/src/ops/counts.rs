@@ -90,6 +90,7 @@ parameters! {
         tiles: u32,
         first_tile: u32,
         is_exclusive: bool,
+        has_carries: bool,
     }
 }
 
@@ -109,7 +110,8 @@ impl Levels<'_> {
         let tiles_in = |len: usize| len.div_ceil(COUNTS_TILE_LEN as usize);
         let count = values.chunks().iter().map(|chunk| tiles_in(chunk.len)).sum();
         let totals = (count > 1).then(|| Storage::new(values.device(), count, 4)).transpose()?;
-        let carries = output.map(|_| Storage::new(values.device(), count, 4)).transpose()?;
+        let carries =
+            totals.as_ref().filter(|_| output.is_some()).map(Storage::like).transpose()?;
         let pass =
             |recorder: &mut Recorder, per_tile: &Storage, output: Option<(&Storage, Inclusion)>| {
                 for (index, chunk) in values.chunks().iter().enumerate() {
@@ -121,6 +123,7 @@ impl Levels<'_> {
                         tiles: tiles_in(chunk.len) as u32,
                         first_tile,
                         is_exclusive,
+                        has_carries: count > 1,
                     };
                     let dispatch = record_entry(
                         recorder,
@@ -141,21 +144,16 @@ impl Levels<'_> {
                 }
             };
         pass(recorder, totals.as_ref().unwrap_or(self.total), None);
-        match (&totals, &carries) {
-            (Some(totals), _) => self.record(
+        if let Some(totals) = &totals {
+            self.record(
                 recorder,
                 totals,
                 carries.as_ref().map(|carries| (carries, Inclusion::Exclusive)),
-            )?,
-            // The one carry is zero. The copy only makes it inherit any overflow.
-            (None, Some(carry)) => {
-                recorder.copy(&self.total.ranges(), &carry.ranges());
-                recorder.clear(carry.locate(0).0);
-            }
-            (None, None) => {}
+            )?;
         }
-        if let Some(carries) = &carries {
-            pass(recorder, carries, output);
+        if output.is_some() {
+            // A single tile has no carry. It binds the total, to inherit any overflow.
+            pass(recorder, carries.as_ref().unwrap_or(self.total), output);
         }
         Ok(())
     }

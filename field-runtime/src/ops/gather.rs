@@ -5,8 +5,13 @@ use gpu_field_templates::kernel::divisor;
 use gpu_field_templates::kernel::movement::{Movement, Unit};
 
 use super::tasks::for_each;
-use crate::data::{Block, Job, Partition, Region, Shape, Storage, record_movement, spots};
+use crate::data::{
+    Block, Job, Partition, Region, Shape, Storage, record_literal, record_movement, spots,
+};
 use crate::{Column, Columns, Element, Error, Layout, Matrix, Result};
+
+/// A longer list of rows is uploaded.
+const MAX_LITERAL_PAIRS: usize = 2048;
 
 impl<T: Element> Column<T> {
     /// A copy of the elements at these indices, which may repeat and come in any order.
@@ -82,7 +87,14 @@ fn record(
     rows.sort_by_key(blocks_of);
     let local =
         |&row: &usize| [row % targets.rows, indices[row] % sources.rows].map(|row| row as u32);
-    let pairs = source.device().upload(&rows.iter().map(local).collect::<Vec<_>>())?.storage;
+    let list: Vec<[u32; 2]> = rows.iter().map(local).collect();
+    let mut pairs = Storage::new(source.device(), list.len(), size_of::<[u32; 2]>())?;
+    match pairs.chunks() {
+        [only] if list.len() <= MAX_LITERAL_PAIRS => {
+            record_literal(recorder, &only.buffer, list.as_flattened())
+        }
+        _ => pairs.write(bytemuck::cast_slice(&list))?,
+    }
 
     let unit = Unit::dividing(element_bytes);
     for (rows, list) in rows.chunks(pairs.chunks()[0].len).zip(pairs.chunks()) {

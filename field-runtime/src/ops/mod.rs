@@ -23,6 +23,7 @@ mod scale;
 mod scan;
 mod scatter;
 mod select;
+mod sparse;
 pub(crate) mod tasks;
 mod tiling;
 
@@ -37,5 +38,6 @@ pub use rectangle::padded;
 pub(crate) use rectangle::record_element;
 pub use scan::LinearDivision;
 pub(crate) use select::resolve;
+pub use sparse::SparseMatrix;
 pub use tasks::MIN_TASK_LEN;
 pub use tiling::Tiling;

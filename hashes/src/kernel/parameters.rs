@@ -49,3 +49,26 @@ parameters! {
         pub(crate) flip: u32,
     }
 }
+
+impl LeafParameters {
+    pub(crate) const ZERO: Self = Self {
+        last_padding: [0; 2],
+        first_padding: 0,
+        rows: 0,
+        first_digest: 0,
+        first_word: 0,
+        row_step: 0,
+        element_words: 0,
+        element_gap: 0,
+        phase: 0,
+        first_block: 0,
+        blocks: 0,
+        skipped: 0,
+        len: 0,
+        padded_len: 0,
+        message_bytes: 0,
+        is_first: false,
+        is_last: false,
+        is_aligned: false,
+    };
+}

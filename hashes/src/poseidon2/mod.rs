@@ -12,13 +12,16 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use gpu_field_compute::Waiting;
-use gpu_field_runtime::{Device, Error, FieldElement, Result};
+use gpu_field_runtime::algorithm::Shaped;
+use gpu_field_runtime::{Column, Device, Error, FieldElement, Result};
 
 use self::host::{element, elements, words};
 pub use self::instance::Instance;
 pub(crate) use self::layers::{Layer, Operations};
 use crate::function::Function;
 use crate::grind::Puzzle;
+use crate::hasher::Source;
+use crate::leaves;
 
 /// The matrix M of the full rounds, whose own matrix has 2M on its diagonal and M everywhere else.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -94,6 +97,21 @@ impl<F: FieldElement<PrimeSubfield = F>> Poseidon2<F> {
         // The host's arithmetic leaves them reduced.
         state.iter_mut().zip(elements(&words)).for_each(|(x, permuted)| *x = permuted);
         Ok(())
+    }
+
+    /// Overwrites the start of a state on a device with `block`, and permutes it. With this a transcript needs no read.
+    #[expect(unsafe_code, reason = "storage has no type")]
+    pub fn absorb(&self, state: &mut Column<F>, block: &Column<F>) -> Result<()> {
+        Error::check_len(self.width(), state.len(), "a state has the permutation's width")?;
+        Error::check_len(
+            block.len().clamp(1, self.width()),
+            block.len(),
+            "a block is not empty, and no longer than the state",
+        )?;
+        state.device().check_same(block.device())?;
+        // SAFETY: the permutation leaves its elements reduced.
+        let state = unsafe { state.raw_mut().storage() };
+        leaves::absorb(&self.sponge(block.len(), block.len()), state, Source::of(block).storage)
     }
 
     /// The least witness that, put into `state`, gives a sample whose integer has `bits` low zero bits. It waits.

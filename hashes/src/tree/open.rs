@@ -197,12 +197,12 @@ impl<D: Element> MerkleTree<D> {
         indices: impl Into<Indices<'a>>,
     ) -> Result<Matrix<T>> {
         self.device().check_same(matrix.device())?;
-        matrix.gather_by(&self.positions(
-            indices.into(),
-            0,
-            self.outline.level_of(matrix.height())?,
-            0,
-        )?)
+        let (indices, level) = (indices.into(), self.outline.level_of(matrix.height())?);
+        if let Indices::Host(indices) = indices {
+            self.check(indices)?;
+            return matrix.gather(&indices.iter().map(|index| index >> level).collect::<Vec<_>>());
+        }
+        matrix.gather_by(&self.positions(indices, 0, level, 0)?)
     }
 
     /// These leaves' siblings, still on the device: all of one level, and then all of the next.

@@ -23,6 +23,7 @@ use crate::pcs::Committed;
 use crate::rows::Rows;
 use crate::statement::{Opened, Protocol, Statement};
 use crate::table::{Shape, Table, shares};
+use crate::threads::alongside;
 use crate::wire::{encode, recode};
 use crate::{
     DeviceConfig, Error, ExtensionOf, Preprocessed, Prover, Result, StarkField, StarkHasher, Trace,
@@ -210,16 +211,19 @@ where
             "the common data has other preprocessed columns than these AIRs",
         )?;
         let scheme = self.scheme(&self.device);
-        let traces = instances
-            .iter()
-            .map(|instance| instance.trace.upload(&self.device))
-            .collect::<Result<Vec<_>>>()?;
-        let main = scheme
-            .commit(traces.iter().map(|trace| scheme.extend(trace)).collect::<Result<_>>()?)?;
-
-        // The host lays the constraints out while the device commits.
+        let commit = || -> Result<_> {
+            let traces = instances
+                .iter()
+                .map(|instance| instance.trace.upload(scheme.device))
+                .collect::<Result<Vec<_>>>()?;
+            let main = scheme
+                .commit(traces.iter().map(|trace| scheme.extend(trace)).collect::<Result<_>>()?)?;
+            Ok((traces, main))
+        };
         let table = |index: usize| table(&instances[index], shapes[index], &common.lookups[index]);
-        let mut tables = (0..instances.len()).map(table).collect::<Result<Vec<_>>>()?;
+        let (committed, tables) =
+            alongside(commit, || (0..instances.len()).map(table).collect::<Result<Vec<_>>>());
+        let ((traces, main), mut tables) = (committed?, tables?);
         tables
             .iter()
             .try_for_each(|table| scheme.check_height::<F>(table.shape.bits(), table.chunk_bits))?;

@@ -1,5 +1,7 @@
 //! A config's challenger, with grinding that always gives the least witness, and on the device where it can.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use gpu_field::Device;
 use gpu_field::hashes::{Poseidon2, WitnessPlaces};
 use p3_challenger::{
@@ -18,10 +20,40 @@ const MIN_DEVICE_BITS: usize = 8;
 pub trait StarkChallenger<F: StarkField>:
     GrindingChallenger<Witness = F> + CanSample<F> + Clone + Sync
 {
-    /// The least witness, if one of these permutations is its own.
+    /// Its state, if it is a duplex sponge.
     #[doc(hidden)]
-    fn grind_on(&self, _: &Device, _: &[Poseidon2<F>], _bits: usize) -> Option<F> {
+    fn duplex(&self) -> Option<Duplex<F>> {
         None
+    }
+
+    /// Whether that sponge has this permutation.
+    #[doc(hidden)]
+    fn permutes_as(&self, _: &Poseidon2<F>) -> bool {
+        false
+    }
+}
+
+/// A `DuplexChallenger`'s state.
+#[derive(Clone)]
+pub struct Duplex<F> {
+    pub(crate) state: Vec<F>,
+    pub(crate) rate: usize,
+    /// The inputs at the state's start that are not yet permuted.
+    pending: usize,
+}
+
+impl<F: StarkField> Duplex<F> {
+    /// Ends a block of `len` inputs, which is padded with zeros, and whose length is added to the capacity.
+    pub(crate) fn pad(&mut self, len: usize) {
+        self.state[len..self.rate].fill(F::ZERO);
+        self.state[self.rate] += F::from_usize(len);
+    }
+
+    /// A device's fault comes again at the next read, and is reported there.
+    fn grind(mut self, permutation: &Poseidon2<F>, device: &Device, bits: usize) -> Option<F> {
+        self.pad(self.pending + 1);
+        let places = WitnessPlaces { witness: self.pending, sample: self.rate - 1 };
+        permutation.grind(device, &self.state, places, bits as u32).ok()
     }
 }
 
@@ -31,23 +63,19 @@ where
     P: CryptographicPermutation<[F; WIDTH]>,
     Self: GrindingChallenger<Witness = F>,
 {
-    /// A device's fault comes again at the next read, and is reported there.
-    fn grind_on(&self, device: &Device, permutations: &[Poseidon2<F>], bits: usize) -> Option<F> {
-        // The witness ends a block, which is padded with zeros, and whose length is added to the capacity.
-        let (mut state, witness) = (self.sponge_state, self.input_buffer.len());
-        state[..RATE].fill(F::ZERO);
-        state[..witness].copy_from_slice(&self.input_buffer);
-        state[RATE] += F::from_usize(witness + 1);
-        let is_own = |permutation: &&Poseidon2<F>| {
-            let mut permuted = state;
-            permutation.permute(&mut permuted).is_ok()
-                && permuted == self.permutation.permute(state)
-        };
-        permutations
-            .iter()
-            .find(is_own)?
-            .grind(device, &state, WitnessPlaces { witness, sample: RATE - 1 }, bits as u32)
-            .ok()
+    fn duplex(&self) -> Option<Duplex<F>> {
+        let pending = self.input_buffer.len();
+        Some(Duplex {
+            state: [&self.input_buffer, &self.sponge_state[pending..]].concat(),
+            rate: RATE,
+            pending,
+        })
+    }
+
+    fn permutes_as(&self, permutation: &Poseidon2<F>) -> bool {
+        let state = std::array::from_fn(F::from_usize);
+        let mut permuted = state;
+        permutation.permute(&mut permuted).is_ok() && permuted == self.permutation.permute(state)
     }
 }
 
@@ -62,9 +90,29 @@ impl<F: StarkField, Inner> StarkChallenger<F> for SerializingChallenger64<F, Inn
 }
 
 pub(crate) struct Grinder<'a, F, C> {
-    pub inner: C,
-    pub device: &'a Device,
-    pub permutations: Vec<Poseidon2<F>>,
+    inner: C,
+    device: &'a Device,
+    /// Its sponge's, if a device can run that.
+    pub permutation: Option<Poseidon2<F>>,
+    pub sampled: Sampled<F>,
+}
+
+/// A sponge after its latest sample. It can be seen while a transcript borrows the challenger.
+#[derive(Clone, Default)]
+pub(crate) struct Sampled<F>(Arc<Mutex<Option<Duplex<F>>>>);
+
+impl<F> Sampled<F> {
+    pub fn replace(&self, duplex: Option<Duplex<F>>) -> Option<Duplex<F>> {
+        std::mem::replace(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), duplex)
+    }
+}
+
+impl<'a, F: StarkField, C: StarkChallenger<F>> Grinder<'a, F, C> {
+    pub fn new(inner: C, device: &'a Device, permutations: Vec<Poseidon2<F>>) -> Self {
+        let permutation =
+            permutations.into_iter().find(|permutation| inner.permutes_as(permutation));
+        Self { inner, device, permutation, sampled: Sampled::default() }
+    }
 }
 
 impl<F, C: CanObserve<T>, T> CanObserve<T> for Grinder<'_, F, C> {
@@ -73,9 +121,11 @@ impl<F, C: CanObserve<T>, T> CanObserve<T> for Grinder<'_, F, C> {
     }
 }
 
-impl<F, C: CanSample<T>, T> CanSample<T> for Grinder<'_, F, C> {
+impl<F: StarkField, C: StarkChallenger<F> + CanSample<T>, T> CanSample<T> for Grinder<'_, F, C> {
     fn sample(&mut self) -> T {
-        self.inner.sample()
+        let sample = CanSample::<T>::sample(&mut self.inner);
+        self.sampled.replace(self.inner.duplex());
+        sample
     }
 }
 
@@ -101,9 +151,11 @@ impl<F: StarkField, C: StarkChallenger<F>> GrindingChallenger for Grinder<'_, F,
                 .by_exponential_blocks()
                 .find_first(passes)
         };
-        let on_device = (bits >= MIN_DEVICE_BITS)
-            .then(|| inner.grind_on(self.device, &self.permutations, bits))
-            .flatten();
+        let on_device = self
+            .permutation
+            .as_ref()
+            .filter(|_| bits >= MIN_DEVICE_BITS)
+            .and_then(|permutation| inner.duplex()?.grind(permutation, self.device, bits));
         let witness = on_device
             .filter(passes)
             .or_else(on_host)

@@ -169,6 +169,10 @@ impl<F: Field, E: Field> Graph<F, E> {
         self.push(Node::Leaf(leaf))
     }
 
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
     pub fn leaves(&self) -> impl Iterator<Item = Leaf<F, E>> {
         self.nodes
             .iter()

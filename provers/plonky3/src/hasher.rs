@@ -3,6 +3,7 @@
 use gpu_field::hashes::{
     Absorbs, Blake2s, Blake3, Keccak256, KeccakSponge, Poseidon2, Sha256, Sponge,
 };
+use gpu_field::{Column, Layout};
 use serde::Serialize;
 
 use crate::{ExtensionOf, StarkField};
@@ -14,7 +15,7 @@ use crate::{ExtensionOf, StarkField};
 /// | `Sponge` | `PaddingFreeSponge` and `TruncatedPermutation`, over Poseidon2 |
 /// | `KeccakSponge` | `SerializingHasher` and `CompressionFunctionFromHasher`, over `PaddingFreeSponge<KeccakF, 25, 17, 4>` |
 /// | `Blake2s`, `Blake3`, `Keccak256`, `Sha256` | the same two, over that hash of bytes |
-pub trait StarkHasher<F: StarkField, E: ExtensionOf<F>>: Absorbs<F> + Absorbs<E> {
+pub trait StarkHasher<F: StarkField, E: ExtensionOf<F>>: Absorbs<F> + Absorbs<E> + Sync {
     /// A digest in Plonky3's type.
     #[doc(hidden)]
     type Wire: Serialize;
@@ -26,6 +27,12 @@ pub trait StarkHasher<F: StarkField, E: ExtensionOf<F>>: Absorbs<F> + Absorbs<E>
     #[doc(hidden)]
     fn permutations(&self) -> Vec<Poseidon2<F>> {
         Vec::new()
+    }
+
+    /// Digests as a duplex challenger observes them, if they are field elements.
+    #[doc(hidden)]
+    fn elements(_digests: &Column<Self::Digest>) -> gpu_field::Result<Option<Column<F>>> {
+        Ok(None)
     }
 }
 
@@ -41,6 +48,10 @@ where
 
     fn permutations(&self) -> Vec<Poseidon2<F>> {
         vec![self.permutation().clone(), self.node_permutation().clone()]
+    }
+
+    fn elements(digests: &Column<[F; N]>) -> gpu_field::Result<Option<Column<F>>> {
+        digests.to_matrix(Layout::RowMajor)?.take_flat().map(Some)
     }
 }
 

@@ -284,11 +284,7 @@ impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge
     }
 
     pub(crate) fn challenger(&self) -> Grinder<'_, F, SC::Challenger> {
-        Grinder {
-            inner: self.config.initialise_challenger(),
-            device: &self.device,
-            permutations: self.hasher.permutations(),
-        }
+        Grinder::new(self.config.initialise_challenger(), &self.device, self.hasher.permutations())
     }
 
     /// It waits.

@@ -1,9 +1,12 @@
 //! A table's expressions on every row of some domain, on the device.
 
+use std::ops::Range;
+
 use gpu_field::{Column, Device, Expr, Input, Matrix, Order, Row};
 
 use crate::graph::{Id, Leaf, Part};
 use crate::table::{Table, basis};
+use crate::threads::side_by_side;
 use crate::{ExtensionOf, Result, StarkField};
 
 /// Well within what one fused expression may have.
@@ -99,14 +102,35 @@ impl<'a, F: StarkField> Rows<'a, F> {
         alpha: E,
         scale: &Column<F>,
     ) -> Result<Column<E>> {
-        let weights: Vec<E> = alpha.powers().take(table.constraints.len()).collect();
+        let mut weights: Vec<E> = alpha.powers().take(table.constraints.len()).collect();
+        weights.reverse();
+        let part = |run: &Range<usize>| {
+            self.weighted_sum(table, &table.constraints[run.clone()], &weights[run.clone()], scale)
+        };
+        let parts = side_by_side(&table.runs, part).into_iter().collect::<Result<Vec<_>>>()?;
+        Ok(match <[_; 1]>::try_from(parts) {
+            Ok([only]) => only,
+            Err(parts) => self
+                .device()
+                .fuse(self.count)
+                .run(|row| parts.iter().map(|part| row.get(part)).sum::<Expr<E>>())?,
+        })
+    }
+
+    fn weighted_sum<E: ExtensionOf<F>>(
+        &self,
+        table: &Table<F, E>,
+        constraints: &[Id],
+        weights: &[E],
+        scale: &Column<F>,
+    ) -> Result<Column<E>> {
         let (mut terms, mut total) =
-            (table.constraints.iter().zip(weights.into_iter().rev()).peekable(), None::<Column<E>>);
+            (constraints.iter().zip(weights).peekable(), None::<Column<E>>);
         while terms.peek().is_some() {
             let next = self.device().fuse(self.count).order(self.order).run(|row| {
                 let (mut evaluator, mut products) =
                     (table.graph.evaluator(|leaf| self.leaf(row, table, leaf)), Vec::new());
-                while let Some((&constraint, weight)) =
+                while let Some((&constraint, &weight)) =
                     terms.next_if(|_| evaluator.computed + 3 * products.len() < MAX_FUSED_NODES)
                 {
                     products.push(evaluator.get(constraint) * weight);

@@ -10,8 +10,26 @@ use crate::graph::Flattener;
 use crate::memory::Demand;
 use crate::statement::{Opened, Protocol, Statement};
 use crate::table::{Shape, Table};
+use crate::threads::alongside;
 use crate::wire::recode;
-use crate::{DeviceConfig, Preprocessed, Prover, Result, StarkField, StarkHasher, Trace};
+use crate::{
+    DeviceConfig, ExtensionOf, Preprocessed, Prover, Result, StarkField, StarkHasher, Trace,
+};
+
+fn table<F: StarkField, E: ExtensionOf<F>>(
+    air: &impl Air<SymbolicAirBuilder<F>>,
+    shape: Shape,
+    public_values: &[F],
+) -> Result<Table<F, E>> {
+    let layout = AirLayout::from_air(air);
+    let (expressions, chunk_bits) = (
+        get_symbolic_constraints(air, layout),
+        get_log_num_quotient_chunks(air, layout, shape.height, 0),
+    );
+    let mut flattener = Flattener::new();
+    let constraints = expressions.iter().map(|expression| flattener.base(expression)).collect();
+    Table::new(air, shape, public_values, flattener.graph, constraints, chunk_bits)
+}
 
 impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge>> Prover<SC, H> {
     /// The proof of `p3_uni_stark::prove`, or for an AIR with preprocessed columns, of `prove_with_preprocessed`.
@@ -67,19 +85,13 @@ impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge
         let (scheme, shape) = (self.scheme(device), Shape::checked(air, trace, public_values)?);
         self.check_preprocessed(preprocessed, &[shape])?;
         scheme.check_height::<F>(shape.bits(), 0)?;
-        let main = scheme.commit(vec![scheme.extend(&trace.upload(device)?)?])?;
-
-        // The host lays the constraints out while the device commits.
-        let layout = AirLayout::from_air(air);
-        let (expressions, chunk_bits) = (
-            get_symbolic_constraints(air, layout),
-            get_log_num_quotient_chunks(air, layout, shape.height, 0),
+        let (main, table) = alongside(
+            || scheme.commit(vec![scheme.extend(&trace.upload(device)?)?]),
+            || table::<F, SC::Challenge>(air, shape, public_values),
         );
+        let (main, table) = (main?, table?);
+        let chunk_bits = table.chunk_bits;
         scheme.check_height::<F>(shape.bits(), chunk_bits)?;
-        let mut flattener = Flattener::<F, SC::Challenge>::new();
-        let constraints = expressions.iter().map(|expression| flattener.base(expression)).collect();
-        let table =
-            Table::new(air, shape, public_values, flattener.graph, constraints, chunk_bits)?;
 
         let (bits, mut challenger) = (shape.bits(), self.challenger());
         let described = StarkShape::new(

@@ -1,11 +1,18 @@
 //! One AIR at one height: its constraints, and their values on the host.
 
+use std::ops::Range;
+
 use gpu_field::{Device, Ntt};
 use p3_air::BaseAir;
+use rayon::prelude::*;
 
 use crate::error::require;
 use crate::graph::{Fraction, Graph, Id, Leaf, Part, Selector};
 use crate::{ExtensionOf, Result, StarkField, Trace};
+
+/// The least nodes that are worth a thread of the host, and the most such threads.
+const MIN_RUN_NODES: usize = 1 << 11;
+const MAX_RUNS: usize = 16;
 
 /// What is known of an instance before its constraints are.
 #[derive(Clone, Copy)]
@@ -88,6 +95,8 @@ pub(crate) struct Table<F, E> {
     pub shape: Shape,
     pub graph: Graph<F, E>,
     pub constraints: Vec<Id>,
+    /// Runs of them, which threads of the host take side by side.
+    pub runs: Vec<Range<usize>>,
     /// One for each lookup.
     pub fractions: Vec<Fraction>,
     /// log2 of the count of the quotient's chunks.
@@ -128,6 +137,18 @@ fn from_coordinates<F: StarkField, E: ExtensionOf<F>>(coordinates: &[E]) -> E {
     basis::<F, E>().zip(coordinates).map(|(unit, &coordinate)| unit * coordinate).sum()
 }
 
+/// Runs that each bring about so many new nodes. Those are numbered in the order in which they are first met.
+fn runs(constraints: &[Id], nodes: usize) -> Vec<Range<usize>> {
+    let (mut runs, mut start) = (Vec::new(), 0);
+    for (index, &node) in constraints.iter().enumerate() {
+        if node >= (runs.len() + 1) * nodes || index + 1 == constraints.len() {
+            runs.push(start..index + 1);
+            start = index + 1;
+        }
+    }
+    runs
+}
+
 impl<F: StarkField, E: ExtensionOf<F>> Table<F, E> {
     pub fn new(
         air: &impl BaseAir<F>,
@@ -148,8 +169,13 @@ impl<F: StarkField, E: ExtensionOf<F>> Table<F, E> {
         }
         let (periodic, public_values) =
             (air.periodic_columns().into_owned(), public_values.to_vec());
+        // Each run makes a column of the extension, and those stay small beside the trace.
+        let count = (graph.len() / MIN_RUN_NODES)
+            .min(shape.main_width / (16 * E::DIMENSION))
+            .clamp(1, MAX_RUNS);
         Ok(Self {
             shape,
+            runs: runs(&constraints, graph.len().div_ceil(count)),
             graph,
             constraints,
             fractions: Vec::new(),
@@ -171,7 +197,7 @@ impl<F: StarkField, E: ExtensionOf<F>> Table<F, E> {
 
     /// Each constraint's value.
     pub fn at(&self, point: &Point<E>) -> Vec<E> {
-        let mut evaluator = self.graph.evaluator(|leaf| match leaf {
+        let leaf = |leaf: Leaf<F, E>| match leaf {
             Leaf::Cell { part, column, is_next } => match &point.rows[part as usize]
                 [usize::from(is_next)]
             {
@@ -185,8 +211,12 @@ impl<F: StarkField, E: ExtensionOf<F>> Table<F, E> {
             Leaf::Challenge(index) => self.challenges[index],
             Leaf::Terminal => self.terminal,
             Leaf::ExtensionConstant(constant) => constant,
-        });
-        self.constraints.iter().map(|&constraint| evaluator.get(constraint)).collect()
+        };
+        let values = |run: &Range<usize>| {
+            let mut evaluator = self.graph.evaluator(&leaf);
+            self.constraints[run.clone()].iter().map(move |&constraint| evaluator.get(constraint))
+        };
+        self.runs.par_iter().flat_map_iter(values).collect()
     }
 
     /// The coset on which a chunk of the quotient has its values.

@@ -14,6 +14,9 @@ const SCAN_RUN_BITS: u32 = 2;
 /// spread them more evenly.
 pub const INVERSE_THREADS: u32 = 64;
 
+/// The terms that a thread of [`Helper::Segments`] sums at most.
+pub const MAX_SEGMENT_LEN: u32 = 32;
+
 /// WebGPU guarantees this much workgroup memory.
 const WORKGROUP_BYTES: usize = 16 << 10;
 
@@ -78,6 +81,8 @@ pub enum Helper {
     Remainders,
     /// `scale.wgsl`.
     Scale,
+    /// `segments.wgsl`.
+    Segments,
 }
 
 impl Helper {
@@ -115,6 +120,9 @@ impl Helper {
                 .with("WORD_COUNT", format_args!("{}u", spec.words()))
                 .render(),
             Self::Scale => skeleton(include_str!("../../wgsl/scale.wgsl"), names).render(),
+            Self::Segments => skeleton(include_str!("../../wgsl/segments.wgsl"), names)
+                .with("MAX_SEGMENT_LEN", format_args!("{MAX_SEGMENT_LEN}u"))
+                .render(),
         };
         Ok([field::text(spec, flavour, names)?, packets(spec, names), kernel].concat())
     }

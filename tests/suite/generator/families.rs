@@ -30,6 +30,7 @@ pub fn of_field(spec: &FieldSpec, flavour: Flavour) -> Modules {
         ("powers", Helper::Powers),
         ("remainders", Helper::Remainders),
         ("scale", Helper::Scale),
+        ("segments", Helper::Segments),
     ];
     let crossing =
         Crossing { butterfly: Butterfly::CooleyTukey, twiddles: Some(DIGITS), scaling: None };

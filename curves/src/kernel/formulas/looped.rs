@@ -11,12 +11,28 @@ use super::{Formulas, Kind, define_test, flag, signature};
 impl Formulas<'_> {
     /// Returns the text that calls them.
     pub(super) fn define_looped(&self, b: &mut Builder) -> String {
-        let (field, x) = (&*self.field, || self.slot("x", Kind::Coordinate));
+        let (field, x) = (&*self.field, || self.slot("x", Kind::Factor));
+        let (factors, addends) = ([Kind::Factor, Kind::Coordinate], [Kind::Coordinate; 2]);
         self.define_parts(b);
-        self.define_step(b, "product", "x * y.", ["x", "y"], |b, [x, y]| self.mul(b, &x, &y));
-        self.define_step(b, "plus", "x + y.", ["x", "y"], |b, [x, y]| field.add(b, &x, &y));
-        self.define_step(b, "minus", "x - y.", ["x", "y"], |b, [x, y]| field.sub(b, &x, &y));
-        self.define_step(b, "coefficient_a", "The curve's.", [], |b, []| {
+        self.define_step(b, "product", "x * y.", ["x", "y"], factors, |b, [x, y]| {
+            self.mul(b, &x, &y)
+        });
+        self.define_step(b, "square", "x * x.", ["x"], factors, |b, [x]| self.mul(b, &x, &x));
+        self.define_step(b, "plus", "x + y.", ["x", "y"], addends, |b, [x, y]| {
+            field.add(b, &x, &y)
+        });
+        self.define_step(b, "minus", "x - y.", ["x", "y"], addends, |b, [x, y]| {
+            field.sub(b, &x, &y)
+        });
+        self.define_step(
+            b,
+            "difference",
+            "x - y, as a factor.",
+            ["x", "y"],
+            [Kind::Coordinate, Kind::Factor],
+            |b, [x, y]| field.sub(b, &x, &y),
+        );
+        self.define_step(b, "coefficient_a", "The curve's.", [], addends, |b, []| {
             self.constant(b, &self.facts.a)
         });
         define_test(
@@ -24,10 +40,10 @@ impl Formulas<'_> {
             "may_be_zero",
             "A cheap test, which is seldom true of others.",
             x(),
-            |b, limbs| field.may_be_zero(b, &field.resting().value(limbs)),
+            |b, limbs| field.may_be_zero(b, &self.factor.value(limbs)),
         );
         define_test(b, "is_zero", "Whether it is a multiple of p.", x(), |b, limbs| {
-            self.is_zero(b, &field.resting().value(limbs))
+            self.is_zero(b, &self.factor.value(limbs))
         });
 
         let mut parameters =
@@ -43,6 +59,7 @@ impl Formulas<'_> {
             },
         );
         skeleton(include_str!("../../../wgsl/looped.wgsl"), &Names::default())
+            .with("LIMB_COUNT", self.limbs())
             .with("HAS_A", self.facts.a.iter().any(|coordinate| *coordinate != BigUint::ZERO))
             .render()
     }
@@ -53,17 +70,17 @@ impl Formulas<'_> {
         name: &str,
         summary: &str,
         operands: [&'static str; N],
+        [operand, result]: [Kind; 2],
         step: impl FnOnce(&mut Builder, [Value; N]) -> Value,
     ) {
-        let parameters = operands.map(|name| self.slot(name, Kind::Coordinate)).to_vec();
-        b.function(
-            signature(name, summary, parameters, self.shape(Kind::Coordinate)),
-            |b, limbs| {
-                let result =
-                    step(b, std::array::from_fn(|index| self.field.resting().value(&limbs[index])));
-                self.limbs_of(b, Kind::Coordinate, &[result])
-            },
-        );
+        let parameters = operands.map(|name| self.slot(name, operand)).to_vec();
+        b.function(signature(name, summary, parameters, self.shape(result)), |b, limbs| {
+            let value = step(
+                b,
+                std::array::from_fn(|index| self.values::<1>(operand, &limbs[index])[0].clone()),
+            );
+            self.limbs_of(b, result, &[value])
+        });
     }
 
     /// Those that take a sum apart, and put one together.

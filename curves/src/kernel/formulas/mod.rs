@@ -38,6 +38,8 @@ enum Kind<'a> {
     Slope,
     /// One, as an array of its limbs.
     Coordinate,
+    /// The same, which may be the difference of two.
+    Factor,
     /// One element of the public functions' type.
     Opaque(&'a Names),
 }
@@ -47,6 +49,7 @@ pub(super) struct Formulas<'a> {
     flavour: Flavour,
     field: Box<dyn Arithmetic>,
     slope: Bound,
+    factor: Bound,
     law: Law,
 }
 
@@ -83,7 +86,8 @@ impl<'a> Formulas<'a> {
     fn with_prefix(facts: &'a Facts, flavour: Flavour, prefix: &str) -> Self {
         let field = arith::for_field(&facts.working, flavour, prefix);
         // A trial run finds how large a chord's differences are.
-        let (mut slope, bounds) = (field.resting(), [field.resting(), field.loose()]);
+        let (mut slope, mut factor, bounds) =
+            (field.resting(), field.resting(), [field.resting(), field.loose()]);
         let parameters =
             bounds.iter().map(|bound| Slot::new("x", Shape::Array, bound.limbs.clone())).collect();
         Builder::new(flavour).function(
@@ -94,12 +98,15 @@ impl<'a> Formulas<'a> {
                     let difference = field.sub(b, &values[0], subtrahend);
                     slope = slope.widened(b, &difference);
                 }
+                let difference = field.sub(b, &values[0], &values[0]);
+                let carried = field.settle_loosely(b, &difference);
+                factor = factor.widened(b, &carried);
                 Vec::new()
             },
         );
         let law =
             if bounds[0].limbs.len() > MAX_STRAIGHT_LIMBS { Law::Looped } else { Law::Straight };
-        Self { facts, flavour, field, slope, law }
+        Self { facts, flavour, field, slope, factor, law }
     }
 
     pub fn limbs(&self) -> usize {
@@ -113,6 +120,7 @@ impl<'a> Formulas<'a> {
             Kind::Sum if self.law == Law::Looped => vec![resting; 4],
             Kind::Sum => vec![self.field.loose(), resting.clone(), resting.clone(), resting],
             Kind::Slope => vec![self.slope.clone(); 2],
+            Kind::Factor => vec![self.factor.clone()],
             Kind::Coordinate | Kind::Opaque(_) => vec![resting],
         }
     }
@@ -123,7 +131,7 @@ impl<'a> Formulas<'a> {
             .flat_map(|limb| bounds.iter().map(move |bound| bound.limbs[limb]));
         let shape = match kind {
             Kind::Opaque(names) => Shape::Struct(names.element().to_owned()),
-            Kind::Coordinate => Shape::Array,
+            Kind::Coordinate | Kind::Factor => Shape::Array,
             _ => Shape::Vectors(bounds.len()),
         };
         Slot::new(name, shape, ranges.collect())
@@ -145,6 +153,7 @@ impl<'a> Formulas<'a> {
         let each = |(index, (x, bound)): (usize, (&Value, Bound))| {
             let x = match kind {
                 Kind::Slope => x.clone(),
+                Kind::Factor => self.field.settle_loosely(b, x),
                 Kind::Sum if index == 0 && self.law == Law::Straight => {
                     self.field.settle_loosely(b, x)
                 }
