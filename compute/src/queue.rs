@@ -13,7 +13,9 @@ use crate::{Buffer, BufferRange, Error, Limits, Result, lock};
 /// A submission is full at this many commands, or at this much work.
 const MAX_COMMANDS: usize = 256;
 const MAX_WORK: u64 = 1 << 33;
-/// Or at this many uploads, since each keeps a staging buffer.
+/// After a read the GPU is idle, so the first is full at this many, and each later one at as many as went before it.
+const MIN_COMMANDS: usize = 32;
+/// One is also full at this many uploads, since each keeps a staging buffer.
 const MAX_UPLOADS: usize = 8;
 /// A caller that queues more submissions than this waits for the oldest.
 const MAX_IN_FLIGHT: usize = 8;
@@ -252,7 +254,8 @@ impl Queue {
         self.batch.len += 1;
         self.unread += 1;
         self.batch.work = self.batch.work.saturating_add(work);
-        let is_full = self.batch.len >= MAX_COMMANDS
+        let is_full = self.batch.len
+            >= self.unread.saturating_sub(self.batch.len).clamp(MIN_COMMANDS, MAX_COMMANDS)
             || self.batch.work >= self.max_work
             || self.uniforms.is_full();
         if is_full { self.submit().map(drop) } else { self.link.check() }

@@ -26,7 +26,7 @@ pub(crate) const POINT_THREADS: u32 = 64;
 pub(crate) const SORT_THREAD_LEN: u32 = 8;
 
 /// Those of the count of entries that one thread accumulates.
-pub(crate) const MAX_SLICE_BITS: u32 = 8;
+pub(crate) const MAX_SLICE_BITS: u32 = 7;
 
 /// A curve as kernels see it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

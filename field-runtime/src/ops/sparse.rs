@@ -9,8 +9,9 @@ use gpu_field_compute::{Recorder, parameters};
 use gpu_field_templates::kernel::WORKGROUP_SIZE;
 use gpu_field_templates::kernel::helper::{Helper, MAX_SEGMENT_LEN};
 use gpu_field_templates::spec::Flavour;
+use rayon::prelude::*;
 
-use super::tasks::for_each;
+use super::tasks::{MIN_TASK_LEN, for_each};
 use super::{Exercise, FieldTest, Operands};
 use crate::data::{Job, Storage};
 use crate::field::{Description, Integers, plain};
@@ -75,7 +76,7 @@ impl Device {
     /// and may repeat and come in any order. There are fewer than 2^32 entries and columns.
     pub fn upload_sparse<F: FieldElement>(
         &self,
-        rows: &[impl AsRef<[(F, usize)]>],
+        rows: &[impl AsRef<[(F, usize)]> + Sync],
         width: usize,
     ) -> Result<SparseMatrix<F>> {
         let len: usize = rows.iter().map(|row| row.as_ref().len()).sum();
@@ -84,11 +85,23 @@ impl Device {
             context: "2^32 entries or columns",
         })?;
         let (mut coefficients, mut columns) = (plain::zeros(len)?, plain::zeros(len)?);
-        for (next, &(coefficient, column)) in rows.iter().flat_map(AsRef::as_ref).enumerate() {
-            if column >= width {
-                return Err(Error::NoSuchColumn { index: column, width });
-            }
-            (coefficients[next], columns[next]) = (coefficient, column as u32);
+        let (mut coefficients_left, mut columns_left) = (&mut coefficients[..], &mut columns[..]);
+        let tasks = rows.chunks(MIN_TASK_LEN).filter_map(|rows| {
+            let own = ..rows.iter().map(|row| row.as_ref().len()).sum();
+            Some((rows, coefficients_left.split_off_mut(own)?, columns_left.split_off_mut(own)?))
+        });
+        let missing = tasks.collect::<Vec<_>>().into_par_iter().find_map_first(
+            |(rows, coefficients, columns)| {
+                rows.iter().flat_map(AsRef::as_ref).enumerate().find_map(
+                    |(next, &(coefficient, column))| {
+                        (coefficients[next], columns[next]) = (coefficient, column as u32);
+                        (column >= width).then_some(column)
+                    },
+                )
+            },
+        );
+        if let Some(index) = missing {
+            return Err(Error::NoSuchColumn { index, width });
         }
         Ok(SparseMatrix {
             coefficients: self.upload(&coefficients)?,

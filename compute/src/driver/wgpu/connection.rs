@@ -5,6 +5,8 @@
 
 use std::fmt::Display;
 use std::sync::{Arc, OnceLock};
+#[cfg(not(target_family = "wasm"))]
+use std::time::{Duration, Instant};
 
 use crate::driver::Fence;
 use crate::{Error, Result};
@@ -56,6 +58,9 @@ impl Connection {
 
 #[cfg(not(target_family = "wasm"))]
 impl Connection {
+    /// A wait polls for so long before it sleeps, since waking up takes longer than short work does.
+    const MAX_SPIN: Duration = Duration::from_millis(1);
+
     /// wgpu tells of a destroyed device only when its queue is empty.
     fn is_valid(&self) -> bool {
         self.core.as_ref().is_none_or(|device| device.is_valid())
@@ -79,13 +84,20 @@ impl Connection {
     pub fn wait(&self, Fence(submission_index): Fence) -> Result<()> {
         // A poll of a lost device waits for the buffers that other threads have mapped.
         self.check()?;
-        let poll_type = match submission_index {
-            None => wgpu::wgt::PollType::Poll,
-            Some(_) => wgpu::wgt::PollType::Wait { submission_index, timeout: None },
-        };
-        match self.device.as_core().map(|device| device.poll(poll_type)) {
-            Some(Err(error)) => Err(self.lose(error)),
-            _ => self.check(),
+        let start = Instant::now();
+        loop {
+            let timeout = (start.elapsed() < Self::MAX_SPIN).then_some(Duration::ZERO);
+            let poll_type = match submission_index {
+                None => wgpu::wgt::PollType::Poll,
+                Some(_) => wgpu::wgt::PollType::Wait { submission_index, timeout },
+            };
+            match self.device.as_core().map(|device| device.poll(poll_type)) {
+                Some(Err(wgpu::wgc::device::WaitIdleError::Timeout)) if timeout.is_some() => {
+                    std::thread::yield_now()
+                }
+                Some(Err(error)) => return Err(self.lose(error)),
+                _ => return self.check(),
+            }
         }
     }
 
