@@ -119,12 +119,14 @@ fn combine(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_in
             task = fold(i);
         }
     }
-    if task.count > 0u {
-        var sum = sums[task.total];
-        for (var done = 0u; done < task.count; done++) {
-            sum = add_sum(sum, sums[task.first + (done * task.stride)]);
+    // The total stays in memory. Held in a variable, it makes NVIDIA's compiler spill most of a G2 addition.
+    for (var done = 0u; done < task.count; done++) {
+        let other = task.first + (done * task.stride);
+        if is_identity(sums[task.total]) {
+            sums[task.total] = sums[other];
+        } else if !is_identity(sums[other]) {
+            sums[task.total] = add_other(sums[task.total], sums[other]);
         }
-        sums[task.total] = sum;
     }
 }
 

@@ -1,6 +1,5 @@
 
-// Additions that take the identity too, which `add_or_double` and `add_other` do not. Drivers inline every call, so an
-// entry point adds in one place.
+// `add_or_double` and `add_other` take no identity. Drivers inline every call, so an entry point adds in one place.
 
 alias Words = WORDS_TYPE;
 alias Affine = array<vec2<u32>, LIMB_COUNT>;
@@ -20,16 +19,6 @@ fn add_point(p: Sum, words: Words, is_negated: bool) -> Sum {
         } else {
             sum = add_or_double(p, q, true);
         }
-    }
-    return sum;
-}
-
-fn add_sum(p: Sum, q: Sum) -> Sum {
-    var sum = p;
-    if is_identity(p) {
-        sum = q;
-    } else if !is_identity(q) {
-        sum = add_other(p, q);
     }
     return sum;
 }

@@ -51,7 +51,7 @@ pub fn with_weak_adapter(mut builder: DeviceBuilder) -> DeviceBuilder {
     builder
 }
 
-/// Gives every transform the tiles and the computed twiddles of a measured card's large ones.
+/// Gives every transform the tiles and the computed twiddles of a measured card's large ones, and an MSM's sort its bands.
 pub fn with_large_tiles(mut builder: DeviceBuilder) -> DeviceBuilder {
     builder.0.options.has_large_tiles = true;
     builder

@@ -12,8 +12,8 @@ use gpu_field_curves::__private::Windows;
 use super::host::{F5, ShortCurve, ShortFr, Tiny};
 use super::{Bn254, Short, points, scalars};
 use crate::support::{
-    CPU, PORTABLE, PORTABLE_SPLIT, SMALL_BINDING, WIDE, WIDE_SPLIT, all_devices, assert_refused,
-    counts, eager, is_thorough, open, random,
+    CPU, LARGE_TILES, PORTABLE, PORTABLE_SPLIT, SMALL_BINDING, WIDE, WIDE_SPLIT, all_devices,
+    assert_refused, counts, eager, is_thorough, open, random,
 };
 
 type Job<P> = (&'static str, Vec<Affine<P>>, Vec<<P as ark_ec::CurveConfig>::ScalarField>);
@@ -120,12 +120,27 @@ fn secp256k1() {
 
 #[test]
 fn p256() {
-    curve::<ark_secp256r1::Config>(&[&CPU, &WIDE]);
+    curve::<ark_secp256r1::Config>(&[&CPU, &WIDE, &PORTABLE]);
 }
 
 #[test]
 fn a_short_curve_on_every_device() {
     run_all(hard_jobs::<Short>(8192), &all_devices());
+}
+
+/// Many zeros leave the sort fewer bands than it was recorded with.
+#[test]
+fn a_sort_in_bands() {
+    let with_zeros = |period: usize| {
+        let (_, bases, mut scalars) = uniform::<Short>(500);
+        scalars
+            .iter_mut()
+            .enumerate()
+            .filter(|(i, _)| i % period > 0)
+            .for_each(|(_, k)| *k = 0.into());
+        ("many zeros", bases, scalars)
+    };
+    run_all(hard_jobs::<Short>(3000).into_iter().chain([5, 20].map(with_zeros)), &[&LARGE_TILES]);
 }
 
 /// Neighbouring sizes differ by a quarter, so each width of window has some.
@@ -183,7 +198,7 @@ fn multiples_prefixes_and_a_shared_sort() {
     let ((_, ps, ks), others) = (uniform::<Short>(700), points::<Short>(700, 9));
     let declared: Vec<ShortCurve> =
         others.iter().map(|&point| super::host::declared(point)).collect();
-    for device in [&CPU, &WIDE, &PORTABLE_SPLIT] {
+    for device in [&CPU, &WIDE, &PORTABLE_SPLIT, &LARGE_TILES] {
         let ([p, other], k) = (
             [&ps, &others].map(|points| upload_points(device, points).unwrap()),
             device.upload(&ks).unwrap(),

@@ -99,6 +99,14 @@ pub fn others(width: Width, flavour: Flavour) -> Modules {
 }
 
 /// Each kernel and each hash's text once.
+/// Too long for a snapshot.
+pub fn looped_law(flavour: Flavour) -> (&'static str, String) {
+    (
+        "buckets of G2",
+        Buckets(Group::of::<gpu_field::curves::Bn254G2>(flavour)).module(flavour).unwrap(),
+    )
+}
+
 fn hashes(flavour: Flavour) -> [(&'static str, String); 7] {
     use gpu_field::hashes::{ExternalBlock, Poseidon2, Poseidon2Parameters};
     use gpu_field_hashes::kernel::{Function, Grind, Leaves, Module, Nodes, Positions};
@@ -124,13 +132,14 @@ fn hashes(flavour: Flavour) -> [(&'static str, String); 7] {
     kernels.map(|(name, kernel)| (name, kernel.module(flavour).unwrap()))
 }
 
-fn rings(width: Width, flavour: Flavour) -> [(&'static str, String); 6] {
+fn rings(width: Width, flavour: Flavour) -> [(&'static str, String); 7] {
     use gpu_field_rings::Form;
     use gpu_field_rings::kernel::Operation;
 
     let kernels = [
         ("ring_forward", Operation::Transform(Form::Values)),
         ("ring_inverse", Operation::Transform(Form::Coefficients)),
+        ("ring_pairs", Operation::PairTransform(Form::Values)),
         ("ring_linear", Operation::Linear),
         ("ring_products", Operation::Products),
         ("ring_digits", Operation::Digits),

@@ -86,8 +86,12 @@ fn every_family() {
         .map(|field| families::of_field(field.spec(), Flavour::Portable));
     // The family's tile suits small fields, and a plan takes what fits the device.
     let of_fields = [of_fields[0].clone(), of_fields[1][1..].to_vec()];
-    for (name, text) in
-        [of_fields.concat(), families::others(Width::Wide, Flavour::Portable)].concat()
+    for (name, text) in [
+        of_fields.concat(),
+        families::others(Width::Wide, Flavour::Portable),
+        vec![families::looped_law(Flavour::Portable)],
+    ]
+    .concat()
     {
         check(name, &text);
     }

@@ -97,7 +97,10 @@ fn check(flavour: Flavour, versions: Versions) {
     let of_fields = primes.iter().flat_map(|field| families::of_field(field.spec(), flavour));
     let others = [Width::Narrow, Width::Wide].map(|width| families::others(width, flavour));
     // Other hosts get a batch module as it is.
-    let ours = of_fields.chain(others.concat()).map(|(name, text)| (name, expand_aliases(&text)));
+    let ours = of_fields
+        .chain(others.concat())
+        .chain([families::looped_law(flavour)])
+        .map(|(name, text)| (name, expand_aliases(&text)));
     for (name, text) in batches.chain(ours) {
         translate(name, &text, &versions);
     }

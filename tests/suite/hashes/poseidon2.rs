@@ -363,6 +363,37 @@ fn grinding_gives_the_least_witness_that_plonky3_accepts() {
 }
 
 #[test]
+fn a_state_on_the_device_absorbs_blocks() {
+    use p3_symmetric::Permutation;
+    let (permutation, oracle) = (
+        Poseidon2::<BabyBear>::standard(16).unwrap(),
+        p3_baby_bear::default_babybear_poseidon2_16(),
+    );
+    for device in devices() {
+        let mut expected: [p3_baby_bear::BabyBear; 16] =
+            theirs(&random::<BabyBear>(16, 1)).try_into().unwrap();
+        let mut state = device.upload(&random::<BabyBear>(16, 1)).unwrap();
+        for (len, seed) in [8, 8, 3].into_iter().zip(2..) {
+            let block = random::<BabyBear>(len, seed);
+            expected[..len].copy_from_slice(&theirs(&block));
+            oracle.permute_mut(&mut expected);
+            permutation.absorb(&mut state, &device.upload(&block).unwrap()).unwrap();
+        }
+        for len in [0, 17] {
+            assert_refused(
+                permutation.absorb(&mut state, &device.zeros(len).unwrap()),
+                "a block is not empty",
+            );
+        }
+        assert_refused(
+            permutation.absorb(&mut state.slice(1..).unwrap(), &state),
+            "the permutation's width",
+        );
+        assert_same(&theirs(&state.to_vec().unwrap()), &expected, device.info());
+    }
+}
+
+#[test]
 fn users_wgsl_calls_it() {
     let (permutation, states) = (
         Poseidon2::<BabyBear>::standard(16).unwrap(),

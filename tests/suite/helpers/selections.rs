@@ -20,6 +20,24 @@ fn indices(len: usize) -> Vec<usize> {
     (0..len + len / 2).map(|_| rng.usize(..len)).collect()
 }
 
+/// A short list reaches the kernel as parameters, 512 rows at a time, and a longer one as an upload.
+#[test]
+fn gathers_around_the_limits_of_a_short_list() {
+    let xs: Vec<u32> = (0..5000).map(|i| i * i).collect();
+    for (device, len) in all_devices()
+        .into_iter()
+        .flat_map(|device| [511, 512, 513, 2048, 2049].map(|len| (device, len)))
+    {
+        let indices = &indices(xs.len())[..len];
+        let found = device.upload(&xs).unwrap().gather(indices).unwrap().to_vec().unwrap();
+        assert_same(
+            &found,
+            &indices.iter().map(|&index| xs[index]).collect::<Vec<_>>(),
+            device.info(),
+        );
+    }
+}
+
 fn check_column<T: Element + PartialEq + Debug>(make: impl Fn(&mut Rng) -> T) {
     let (capacity, mut rng) = (1 << (SMALL_BINDING / size_of::<T>()).ilog2(), Rng::with_seed(2));
     for len in [0, 1, 2, 7, capacity, capacity + 1, 4 * capacity + 6] {

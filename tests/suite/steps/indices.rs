@@ -136,6 +136,15 @@ fn a_sparse_product_takes_empty_repeating_and_long_rows() {
             device.upload_sparse(&rows[..0], xs.len()).unwrap().mul(&vector).unwrap().to_vec(),
             Ok(vec![])
         );
+        // Whole buffers of the results have no entry.
+        let one_row = [&vec![vec![]; 2100][..], &rows[701..702], &vec![vec![]; 2100]].concat();
+        let found = device.upload_sparse(&one_row, xs.len()).unwrap().mul(&vector).unwrap();
+        let zeros = vec![Bn254Fr::ZERO; 2100];
+        assert_same(
+            &found.to_vec().unwrap(),
+            &[&zeros[..], &expected[701..702], &zeros].concat(),
+            device.info(),
+        );
         assert_refused(matrix.mul(&vector.slice(1..).unwrap()), "the matrix's width");
         assert_refused(device.upload_sparse(&rows, 5), "no column");
     }

@@ -58,7 +58,7 @@ fn card(info: &wgpu::AdapterInfo, options: &Options) -> Card {
         card.slice_work = u64::MAX;
     }
     if options.has_large_tiles {
-        (card.large_tile_len, card.cached_table_bytes) = (0, 0);
+        (card.large_tile_len, card.cached_table_bytes, card.scattered_bytes) = (0, 0, 256);
     }
     card
 }
