@@ -9,6 +9,10 @@ pub type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
 const WARM_UPS: usize = 2;
 const SAMPLES: usize = 7;
+/// A slow job is repeated for this long, and at least once.
+const REPEAT_SECONDS: f64 = 1.5;
+/// One that takes longer runs only once.
+const SINGLE_RUN_SECONDS: f64 = 6.0;
 
 pub struct Timed {
     pub result: Vec<u8>,
@@ -41,7 +45,7 @@ pub fn time<I: Clone, O, T: Pod>(
     }
 }
 
-/// As [`time`], for a job that is long and may fail: the median of three runs, after more of them for a second.
+/// As [`time`], for a job that is long and may fail. It gives the fastest run.
 pub fn time_slow<I, O, E: Into<Box<dyn std::error::Error>>>(
     input: impl Fn() -> I,
     run: impl Fn(I) -> Result<O, E>,
@@ -52,11 +56,11 @@ pub fn time_slow<I, O, E: Into<Box<dyn std::error::Error>>>(
         run(input).map(|output| (start.elapsed().as_secs_f64(), output)).map_err(Into::into)
     };
     let start = Instant::now();
-    while start.elapsed().as_secs() < 1 {
-        sample()?;
+    let (mut seconds, output) = sample()?;
+    let mut is_wanted = seconds < SINGLE_RUN_SECONDS;
+    while is_wanted {
+        seconds = seconds.min(sample()?.0);
+        is_wanted = start.elapsed().as_secs_f64() < REPEAT_SECONDS;
     }
-    let mut samples = vec![sample()?, sample()?, sample()?];
-    samples.sort_by(|left, right| left.0.total_cmp(&right.0));
-    let (seconds, output) = samples.swap_remove(1);
     Ok(Timed { result: encode(output)?, seconds })
 }

@@ -52,22 +52,21 @@ impl Files {
     }
 }
 
-/// The median of three runs after a first.
 fn seconds(command: &mut Command) -> Result<f64> {
-    let mut sample = || {
-        let (start, output) = (Instant::now(), command.output()?);
-        let messages = String::from_utf8_lossy(&output.stderr);
-        if output.status.success() && !messages.contains("failed") {
-            Ok(start.elapsed().as_secs_f64())
-        } else {
-            Err(messages.into())
-        }
-    };
-    sample().and_then(|_| timing::median(3, sample))
+    let (start, output) = (Instant::now(), command.output()?);
+    let messages = String::from_utf8_lossy(&output.stderr);
+    if output.status.success() && !messages.contains("failed") {
+        Ok(start.elapsed().as_secs_f64())
+    } else {
+        Err(messages.into())
+    }
 }
 
+/// The median of three runs after a first, beside one run of each slower kind.
 pub fn time(bench: &Bench, circuit: Chains) -> Result<Report> {
     let (files, gpu) = (Files::new(bench, circuit)?, bench.device.info().name());
+    let cached = || seconds(&mut files.command(gpu));
+    let cost = cached().and_then(|_| timing::median(3, cached))?;
     let peers = vec![
         Peer::Measured {
             name: "with no shader cached",
@@ -75,7 +74,7 @@ pub fn time(bench: &Bench, circuit: Chains) -> Result<Report> {
         },
         Peer::Measured { name: "on the CPU", cost: seconds(&mut files.command("cpu"))? },
     ];
-    Ok(Report { unit: Unit::Time, cost: seconds(&mut files.command(gpu))?, peers })
+    Ok(Report { unit: Unit::Time, cost, peers })
 }
 
 /// Its peak in the host's memory, which only Linux tells.
