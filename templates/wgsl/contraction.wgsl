@@ -38,10 +38,13 @@ const thread_outputs = THREAD_OUTPUTS;
 // The terms that share a reduction.
 const burst = BURST_LEN;
 
+// Whether the lanes' totals for all of a thread's outputs are summed together. That suits short rows, but
+// slows the loop of a kernel that has one lane.
+const sums_together = SUMS_TOGETHER;
 // The lanes whose totals one thread adds at the end.
 const last_lanes = 8u;
 
-var<workgroup> slots: array<Stored, thread_outputs * threads>;
+var<workgroup> slots: array<Stored, select(1u, thread_outputs, sums_together) * threads>;
 FUNCTIONS
 fn write_total(output: u32, split: u32, own: Felt) {
     if output < parameters.outputs {
@@ -52,6 +55,20 @@ fn write_total(output: u32, split: u32, own: Felt) {
         }
         results[position] = pack(total);
     }
+}
+
+// The sum of all lanes' totals, in lane 0.
+fn sum_lanes(own: Felt, thread: u32, lane: u32) -> Felt {
+    var total = own;
+    for (var width = (1u << parameters.lane_bits) >> 1u; width > 0u; width >>= 1u) {
+        slots[thread] = pack(total);
+        workgroupBarrier();
+        if lane < width {
+            total = felt_add(total, unpack(slots[thread + (width << parameters.lane_shift)]));
+        }
+        workgroupBarrier();
+    }
+    return total;
 }
 
 // Leaves the sum of all lanes' slots in those of the first `last_lanes`.
@@ -110,7 +127,14 @@ fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) t
                 totals[r] = accumulate(totals[r], OPERANDS);
             }
         }
-        if lanes == 1u {
+        if !sums_together {
+            for (var r = 0u; r < thread_outputs; r++) {
+                let total = sum_lanes(totals[r], thread, lane);
+                if lane == 0u {
+                    write_total(first_output + (r * places), tile.remainder, total);
+                }
+            }
+        } else if lanes == 1u {
             for (var r = 0u; r < thread_outputs; r++) {
                 write_total(first_output + (r * places), tile.remainder, totals[r]);
             }

@@ -11,7 +11,9 @@ use super::{Exercise, FieldTest, Operands, Tiling};
 use crate::data::{Job, Partition, Region, Shape, Shaped, Storage};
 use crate::field::{self, Description, plain};
 use crate::kernel::{FieldKernel, ForField, work};
-use crate::{Column, Columns, DynColumn, Error, FieldElement, Matrix, Result, Scalar, Value};
+use crate::{
+    Column, Columns, DynColumn, Error, FieldElement, Layout, Matrix, Result, Scalar, Value,
+};
 
 /// A self-test's, which are enough for several lanes.
 const TEST_COUNTS: Axes<usize> = Axes { outputs: 2, terms: 35 };
@@ -74,7 +76,7 @@ impl<P: FieldElement<PrimeSubfield = P>> Column<P> {
 }
 
 /// What has a weight. The other direction has the outputs.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Terms {
     Rows,
     Columns,
@@ -128,8 +130,11 @@ fn contract_storage<E: FieldElement>(
     }
     let kind = match weights {
         None => Contraction::Plain,
-        Some(_) if values.element_bytes() == size_of::<E::PrimeSubfield>() => Contraction::Weighted,
-        Some(_) => Contraction::Whole,
+        Some(_) if values.element_bytes() > size_of::<E::PrimeSubfield>() => Contraction::Whole,
+        Some(_) if (terms, shape.layout) == (Terms::Columns, Layout::RowMajor) => {
+            Contraction::WeightedRows
+        }
+        Some(_) => Contraction::Weighted,
     };
     let (field, mut results) =
         (E::description(), Storage::new(values.device(), counts.outputs, size_of::<E>())?);
@@ -154,7 +159,9 @@ fn contract_storage<E: FieldElement>(
                 (inputs[0].host::<E>(), inputs[0].host(), inputs[1].host::<E>());
             let term = |position: usize, term: usize| match kind {
                 Contraction::Plain => whole[position],
-                Contraction::Weighted => field::mul_prime(weights[term], primes[position]),
+                Contraction::Weighted | Contraction::WeightedRows => {
+                    field::mul_prime(weights[term], primes[position])
+                }
                 Contraction::Whole => E::host_mul(weights[term], whole[position]),
             };
             on_host(term, counts.terms, steps, results[0].host_mut())
@@ -397,7 +404,7 @@ impl Exercise for Contraction {
         let term = |index: usize| match self {
             Self::Plain => values[index].clone(),
             Self::Whole => reference.mul(&values[index], &weights[index % terms]),
-            Self::Weighted => weights[index % terms]
+            Self::Weighted | Self::WeightedRows => weights[index % terms]
                 .iter()
                 .map(|x| x * &coordinates[index] % operands.field.spec().modulus())
                 .collect(),

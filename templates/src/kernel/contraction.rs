@@ -21,6 +21,8 @@ const WEIGHTS: [&str; 8] = ["w0", "w1", "w2", "w3", "w4", "w5", "w6", "w7"];
 pub enum Contraction {
     /// Values of the prime field, times weights.
     Weighted,
+    /// The same, tuned for the rows of a row-major matrix.
+    WeightedRows,
     /// Whole elements, times weights.
     Whole,
     /// Whole elements alone, such as the results of the splits.
@@ -51,7 +53,10 @@ impl Contraction {
     pub fn module(self, spec: &FieldSpec, flavour: Flavour) -> Result<String, limb::Error> {
         let (names, shape, is_weighted) =
             (&Names::default(), WorkgroupShape::of(spec), self != Self::Plain);
-        let value_words = if self == Self::Weighted { spec.prime_words() } else { spec.words() };
+        let value_words = match self {
+            Self::Weighted | Self::WeightedRows => spec.prime_words(),
+            Self::Whole | Self::Plain => spec.words(),
+        };
         let burst = shape.burst as usize;
         let weights = if is_weighted { &WEIGHTS[..burst] } else { &[] };
 
@@ -81,6 +86,7 @@ impl Contraction {
         let kernel = skeleton(include_str!("../../wgsl/contraction.wgsl"), names)
             .with("VALUE_TYPE", stored_type(value_words))
             .with("IS_WEIGHTED", is_weighted)
+            .with("SUMS_TOGETHER", self == Self::WeightedRows)
             .with("THREAD_COUNT", format_args!("{}u", shape.threads))
             .with("THREAD_OUTPUTS", format_args!("{}u", shape.thread_outputs))
             .with("BURST_LEN", format_args!("{burst}u"))

@@ -107,7 +107,7 @@ fn the_largest_extensions() {
     ] {
         let (spec, name) = (field.spec(), field.wgsl_name());
         check(name, &field.batch_module(Flavour::Portable).unwrap());
-        check(name, &Contraction::Weighted.module(spec, Flavour::Portable).unwrap());
+        check(name, &Contraction::WeightedRows.module(spec, Flavour::Portable).unwrap());
         for helper in [Helper::Fold(Fold::Dot), Helper::Scan(Scan::Horner)] {
             check(name, &helper.module(spec, Flavour::Portable).unwrap());
         }
