@@ -1,6 +1,8 @@
 //! An open adapter: its memory, and the ways on and off it.
 
+use std::borrow::Cow;
 use std::fmt;
+use std::ops::Range;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
@@ -133,8 +135,19 @@ impl Gpu {
 
     /// Queues a copy of `bytes` to `targets`, which are as long in all.
     pub fn write(&self, bytes: &[u8], targets: &[BufferRange]) -> Result<()> {
-        self.check_ranges(targets, true, bytes.len() as u64)?;
-        transfer::write(&self.memory, bytes, targets)
+        self.write_from(|range| bytes[range].into(), bytes.len(), targets)
+    }
+
+    /// The same, from a source that gives any range of `len` bytes. Several threads ask it for short ranges, each just
+    /// before its copy, so what it reads comes from memory only once.
+    pub fn write_from<'a>(
+        &self,
+        source: impl Fn(Range<usize>) -> Cow<'a, [u8]> + Sync,
+        len: usize,
+        targets: &[BufferRange],
+    ) -> Result<()> {
+        self.check_ranges(targets, true, len as u64)?;
+        transfer::write(&self.memory, &source, len, targets)
     }
 
     /// Copies `sources` to `bytes`, which are as long in all, once the queued work is done. It is an error if that

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use rayon::prelude::*;
 
 use crate::buffer::{Cursor, FAULT_WORD_BYTES, FaultWord};
-use crate::driver::{CAN_BLOCK, Mapping, Usage};
+use crate::driver::{CAN_BLOCK, Mapping, Source, Usage};
 use crate::memory::Memory;
 use crate::token::TOKEN_BYTES;
 use crate::{Buffer, BufferRange, Result, Waiting, lock};
@@ -88,36 +88,44 @@ impl<'a> Arrival<'a> {
     }
 }
 
-/// `targets` are as long in all as `bytes`.
-pub(crate) fn write(memory: &Memory, bytes: &[u8], targets: &[BufferRange]) -> Result<()> {
-    if !CAN_BLOCK || bytes.is_empty() {
-        return write_unstaged(memory, bytes, targets);
+/// `targets` have `len` bytes in all.
+pub(crate) fn write(
+    memory: &Memory,
+    source: Source,
+    len: usize,
+    targets: &[BufferRange],
+) -> Result<()> {
+    if !CAN_BLOCK || len == 0 {
+        return write_unstaged(memory, source, targets);
     }
-    let Staging { buffers, piece_bytes } =
-        Staging::new(memory, Usage::Upload, bytes.len(), PIECES_IN_FLIGHT)?;
+    let Staging { mut buffers, piece_bytes } =
+        Staging::new(memory, Usage::Upload, len, PIECES_IN_FLIGHT)?;
     let mut targets = Cursor::new(targets);
-    for (piece, buffer) in bytes.chunks(piece_bytes).zip(buffers.iter().cycle()) {
-        let (mut mapping, len) = (map(memory, buffer)?, piece.len() as u64);
+    for start in (0..len).step_by(piece_bytes) {
+        let piece = start..len.min(start + piece_bytes);
+        let (mut mapping, piece_len) = (map(memory, &buffers[0])?, piece.len() as u64);
         pollster::block_on(mapping.ready(Waiting::Blocking))?;
-        mapping.fill(piece)?;
+        mapping.fill(source, piece)?;
         drop(mapping);
         let mut queue = lock(&memory.queue);
-        queue.upload(&buffer.range(0..len), &targets.take(len))?;
-        if bytes.len() > MAX_BATCHED_BYTES {
+        queue.upload(&buffers[0].range(0..piece_len), &targets.take(piece_len))?;
+        if len > MAX_BATCHED_BYTES {
             queue.submit()?;
         }
+        // They return to the pool in this order too, so the next upload starts with the one that is free first.
+        buffers.rotate_left(1);
     }
     Ok(())
 }
 
-fn write_unstaged(memory: &Memory, mut bytes: &[u8], targets: &[BufferRange]) -> Result<()> {
+fn write_unstaged(memory: &Memory, source: Source, targets: &[BufferRange]) -> Result<()> {
     // The driver runs these writes before the next submission, so earlier commands must go first.
-    let mut queue = lock(&memory.queue);
+    let (mut queue, mut start) = (lock(&memory.queue), 0);
     queue.submit()?;
     for target in targets.iter().filter(|target| target.len > 0) {
-        let (part, rest) = bytes.split_at(target.len as usize);
-        queue.write(target, part)?;
-        bytes = rest;
+        let end = start + target.len as usize;
+        queue.write(target, &source(start..end))?;
+        start = end;
     }
     memory.link.check()
 }

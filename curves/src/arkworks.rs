@@ -99,6 +99,11 @@ unsafe impl<P: DeviceCurve> Plain for PlainAffine<P> {
     const __MAY_BE_UNREDUCED: bool = P::BaseField::__MAY_BE_UNREDUCED;
 
     #[inline]
+    fn __is_reduced(point: &Self) -> bool {
+        Plain::__is_reduced(&point.0)
+    }
+
+    #[inline]
     fn __reduced(point: Self) -> Self {
         Self(Plain::__reduced(point.0))
     }

@@ -34,6 +34,16 @@ fn check_rearrangements<T: Element + PartialEq + Debug>(columns: &[Vec<T>]) {
                 &context,
             );
         }
+        for other in LAYOUTS {
+            let (above, below) = (height / 2 + 1, 3);
+            let mut taller = device.zero_matrix(above + height + below, width, other).unwrap();
+            taller.set_rows(above, &matrix).unwrap();
+            let zeros = |len| device.zeros::<T>(len).unwrap().to_vec().unwrap();
+            let (above, below) = (zeros(above), zeros(below));
+            let padded: Vec<Vec<T>> =
+                columns.iter().map(|column| [&above[..], column, &below].concat()).collect();
+            assert_same(&taller.to_vec().unwrap(), &laid_out(&padded, other), &context);
+        }
         for index in [0, width / 2, width - 1] {
             assert_same(
                 &matrix.column(index).unwrap().to_vec().unwrap(),
@@ -176,6 +186,17 @@ fn bad_shapes_are_refused_by_name() {
         let by_columns = device.upload_matrix(&xs, 2, Layout::ColumnMajor).unwrap();
         let error = matrix.add_assign(&by_columns).unwrap_err();
         assert!(format!("{error:?}").contains("`to_layout`"));
+        assert!(matches!(matrix.set_rows(0, &wider), Err(Error::LengthMismatch { .. })));
+        for first in [1, usize::MAX] {
+            assert!(matches!(
+                matrix.set_rows(first, &by_columns),
+                Err(Error::BadRange { len: 3, .. })
+            ));
+        }
+        assert!(matches!(
+            device.zero_matrix::<u32>(3, 0, Layout::RowMajor),
+            Err(Error::BadWidth { .. })
+        ));
         assert!(matches!(matrix.column(2), Err(Error::NoSuchColumn { index: 2, width: 2, .. })));
         assert!(matches!(matrix.bit_reverse(), Err(Error::NotPowerOfTwo { value: 3, .. })));
         assert_eq!(matrix.to_vec().unwrap(), xs);

@@ -1,5 +1,7 @@
 //! The trait of a driver, and the commands that it takes.
 
+use std::borrow::Cow;
+use std::ops::Range;
 use std::pin::Pin;
 use std::sync::Arc;
 
@@ -118,6 +120,9 @@ pub(crate) struct Opened {
     pub limits: Limits,
 }
 
+/// Gives any range of an upload's bytes.
+pub(crate) type Source<'a, 'b> = &'a (dyn Fn(Range<usize>) -> Cow<'b, [u8]> + Sync);
+
 /// A staging buffer on its way into the host's memory. Dropping this unmaps it, so a read that is abandoned half
 /// way leaves the buffer usable.
 pub(crate) trait Mapping: Shared {
@@ -125,7 +130,8 @@ pub(crate) trait Mapping: Shared {
 
     fn view(&self, len: u64) -> Result<Box<dyn AsRef<[u8]>>>;
 
-    fn fill(&mut self, bytes: &[u8]) -> Result<()>;
+    /// Copies that range of the source to its start.
+    fn fill(&mut self, source: Source, range: Range<usize>) -> Result<()>;
 }
 
 pub(crate) trait Driver: Shared {

@@ -33,7 +33,7 @@ impl Device {
     pub fn upload<T: Element>(&self, elements: &[T]) -> Result<Column<T>> {
         T::__check()?;
         let mut storage = Storage::new(self, elements.len(), size_of::<T>())?;
-        storage.write(plain::bytes(&plain::reduced(elements)))?;
+        storage.write_elements(elements)?;
         Ok(Column::from_storage(storage))
     }
 

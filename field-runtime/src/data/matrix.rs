@@ -6,7 +6,6 @@ use gpu_field_compute::{Recorder, Waiting};
 
 use super::shape::{Partition, Shape};
 use super::{Column, Layout, Storage};
-use crate::field::plain;
 use crate::{Device, Element, Result};
 
 /// Columns of one height on a device, in a [`Layout`].
@@ -79,8 +78,21 @@ impl Device {
     ) -> Result<Matrix<T>> {
         T::__check()?;
         let mut matrix = Matrix::unspecified(self, Shape::of(elements.len(), width, layout)?)?;
-        matrix.elements.storage.write(plain::bytes(&plain::reduced(elements)))?;
+        matrix.elements.storage.write_elements(elements)?;
         Ok(matrix)
+    }
+
+    /// A matrix of zeros, whose `width` is 1 or more.
+    pub fn zero_matrix<T: Element>(
+        &self,
+        height: usize,
+        width: usize,
+        layout: Layout,
+    ) -> Result<Matrix<T>> {
+        T::__check()?;
+        let shape = Shape { height, ..Shape::of(0, width, layout)? };
+        let storage = shape.allocate(self, size_of::<T>())?.zeroed()?;
+        Ok(Matrix { elements: Column::from_storage(storage), shape })
     }
 }
 
@@ -215,13 +227,7 @@ impl<T: Element> Shaped for Matrix<T> {
     }
 
     fn zeros_like(&self, height: usize) -> Result<Self> {
-        let shape = Shape { height, ..self.shape };
-        Ok(Self {
-            elements: Column::from_storage(
-                shape.allocate(self.device(), size_of::<T>())?.zeroed()?,
-            ),
-            shape,
-        })
+        self.device().zero_matrix(height, self.width(), self.layout())
     }
 }
 

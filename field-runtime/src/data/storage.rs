@@ -1,5 +1,6 @@
 //! Elements of some size, in the host's memory or in a list of buffers.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use gpu_field_compute::{Buffer, BufferRange, Gpu, Limits, Recorder, Waiting};
@@ -55,9 +56,15 @@ fn runs(total: usize, each: usize) -> impl Iterator<Item = usize> + Clone {
     (0..total).step_by(each).map(move |start| each.min(total - start))
 }
 
-fn copy_in_stripes(source: &[u8], target: &mut [u8]) {
-    let stripes = target.par_chunks_mut(STRIPE_BYTES).zip(source.par_chunks(STRIPE_BYTES));
-    stripes.for_each(|(target, source)| target.copy_from_slice(source));
+fn source_of<'a>(bytes: &'a [u8]) -> impl Fn(Range<usize>) -> Cow<'a, [u8]> + Sync {
+    |range| bytes[range].into()
+}
+
+fn copy_in_stripes<'a>(source: impl Fn(Range<usize>) -> Cow<'a, [u8]> + Sync, target: &mut [u8]) {
+    target.par_chunks_mut(STRIPE_BYTES).enumerate().for_each(|(index, stripe)| {
+        let start = index * STRIPE_BYTES;
+        stripe.copy_from_slice(&source(start..start + stripe.len()));
+    });
 }
 
 impl Drop for Storage {
@@ -127,11 +134,25 @@ impl Storage {
     }
 
     pub(crate) fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        let _span = tracing::debug_span!("upload", bytes = bytes.len()).entered();
         self.check_holds(bytes)?;
+        self.write_from(source_of(bytes))
+    }
+
+    /// It reduces another library's elements on their way.
+    pub(crate) fn write_elements<T: Plain>(&mut self, elements: &[T]) -> Result<()> {
+        self.check_holds(plain::bytes(elements))?;
+        self.write_from(|range| plain::reduced_bytes(elements, range))
+    }
+
+    fn write_from<'a>(
+        &mut self,
+        source: impl Fn(Range<usize>) -> Cow<'a, [u8]> + Sync,
+    ) -> Result<()> {
+        let bytes = self.len() * self.element_bytes();
+        let _span = tracing::debug_span!("upload", bytes).entered();
         match self.device.as_gpu() {
-            Some(gpu) => gpu.write(bytes, &self.ranges())?,
-            None => copy_in_stripes(bytes, self.host_bytes_mut()),
+            Some(gpu) => gpu.write_from(source, bytes, &self.ranges())?,
+            None => copy_in_stripes(source, self.host_bytes_mut()),
         }
         Ok(())
     }
@@ -160,7 +181,7 @@ impl Storage {
             }
             Memory::Host { .. } => self
                 .check_on_host()
-                .map(|()| span.in_scope(|| copy_in_stripes(self.host_bytes(), bytes))),
+                .map(|()| span.in_scope(|| copy_in_stripes(source_of(self.host_bytes()), bytes))),
         }
     }
 
@@ -332,7 +353,7 @@ impl Storage {
 
     /// Both are of one size.
     pub(crate) fn copy_on_host(&mut self, source: &Self) {
-        copy_in_stripes(source.host_bytes(), self.host_bytes_mut());
+        copy_in_stripes(source_of(source.host_bytes()), self.host_bytes_mut());
     }
 
     /// The index of an element. Both are equally long.

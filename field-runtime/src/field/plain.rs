@@ -4,9 +4,8 @@
 
 use std::alloc::{Layout, alloc_zeroed};
 use std::borrow::Cow;
+use std::ops::Range;
 use std::{mem, slice};
-
-use rayon::prelude::*;
 
 use crate::{Error, Result};
 
@@ -19,6 +18,12 @@ use crate::{Error, Result};
 pub unsafe trait Plain: Copy + Send + Sync + 'static {
     /// Whether safe code can make one whose words are p or more, as in some other libraries.
     const __MAY_BE_UNREDUCED: bool = false;
+
+    /// Whether `__reduced` leaves its words as they are. A type of many words can tell that much faster than this.
+    #[inline]
+    fn __is_reduced(element: &Self) -> bool {
+        bytes(&[Self::__reduced(*element)]) == bytes(&[*element])
+    }
 
     /// The same element in the words that a device holds.
     #[inline]
@@ -36,20 +41,27 @@ unsafe impl<T: Plain, const N: usize> Plain for [T; N] {
     const __MAY_BE_UNREDUCED: bool = T::__MAY_BE_UNREDUCED;
 
     #[inline]
+    fn __is_reduced(elements: &Self) -> bool {
+        elements.iter().all(T::__is_reduced)
+    }
+
+    #[inline]
     fn __reduced(elements: Self) -> Self {
         elements.map(T::__reduced)
     }
 }
 
-/// The elements as a device holds them. They are copied only if one is unreduced.
-pub(crate) fn reduced<T: Plain>(elements: &[T]) -> Cow<'_, [T]> {
-    let is_unreduced = |&x: &T| bytes(&[T::__reduced(x)]) != bytes(&[x]);
-    if T::__MAY_BE_UNREDUCED && elements.par_chunks(1 << 14).any(|run| run.iter().any(is_unreduced))
-    {
-        Cow::Owned(elements.par_iter().copied().map(T::__reduced).collect())
-    } else {
-        Cow::Borrowed(elements)
+/// A range of the elements' bytes, as a device holds them. It is copied only if an element there is unreduced.
+pub(crate) fn reduced_bytes<T: Plain>(elements: &[T], range: Range<usize>) -> Cow<'_, [u8]> {
+    if T::__MAY_BE_UNREDUCED && !range.is_empty() {
+        let size = size_of::<T>();
+        let touched = &elements[range.start / size..range.end.div_ceil(size)];
+        if !touched.iter().all(T::__is_reduced) {
+            let reduced: Vec<T> = touched.iter().copied().map(T::__reduced).collect();
+            return bytes(&reduced)[range.start % size..][..range.len()].to_vec().into();
+        }
     }
+    bytes(elements)[range].into()
 }
 
 pub(crate) fn zero<T: Plain>() -> T {

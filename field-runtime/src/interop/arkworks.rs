@@ -47,8 +47,13 @@ unsafe impl<P: MontConfig<N>, const N: usize> Plain for Fp<MontBackend<P, N>, N>
     const __MAY_BE_UNREDUCED: bool = true;
 
     #[inline]
+    fn __is_reduced(x: &Self) -> bool {
+        x.0 < P::MODULUS
+    }
+
+    #[inline]
     fn __reduced(x: Self) -> Self {
-        if x.0 < P::MODULUS { x } else { Self::new_unchecked(remainder(x.0, P::MODULUS)) }
+        if Self::__is_reduced(&x) { x } else { Self::new_unchecked(remainder(x.0, P::MODULUS)) }
     }
 }
 
@@ -143,6 +148,11 @@ unsafe impl<P: QuadExtConfig<BaseField: FieldElement>> Plain for QuadExtField<P>
     };
 
     #[inline]
+    fn __is_reduced(x: &Self) -> bool {
+        Plain::__is_reduced(&x.c0) && Plain::__is_reduced(&x.c1)
+    }
+
+    #[inline]
     fn __reduced(x: Self) -> Self {
         if Self::__MAY_BE_UNREDUCED {
             Self::new(Plain::__reduced(x.c0), Plain::__reduced(x.c1))
@@ -185,6 +195,11 @@ unsafe impl<P: SWCurveConfig<BaseField: FieldElement, ZeroFlag = ()>> Plain for 
         );
         true
     };
+
+    #[inline]
+    fn __is_reduced(point: &Self) -> bool {
+        Plain::__is_reduced(&point.x) && Plain::__is_reduced(&point.y)
+    }
 
     #[inline]
     fn __reduced(point: Self) -> Self {

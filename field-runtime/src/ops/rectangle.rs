@@ -51,6 +51,18 @@ impl<T: Element> Matrix<T> {
         Rectangle::of(0..self.height(), 0..self.width()).copy(self, &mut matrix)?;
         Ok(matrix)
     }
+
+    /// Overwrites its rows from `first` on with those of a matrix that is as wide, in either layout.
+    pub fn set_rows(&mut self, first: usize, rows: &Self) -> Result<()> {
+        self.device().check_same(rows.device())?;
+        Error::check_len(self.width(), rows.width(), "the new rows must be as long as the old")?;
+        let (end, len) = (first.saturating_add(rows.height()), self.height());
+        if end > len {
+            return Err(Error::BadRange { start: first, end, len });
+        }
+        Rectangle { first_target_row: first, ..Rectangle::of(0..rows.height(), 0..rows.width()) }
+            .copy(rows, self)
+    }
 }
 
 /// The first `rows` rows of `data`, then zeros up to `height`.
@@ -61,9 +73,10 @@ pub fn padded<D: Columns>(data: &D, rows: usize, height: usize) -> Result<D> {
     Ok(padded)
 }
 
-/// A part of the source. It goes to the target's first rows.
+/// A part of the source, and where it goes.
 pub(super) struct Rectangle {
     pub source: Region,
+    pub first_target_row: usize,
     pub first_target_column: usize,
     /// Where one side's elements consist of several of the other's, the position of the one that moves.
     pub coordinate: usize,
@@ -71,7 +84,12 @@ pub(super) struct Rectangle {
 
 impl Rectangle {
     pub fn of(rows: Range<usize>, columns: Range<usize>) -> Self {
-        Self { source: Region { rows, columns }, first_target_column: 0, coordinate: 0 }
+        Self {
+            source: Region { rows, columns },
+            first_target_row: 0,
+            first_target_column: 0,
+            coordinate: 0,
+        }
     }
 
     fn in_target(&self, region: &Region) -> Region {
@@ -79,7 +97,7 @@ impl Rectangle {
             range.start - from + to..range.end - from + to
         };
         Region {
-            rows: moved(&region.rows, self.source.rows.start, 0),
+            rows: moved(&region.rows, self.source.rows.start, self.first_target_row),
             columns: moved(&region.columns, self.source.columns.start, self.first_target_column),
         }
     }
@@ -117,7 +135,7 @@ impl Rectangle {
                 let pair = |(row, column)| {
                     [
                         from.index(rows.start + row, columns.start + column),
-                        to.index(row, self.first_target_column + column),
+                        to.index(self.first_target_row + row, self.first_target_column + column),
                     ]
                 };
                 sampler.moved(
@@ -227,15 +245,15 @@ fn on_host<T: Element>(
 ) {
     let Region { rows, columns } = &rectangle.source;
     let (steps, height, width) = (from.steps(), rows.len(), columns.len());
-    let first = rectangle.first_target_column;
+    let (top, first) = (rectangle.first_target_row, rectangle.first_target_column);
     let element = |row: usize, column: usize| {
         source[(rows.start + row) * steps.row + (columns.start + column) * steps.column]
     };
     match to.layout {
         Layout::RowMajor => {
             // An interleaving of odd length has a short last row.
-            let len = target.len().min(height * to.width);
-            for_each_line(&mut target[..len], to.width, |row, line| {
+            let len = target.len().min((top + height) * to.width);
+            for_each_line(&mut target[top * to.width..len], to.width, |row, line| {
                 line[first..][..width]
                     .iter_mut()
                     .enumerate()
@@ -245,7 +263,7 @@ fn on_host<T: Element>(
         Layout::ColumnMajor => {
             let lines = &mut target[first * to.height..][..width * to.height];
             for_each_line(lines, to.height, |column, line| {
-                for_each(&mut line[..height], |row, x| *x = element(row, column))
+                for_each(&mut line[top..][..height], |row, x| *x = element(row, column))
             });
         }
     }

@@ -214,10 +214,11 @@ where
         let commit = || -> Result<_> {
             let traces = instances
                 .iter()
-                .map(|instance| instance.trace.upload(scheme.device))
+                .map(|instance| instance.trace.upload(scheme.device, instance.trace.height()))
                 .collect::<Result<Vec<_>>>()?;
-            let main = scheme
-                .commit(traces.iter().map(|trace| scheme.extend(trace)).collect::<Result<_>>()?)?;
+            let main = scheme.commit(
+                traces.iter().map(|trace| scheme.extend(trace.into())).collect::<Result<_>>()?,
+            )?;
             Ok((traces, main))
         };
         let table = |index: usize| table(&instances[index], shapes[index], &common.lookups[index]);
@@ -269,7 +270,7 @@ where
         {
             let (trace, terminal) =
                 permutation(table, &Rows::of_trace(&self.device, table, traces)?)?;
-            extensions.push(scheme.extend(&trace)?);
+            extensions.push(scheme.extend(Trace::Device(&trace))?);
             terminals.push(terminal);
         }
         if extensions.is_empty() {

@@ -5,7 +5,7 @@ use gpu_field::{Column, Device, Element, Matrix, Ntt, Order};
 use p3_fri::FriParameters;
 
 use crate::error::require;
-use crate::{ExtensionOf, Result, StarkField, StarkHasher};
+use crate::{ExtensionOf, Result, StarkField, StarkHasher, Trace};
 
 /// What a config hides of its commitment scheme.
 pub(crate) struct Scheme<'a, H> {
@@ -61,9 +61,12 @@ impl<H> Scheme<'_, H> {
         )
     }
 
-    pub fn extend<F: StarkField>(&self, trace: &Matrix<F>) -> Result<Matrix<F>> {
-        Ok(Ntt::new(trace.height())?
-            .extend_to(trace, &coset(self.extended_height(trace.height()), F::GENERATOR)?)?)
+    pub fn extend<F: StarkField>(&self, trace: Trace<F>) -> Result<Matrix<F>> {
+        let height = self.extended_height(trace.height());
+        let mut extension = trace.upload(self.device, height)?;
+        Ntt::new(trace.height())?.ignore_padding().inverse(&mut extension)?;
+        coset(height, F::GENERATOR)?.forward(&mut extension)?;
+        Ok(extension)
     }
 
     pub fn commit<F: StarkField, D: Element>(

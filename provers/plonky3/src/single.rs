@@ -86,7 +86,7 @@ impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge
         self.check_preprocessed(preprocessed, &[shape])?;
         scheme.check_height::<F>(shape.bits(), 0)?;
         let (main, table) = alongside(
-            || scheme.commit(vec![scheme.extend(&trace.upload(device)?)?]),
+            || scheme.commit(vec![scheme.extend(trace)?]),
             || table::<F, SC::Challenge>(air, shape, public_values),
         );
         let (main, table) = (main?, table?);

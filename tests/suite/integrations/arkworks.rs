@@ -101,6 +101,30 @@ fn unreduced_values_are_reduced_on_upload() {
     check(raw(2_013_265_921), raw(u32::MAX), raw(u32::MAX % 2_013_265_921));
 }
 
+/// Their 48 bytes divide no stripe of a copy, so some lie in two.
+#[test]
+fn unreduced_values_are_reduced_throughout_a_long_upload() {
+    use ark_bls12_381::{Fq, Fq2};
+    let reduced = random::<Fq>(50_000, 1);
+    let raise = |x: &Fq| {
+        let mut stored = x.0;
+        ark_ff::BigInteger::add_with_carry(&mut stored, &Fq::MODULUS);
+        Fq::new_unchecked(stored)
+    };
+    let all: Vec<Fq> = reduced.iter().map(raise).collect();
+    let (mut one, straddling) = (reduced.clone(), (1 << 20) / size_of::<Fq>());
+    one[straddling] = all[straddling];
+    for (device, values) in
+        [&*CPU, &*WIDE].into_iter().flat_map(|device| [(device, &all), (device, &one)])
+    {
+        assert!(device.upload(values).unwrap().to_vec().unwrap() == reduced);
+        let pairs = |values: &[Fq]| -> Vec<Fq2> {
+            values.chunks(2).map(|pair| Fq2::new(pair[0], pair[1])).collect()
+        };
+        assert!(device.upload(&pairs(values)).unwrap().to_vec().unwrap() == pairs(&reduced));
+    }
+}
+
 #[test]
 fn a_field_with_false_constants_is_refused() {
     assert_refused(WIDE.upload(&[Composite::from(2)]), "641 divides it");

@@ -1,9 +1,11 @@
 //! Staging buffers in the host's memory.
 
+use std::ops::Range;
+
 use futures_channel::oneshot::{self, Receiver};
 
 use super::connection::Connection;
-use crate::driver::{Fence, Later, Mapping};
+use crate::driver::{Fence, Later, Mapping, Source};
 use crate::{Result, Waiting};
 
 /// What one thread copies at a time.
@@ -57,9 +59,9 @@ impl Mapping for Request {
         )))
     }
 
-    fn fill(&mut self, bytes: &[u8]) -> Result<()> {
-        let view = self.buffer.get_mapped_range_mut(..bytes.len() as u64);
-        fill(view.map_err(|error| self.connection.lose(error))?.slice(..), bytes);
+    fn fill(&mut self, source: Source, range: Range<usize>) -> Result<()> {
+        let view = self.buffer.get_mapped_range_mut(..range.len() as u64);
+        fill(view.map_err(|error| self.connection.lose(error))?.slice(..), source, range);
         Ok(())
     }
 }
@@ -70,11 +72,14 @@ impl Drop for Request {
     }
 }
 
-fn fill(mut target: wgpu::WriteOnly<'_, [u8]>, source: &[u8]) {
-    if source.len() <= STRIPE_BYTES {
-        return target.copy_from_slice(source);
+fn fill(mut target: wgpu::WriteOnly<'_, [u8]>, source: Source, range: Range<usize>) {
+    if range.len() <= STRIPE_BYTES {
+        return target.copy_from_slice(&source(range));
     }
-    let middle = (source.len() / 2).next_multiple_of(STRIPE_BYTES);
-    let (left, right) = target.split_at(middle);
-    rayon::join(|| fill(left, &source[..middle]), || fill(right, &source[middle..]));
+    let half = (range.len() / 2).next_multiple_of(STRIPE_BYTES);
+    let ((left, right), middle) = (target.split_at(half), range.start + half);
+    rayon::join(
+        || fill(left, source, range.start..middle),
+        || fill(right, source, middle..range.end),
+    );
 }
