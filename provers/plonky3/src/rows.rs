@@ -2,15 +2,18 @@
 
 use std::ops::Range;
 
+use gpu_field::Error::{MemoryLimit, OutOfMemory};
 use gpu_field::{Column, Device, Expr, Input, Matrix, Order, Row};
 
 use crate::graph::{Id, Leaf, Part};
 use crate::table::{Table, basis};
 use crate::threads::side_by_side;
-use crate::{ExtensionOf, Result, StarkField};
+use crate::{Error, ExtensionOf, Result, StarkField};
 
 /// Well within what one fused expression may have.
 const MAX_FUSED_NODES: usize = 1 << 16;
+/// The most that one spills.
+const MAX_SPILLED_BYTES: usize = 256 << 20;
 
 /// Everything that varies from row to row.
 pub(crate) struct Rows<'a, F> {
@@ -107,14 +110,26 @@ impl<'a, F: StarkField> Rows<'a, F> {
         let part = |run: &Range<usize>| {
             self.weighted_sum(table, &table.constraints[run.clone()], &weights[run.clone()], scale)
         };
-        let parts = side_by_side(&table.runs, part).into_iter().collect::<Result<Vec<_>>>()?;
-        Ok(match <[_; 1]>::try_from(parts) {
-            Ok([only]) => only,
-            Err(parts) => self
+        let in_runs = || {
+            let parts = side_by_side(&table.runs, part).into_iter().collect::<Result<Vec<_>>>()?;
+            Ok(self
                 .device()
                 .fuse(self.count)
-                .run(|row| parts.iter().map(|part| row.get(part)).sum::<Expr<E>>())?,
-        })
+                .run(|row| parts.iter().map(|part| row.get(part)).sum::<Expr<E>>())?)
+        };
+        match (table.runs.len() > 1 && self.has_room_for::<E>(table.runs.len())).then(in_runs) {
+            None | Some(Err(Error::Device(MemoryLimit { .. } | OutOfMemory { .. }))) => {
+                part(&(0..weights.len()))
+            }
+            Some(sum) => sum,
+        }
+    }
+
+    /// An expression takes whatever room is left for its spilled values, so runs side by side could starve each other.
+    fn has_room_for<E>(&self, runs: usize) -> bool {
+        let (memory, each) =
+            (self.device().memory(), MAX_SPILLED_BYTES + 2 * self.count * size_of::<E>());
+        memory.limit.is_none_or(|limit| limit.saturating_sub(memory.in_use) / each >= runs)
     }
 
     fn weighted_sum<E: ExtensionOf<F>>(

@@ -368,3 +368,42 @@ fn too_little_memory_says_how_much_is_enough() {
     };
     assert!(needed < 8 << 20 && prove(needed).is_ok(), "{needed}");
 }
+
+/// Columns of bits, with enough constraints for several threads.
+struct Bits;
+
+impl BaseAir<F> for Bits {
+    fn width(&self) -> usize {
+        128
+    }
+}
+
+impl<B: AirBuilder<F = F>> Air<B> for Bits {
+    fn eval(&self, builder: &mut B) {
+        let row = builder.main().current_slice().to_vec();
+        for (index, &bit) in row.iter().enumerate() {
+            let zero = bit * (bit - F::ONE);
+            for other in 1..20 {
+                builder.assert_zero(zero.clone() * (row[(index + 6 * other) % row.len()] + bit));
+            }
+        }
+    }
+}
+
+#[test]
+fn many_constraints_run_side_by_side_only_where_there_is_room() {
+    let mut rng = StdRng::seed_from_u64(1);
+    let bits = (0..128 * 64).map(|_| F::from_bool(rand::RngExt::random(&mut rng))).collect();
+    let trace = RowMajorMatrix::new(bits, 128);
+    let prove = |device: &Device| baby_bear::prover(device, PLAIN).prove(&Bits, &trace, &[]);
+    let limited = |limit| prove(&Device::builder().memory_limit(limit).gpu().unwrap());
+    let Err(Error::Memory { needed, .. }) = limited(32 << 10) else {
+        panic!("the extension alone takes more")
+    };
+    let stock = serially(|| {
+        p3_uni_stark::prove(&baby_bear::config(PLAIN), &Bits, trace.clone(), &[]).unwrap()
+    });
+    for proof in [prove(&WIDE), limited(needed)] {
+        assert!(bytes(&proof.unwrap()) == bytes(&stock));
+    }
+}
