@@ -15,8 +15,7 @@ use crate::{
     Column, Columns, DynColumn, Error, FieldElement, Layout, Matrix, Result, Scalar, Value,
 };
 
-/// A self-test's, which are enough for several lanes.
-const TEST_COUNTS: Axes<usize> = Axes { outputs: 2, terms: 35 };
+const TEST_OUTPUTS: usize = 2;
 
 impl<F: FieldElement> Matrix<F> {
     /// The sum of the columns, each times its weight. The weights are of the same field, or of an extension of a prime one.
@@ -373,46 +372,57 @@ impl Piece {
     }
 }
 
+/// A self-test's counts of terms, which reach each way in which the kernel sums its lanes.
+fn test_terms(kind: Contraction) -> impl Iterator<Item = usize> {
+    let counts: &[usize] = if kind == Contraction::WeightedRows { &[5, 35, 260] } else { &[35] };
+    counts.iter().copied()
+}
+
 /// Weighted terms are the coordinates of the samples.
 impl Exercise for Contraction {
     fn run(&self, operands: &Operands) -> Result<Vec<DynColumn>> {
-        let Axes { outputs, terms } = TEST_COUNTS;
         let column = |first, len| operands.upload(operands.samples(first, len));
-        let (values, weights, results) =
-            (column(0, outputs * terms)?, column(3, terms)?, column(0, outputs)?);
         let start = |column: &DynColumn| Start::at(&column.storage, 0);
-        let steps = Axes { outputs: terms, terms: 1 };
-        let piece = Piece {
-            kind: *self,
-            counts: TEST_COUNTS,
-            steps,
-            values: start(&values),
-            weights: start(&weights),
-            results: start(&results),
-            is_continued: false,
+        let sums = |terms| {
+            let (values, weights, results) =
+                (column(0, TEST_OUTPUTS * terms)?, column(3, terms)?, column(0, TEST_OUTPUTS)?);
+            let piece = Piece {
+                kind: *self,
+                counts: Axes { outputs: TEST_OUTPUTS, terms },
+                steps: Axes { outputs: terms, terms: 1 },
+                values: start(&values),
+                weights: start(&weights),
+                results: start(&results),
+                is_continued: false,
+            };
+            let mut recorder = values.device().recorder()?;
+            piece.record(&mut recorder, operands.field)?;
+            recorder.submit()?;
+            Ok(results)
         };
-        let mut recorder = values.device().recorder()?;
-        piece.record(&mut recorder, operands.field)?;
-        recorder.submit()?;
-        Ok(vec![results])
+        test_terms(*self).map(sums).collect()
     }
 
     fn expected(&self, operands: &Operands) -> Result<Vec<DynColumn>> {
-        let (Axes { outputs, terms }, reference) = (TEST_COUNTS, operands.reference);
-        let (values, weights) = (operands.samples(0, outputs * terms), operands.samples(3, terms));
-        let coordinates = values.concat();
-        let term = |index: usize| match self {
-            Self::Plain => values[index].clone(),
-            Self::Whole => reference.mul(&values[index], &weights[index % terms]),
-            Self::Weighted | Self::WeightedRows => weights[index % terms]
-                .iter()
-                .map(|x| x * &coordinates[index] % operands.field.spec().modulus())
-                .collect(),
+        let reference = operands.reference;
+        let sums = |terms| {
+            let (values, weights) =
+                (operands.samples(0, TEST_OUTPUTS * terms), operands.samples(3, terms));
+            let coordinates = values.concat();
+            let term = |index: usize| match self {
+                Self::Plain => values[index].clone(),
+                Self::Whole => reference.mul(&values[index], &weights[index % terms]),
+                Self::Weighted | Self::WeightedRows => weights[index % terms]
+                    .iter()
+                    .map(|x| x * &coordinates[index] % operands.field.spec().modulus())
+                    .collect(),
+            };
+            let sum = |output| {
+                (output * terms..(output + 1) * terms)
+                    .fold(reference.integer(0), |sum, index| reference.add(&sum, &term(index)))
+            };
+            operands.upload((0..TEST_OUTPUTS).map(sum).collect())
         };
-        let sum = |output| {
-            (output * terms..(output + 1) * terms)
-                .fold(reference.integer(0), |sum, index| reference.add(&sum, &term(index)))
-        };
-        Ok(vec![operands.upload((0..outputs).map(sum).collect())?])
+        test_terms(*self).map(sums).collect()
     }
 }
