@@ -38,7 +38,7 @@ pub fn rows() -> Vec<Row> {
 
 type Sample = fn(&Device) -> Result<f64>;
 
-fn row(name: &'static str, sample: Sample) -> Row {
+pub fn row(name: &'static str, sample: Sample) -> Row {
     Row::new(name, move |bench| measure(bench, name, sample))
 }
 

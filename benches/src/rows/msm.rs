@@ -11,7 +11,7 @@ use gpu_field::fields::Bn254Fr;
 use gpu_field::prelude::*;
 use rayon::prelude::*;
 
-use super::{Bench, Row};
+use super::{Bench, Row, first_use};
 use crate::data::{BenchField, check, random};
 use crate::peers::Program;
 use crate::report::{Peer, Report, Unit};
@@ -54,7 +54,7 @@ pub fn rows() -> Vec<Row> {
         Row::new("msm/portable/bn254-g1/2^20", portable),
         Row::new("msm/arkworks/bn254-g1/2^20", host_to_host),
         Row::new("msm/new/bn254-g1/2^20", new),
-        Row::new("msm/first-use/bn254-g1/2^20", first_use),
+        first_use::row("msm/first-use/bn254-g1/2^20", first_run),
         Row::new("msm/memory/bn254-g1/2^24", memory),
         Row::new("msm/set-up/bn254-g1/2^20", set_up),
     ]);
@@ -200,25 +200,20 @@ fn new(bench: &Bench) -> Result<Report> {
     })
 }
 
-/// The job on a new device, which has compiled nothing.
-fn fresh(bench: &Bench, len: usize) -> Result<Job<Bn254G1>> {
-    let (job, device) =
-        (Job::<Bn254G1>::new(&bench.device, len, Scalars::Uniform)?, bench.builder.clone().gpu()?);
-    Ok(Job {
-        bases: job.bases.to_device(&device)?,
-        scalars: job.scalars.to_device(&device)?,
-        ..job
-    })
+/// Another device makes the bases, so this one has compiled and allocated nothing else.
+fn fresh(device: &Device, len: usize) -> Result<Job<Bn254G1>> {
+    let job = Job::<Bn254G1>::new(&Device::gpu()?, len, Scalars::Uniform)?;
+    Ok(Job { bases: job.bases.to_device(device)?, scalars: job.scalars.to_device(device)?, ..job })
 }
 
-fn first_use(bench: &Bench) -> Result<Report> {
-    let (job, start) = (fresh(bench, 1 << 20)?, Instant::now());
-    check("gpu-field", &[Msm::new(&job.bases)?.run(&job.scalars)?], &[job.expected])?;
-    Ok(alone(Unit::Time, start.elapsed().as_secs_f64()))
+fn first_run(device: &Device) -> Result<f64> {
+    let (job, start) = (fresh(device, 1 << 20)?, Instant::now());
+    let (sum, seconds) = (Msm::new(&job.bases)?.run(&job.scalars)?, start.elapsed().as_secs_f64());
+    check("gpu-field", &[sum], &[job.expected]).map(|()| seconds)
 }
 
 fn memory(bench: &Bench) -> Result<Report> {
-    let job = fresh(bench, 1 << 24)?;
+    let job = fresh(&bench.builder.clone().gpu()?, 1 << 24)?;
     check("gpu-field", &[Msm::new(&job.bases)?.run(&job.scalars)?], &[job.expected])?;
     let operands = job.bases.len() * (size_of::<Bn254G1>() + size_of::<Bn254Fr>());
     Ok(Report {
