@@ -139,7 +139,8 @@ impl Gpu {
     }
 
     /// The same, from a source that gives any range of `len` bytes. Several threads ask it for short ranges, each just
-    /// before its copy, so what it reads comes from memory only once.
+    /// before its copy, so what it reads comes from memory only once. It must not use the device.
+    #[doc(hidden)]
     pub fn write_from<'a>(
         &self,
         source: impl Fn(Range<usize>) -> Cow<'a, [u8]> + Sync,

@@ -4,7 +4,7 @@ use ark_ff::PrimeField;
 use gpu_field::{Column, FieldElement, Ntt, Order, Result, SparseMatrix, groth16};
 
 /// The constraints on a device. Each matrix has a row for each point of the domain.
-#[expect(clippy::large_enum_variant, reason = "a prover has one")]
+#[allow(clippy::large_enum_variant, reason = "a prover has one")]
 pub(crate) enum Qap<F> {
     /// The scalars are the coefficients of (AB - C) / Z.
     Arkworks { a: SparseMatrix<F>, b: SparseMatrix<F>, c: SparseMatrix<F> },
