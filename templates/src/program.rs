@@ -31,6 +31,21 @@ pub enum Step {
     MulPrepared(Term, Term),
 }
 
+impl Step {
+    fn operands(&self) -> impl Iterator<Item = Term> {
+        let operands = match *self {
+            Self::Input(_) | Self::Constant(_) => [None; 2],
+            Self::Neg(x) | Self::Square(x) => [Some(x), None],
+            Self::Add(x, y)
+            | Self::Sub(x, y)
+            | Self::Mul(x, y)
+            | Self::MulPrescaled(x, y)
+            | Self::MulPrepared(x, y) => [Some(x), Some(y)],
+        };
+        operands.into_iter().flatten()
+    }
+}
+
 /// Steps in order of dependence, and those that are its outputs.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Program {
@@ -86,13 +101,13 @@ impl Program {
     ) -> Vec<Value> {
         let mut waiting: Vec<usize> = (0..self.outputs.len()).collect();
         waiting.sort_by_key(|&position| Reverse(self.outputs[position].0));
-        let mut values: Vec<Value> = Vec::new();
+        let (mut values, mut sums) = (Vec::<Value>::new(), Sums::new(self));
         for (index, step) in self.steps.iter().enumerate() {
             let of = |term: &Term| &values[term.0];
             let value = match step {
                 Step::Input(position) => input(b, *position),
                 Step::Constant(x) => field.constant(b, x),
-                Step::Add(x, y) => field.add(b, of(x), of(y)),
+                Step::Add(x, y) => sums.add(b, field, Term(index), [x, y].map(|x| (*x, of(x)))),
                 Step::Sub(x, y) => field.sub(b, of(x), of(y)),
                 Step::Neg(x) => {
                     let zero = field.constant(b, &BigUint::ZERO);
@@ -109,5 +124,53 @@ impl Program {
             values.push(value);
         }
         self.outputs.iter().map(|term| values[term.0].clone()).collect()
+    }
+}
+
+/// Regroups long sums. Products share one reduction only among themselves, so a sum's other terms are added at its end.
+struct Sums {
+    /// For each step, whether its one reader is an addition.
+    is_partial: Vec<bool>,
+    /// What a partial sum's value still lacks.
+    deferred: HashMap<Term, Value>,
+}
+
+impl Sums {
+    fn new(program: &Program) -> Self {
+        let mut readers = vec![0; program.steps.len()];
+        for step in &program.steps {
+            let weight = if matches!(step, Step::Add(..)) { 1 } else { 2 };
+            step.operands().for_each(|operand| readers[operand.0] += weight);
+        }
+        program.outputs.iter().for_each(|output| readers[output.0] += 2);
+        let is_partial = readers.into_iter().map(|count| count == 1).collect();
+        Self { is_partial, deferred: HashMap::new() }
+    }
+
+    fn add(
+        &mut self,
+        b: &mut Builder,
+        field: &dyn Arithmetic,
+        sum: Term,
+        operands: [(Term, &Value); 2],
+    ) -> Value {
+        let deferred = operands.map(|(term, _)| self.deferred.remove(&term));
+        let mut terms: Vec<&Value> = operands.map(|(_, value)| value).into();
+        terms.extend(deferred.iter().flatten());
+        let mut total = |terms: &[&Value]| {
+            terms[1..].iter().fold(terms[0].clone(), |sum, term| field.add(b, &sum, term))
+        };
+        let (products, others): (Vec<&Value>, Vec<&Value>) =
+            terms.iter().partition(|term| term.is_sum_of_products());
+        if products.is_empty() || others.is_empty() || (terms.len() == 2 && !self.is_partial[sum.0])
+        {
+            return total(&terms);
+        }
+        let (products, others) = (total(&products), total(&others));
+        if self.is_partial[sum.0] {
+            self.deferred.insert(sum, others);
+            return products;
+        }
+        field.add(b, &products, &others)
     }
 }

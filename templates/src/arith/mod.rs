@@ -45,6 +45,11 @@ impl Value {
         Self { limbs, max, stored: None, unreduced: None, higher: Vec::new() }
     }
 
+    /// Whether its sum with another such value takes only one reduction.
+    pub(crate) fn is_sum_of_products(&self) -> bool {
+        self.unreduced.is_some()
+    }
+
     /// The value with these coordinates, of which there is at least one.
     fn joined(mut coordinates: Vec<Self>) -> Self {
         let higher = coordinates.split_off(1);

@@ -95,8 +95,7 @@ impl Contraction {
         Ok([library.render(&module), packets(spec, names), kernel.render(), division()].concat())
     }
 
-    /// Its inputs are the total, the values and then the weights. The total is added last, so that
-    /// the products are summed unreduced.
+    /// Its inputs are the total, the values and then the weights.
     fn program(self, burst: usize) -> Program {
         let mut graph = Graph::default();
         let terms = (1..=burst).map(|position| {

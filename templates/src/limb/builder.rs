@@ -33,7 +33,7 @@ pub enum Error {
 struct Body {
     nodes: Vec<Node>,
     /// Finds a node that already computes the same thing.
-    known: HashMap<(Op, Width), NodeId>,
+    known: HashMap<(Op, Width), NodeId, foldhash::fast::RandomState>,
     iterations: u64,
 }
 

@@ -2,13 +2,13 @@
 
 use fastrand::Rng;
 use gpu_field::BigUint;
-use gpu_field_templates::arith;
+use gpu_field_templates::arith::{self, Arithmetic};
 use gpu_field_templates::kernel::field::functions;
-use gpu_field_templates::limb::{Builder, Module, Shape, Signature, Slot, interpret};
+use gpu_field_templates::limb::{self, Builder, Module, Shape, Signature, Slot, interpret};
 use gpu_field_templates::modulus;
-use gpu_field_templates::program::{Graph, Step};
+use gpu_field_templates::program::{Graph, Program, Step};
 use gpu_field_templates::spec::{FieldSpec, Flavour, StoredForm};
-use gpu_field_templates::wgsl::Names;
+use gpu_field_templates::wgsl::{Names, print};
 use rayon::prelude::*;
 
 use crate::support::{extremes, random_below, random_bits};
@@ -213,30 +213,57 @@ fn check_random_program(spec: &FieldSpec, flavour: Flavour, seed: u64) {
         values.push(value % p);
     }
 
-    let program = graph.finish(terms);
-    let parameters = vec![Slot::words("x", Shape::Array, spec.words()); inputs.len()];
+    // A sum that is no output may be regrouped.
+    let stride = if seed % 4 < 2 { 1 } else { 10 };
+    let program = graph.finish(terms.into_iter().step_by(stride).collect());
+    let module = lowered(&program, &*field, flavour, inputs.len())
+        .unwrap_or_else(|error| panic!("{error} for {spec:?}, {flavour:?}, seed {seed}"));
+    let words = inputs.map(|input| spec.split(&input));
+    let found = run(&module, "program", &words.each_ref().map(Vec::as_slice), spec);
+    let found: Vec<BigUint> = found.chunks(spec.words()).map(BigUint::from_slice).collect();
+    let expected: Vec<BigUint> = values.into_iter().step_by(stride).collect();
+    assert_eq!(found, expected, "{spec:?}, {flavour:?}, seed {seed}");
+}
+
+/// The program has one more input than the function has parameters: the first of them, prepared.
+fn lowered(
+    program: &Program,
+    field: &dyn Arithmetic,
+    flavour: Flavour,
+    parameters: usize,
+) -> Result<Module, limb::Error> {
     let signature = Signature {
         name: "program".to_owned(),
         summary: String::new(),
-        parameters,
+        parameters: vec![Slot::words("x", Shape::Array, field.spec().words()); parameters],
         result: Shape::Array,
     };
     let mut b = Builder::new(flavour);
     b.function(signature, |b, words| {
         let mut inputs: Vec<_> = words.iter().map(|words| field.load(b, words)).collect();
         inputs.push(field.prepare(b, &inputs[0]));
-        program
-            .lower(b, &*field, &inputs)
-            .iter()
-            .flat_map(|output| field.store(b, output))
-            .collect()
+        program.lower(b, field, &inputs).iter().flat_map(|output| field.store(b, output)).collect()
     });
-    let module =
-        b.finish().unwrap_or_else(|error| panic!("{error} for {spec:?}, {flavour:?}, seed {seed}"));
-    let words = inputs.map(|input| spec.split(&input));
-    let found = run(&module, "program", &words.each_ref().map(Vec::as_slice), spec);
-    let found: Vec<BigUint> = found.chunks(spec.words()).map(BigUint::from_slice).collect();
-    assert_eq!(found, values, "{spec:?}, {flavour:?}, seed {seed}");
+    b.finish()
+}
+
+#[test]
+fn a_sums_products_share_one_reduction_wherever_its_other_term_stands() {
+    const PRODUCTS: usize = 9;
+    let spec = FieldSpec::new(modulus::parse("15 * 2^27 + 1").unwrap());
+    let field = arith::for_field(&spec, Flavour::Wide, "felt");
+    let text = |place: usize| {
+        let mut graph = Graph::default();
+        let inputs: Vec<_> = (0..=PRODUCTS).map(|index| graph.push(Step::Input(index))).collect();
+        let mut terms: Vec<_> =
+            inputs.windows(2).map(|pair| graph.push(Step::Mul(pair[0], pair[1]))).collect();
+        terms.insert(place, inputs[0]);
+        let sum = terms[1..].iter().fold(terms[0], |sum, &term| graph.push(Step::Add(sum, term)));
+        print(&lowered(&graph.finish(vec![sum]), &*field, Flavour::Wide, inputs.len()).unwrap(), ..)
+    };
+    let last = text(PRODUCTS);
+    assert_eq!(last.matches("0x77ffffffu").count(), 1, "-1 / p is a reduction's factor: {last}");
+    (0..PRODUCTS).for_each(|place| assert_eq!(text(place), last));
 }
 
 #[test]
