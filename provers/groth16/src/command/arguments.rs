@@ -1,6 +1,6 @@
 //! The command line.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use lexopt::Arg::{Long, Short, Value};
 
@@ -27,6 +27,17 @@ pub struct Job {
     pub witness: PathBuf,
     pub proof: PathBuf,
     pub public: PathBuf,
+}
+
+impl Job {
+    /// `snarkjs groth16 verify` takes the two outputs in the other order.
+    fn checked(self) -> Result<Self> {
+        let is_named = |path: &Path, name: &str| path.file_name().is_some_and(|own| own == name);
+        if is_named(&self.proof, "public.json") && is_named(&self.public, "proof.json") {
+            return Err(format!("proof.json comes before public.json\n{USAGE}").into());
+        }
+        Ok(self)
+    }
 }
 
 pub enum Request {
@@ -61,10 +72,11 @@ impl Request {
                     proof,
                     public,
                 });
-                Ok(Self::Prove { key: key.clone(), jobs: jobs.collect() })
+                let jobs = jobs.map(Job::checked).collect::<Result<_>>()?;
+                Ok(Self::Prove { key: key.clone(), jobs })
             }
             _ => Err(format!(
-                "give a key, and three paths for each witness; {} came in all\n{USAGE}",
+                "give a key, and three paths for each witness; the count of arguments is {}\n{USAGE}",
                 paths.len()
             )
             .into()),

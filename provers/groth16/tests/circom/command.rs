@@ -221,6 +221,7 @@ fn no_output_overwrites_an_input_or_the_other() {
         ("proof.json missing/public.json", "missing/public.json: "),
         ("proof.json .", "this is a folder"),
         ("proof.json", "usage:"),
+        ("public.json proof.json", "proof.json comes before public.json"),
         ("proof.json public.json --fast", "--help lists the options"),
     ] {
         folder.assert_refused(&format!("circuit.zkey witness.wtns {outputs}"), &[words]);
