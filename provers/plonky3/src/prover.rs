@@ -192,7 +192,7 @@ impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge
             Self::matching_cap(
                 &tree,
                 &mmcs.commit_matrix(matrix).0,
-                "the hasher is not that of the FRI parameters' `mmcs`, or that is no plain binary Merkle tree",
+                "the hasher is not that of the FRI parameters' `mmcs`, in its permutation, width or rate, or that is no plain binary Merkle tree",
             )
         })
     }
