@@ -6,7 +6,7 @@ use super::terms::{Product, Terms, limb_product};
 use crate::limb::{Binary, Builder, Width, Word};
 use crate::spec::{Flavour, negated_inverse};
 
-fn accumulator_width(flavour: Flavour) -> Width {
+pub(super) fn accumulator_width(flavour: Flavour) -> Width {
     match flavour {
         Flavour::Wide => Width::U64,
         Flavour::Portable => Width::U32,
@@ -86,24 +86,19 @@ pub(super) fn reduce(
     let n0 = negated_inverse(p[0].into()) & radix.mask();
     let p: Vec<Word> = p.iter().map(|&digit| b.u32(digit)).collect();
     let mut multiple = Product::new(&[], &p);
-    // A limb of m is known only at the end of the column in which it meets p's lowest.
-    let mut paired_max = karatsuba::pair(b, &mut multiple, 1..rounds.min(p.len()), radix.mask());
-    for product in terms.pairable() {
-        let (len, x_max) = (product.x.len().min(product.y.len()), karatsuba::largest(&product.x));
-        paired_max += karatsuba::pair(b, product, 0..len, x_max);
-    }
+    karatsuba::pair_multiple(b, radix, &mut multiple, rounds);
+    terms.pairable().iter_mut().for_each(|product| karatsuba::pair_operands(b, radix, product));
 
     let mut columns = Columns::new(b, radix);
     let mut digits = Vec::new();
     for column in 0..=terms.columns().max(rounds + p.len()) {
-        if paired_max > 0 {
-            let products: Vec<&Product> = terms.pairable().iter().chain([&multiple]).collect();
-            // Where they fit one sum, they share their diagonals' additions.
-            let group_len = if paired_max < karatsuba::MAX_COLUMN { products.len() } else { 1 };
-            for group in products.chunks(group_len) {
-                let paired = karatsuba::column(b, group, column);
-                columns.add(b, paired);
-            }
+        let products: Vec<&Product> = terms.pairable().iter().chain([&multiple]).collect();
+        // Where they fit one sum, they share their diagonals' additions.
+        let paired_max: u128 = products.iter().map(|product| product.paired_max).sum();
+        let fits = paired_max <= karatsuba::max_column(b, radix);
+        for group in products.chunks(if fits { products.len() } else { 1 }) {
+            let paired = karatsuba::column(b, group, column);
+            columns.add(b, paired);
         }
         for addend in [terms.addends(b, column), multiple.addends(b, column)].concat() {
             columns.add(b, addend);

@@ -1,7 +1,5 @@
 //! The addends of each column of a product or a square, before any carry.
 
-use std::ops::Range;
-
 use crate::limb::{Builder, Word};
 use crate::spec::Flavour;
 
@@ -15,26 +13,39 @@ fn pairs(column: usize, left: usize, right: usize) -> impl Iterator<Item = [usiz
     (0..left.min(column + 1)).map(move |i| [i, column - i]).filter(move |&[_, j]| j < right)
 }
 
+/// `len` limbs of each operand, from these on, which are multiplied by Karatsuba's identity.
+#[derive(Clone, Copy)]
+pub(super) struct Block {
+    pub x: usize,
+    pub y: usize,
+    pub len: usize,
+}
+
+impl Block {
+    /// Its limbs that meet in a column, counted from its first.
+    pub fn pairs(self, column: usize) -> impl Iterator<Item = [usize; 2]> {
+        let own_column = column.checked_sub(self.x + self.y);
+        own_column.into_iter().flat_map(move |column| pairs(column, self.len, self.len))
+    }
+}
+
 /// x * y.
 pub(super) struct Product {
     pub x: Vec<Word>,
     pub y: Vec<Word>,
-    /// The limbs of each operand that are multiplied by Karatsuba's identity.
-    pub paired: Range<usize>,
+    pub blocks: Vec<Block>,
+    /// A bound on what the blocks add to a column.
+    pub paired_max: u128,
 }
 
 impl Product {
     pub fn new(x: &[Word], y: &[Word]) -> Self {
-        Self { x: x.to_vec(), y: y.to_vec(), paired: 0..0 }
+        Self { x: x.to_vec(), y: y.to_vec(), blocks: Vec::new(), paired_max: 0 }
     }
 
-    fn is_paired(&self, indices: &[usize; 2]) -> bool {
-        indices.iter().all(|index| self.paired.contains(index))
-    }
-
-    /// The indices of the paired limbs that meet in a column.
-    pub fn paired_in(&self, column: usize) -> impl Iterator<Item = [usize; 2]> {
-        pairs(column, self.x.len(), self.y.len()).filter(|indices| self.is_paired(indices))
+    fn is_paired(&self, [i, j]: &[usize; 2]) -> bool {
+        let has = |&Block { x, y, len }| (x..x + len).contains(i) && (y..y + len).contains(j);
+        self.blocks.iter().any(has)
     }
 
     /// A column's other products.
@@ -64,14 +75,11 @@ impl Terms {
         }
     }
 
-    /// The products whose limbs may be paired: a single one, or those of operands that are equally long.
+    /// The products, whose limbs may be paired.
     pub fn pairable(&mut self) -> &mut [Product] {
-        let Self::Products(products) = self else { return &mut [] };
-        if products.len() == 1 || products.iter().all(|product| product.x.len() == product.y.len())
-        {
-            products
-        } else {
-            &mut []
+        match self {
+            Self::Products(products) => products,
+            Self::Square { .. } => &mut [],
         }
     }
 
