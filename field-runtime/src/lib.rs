@@ -49,7 +49,8 @@ pub mod algorithm {
     pub use crate::field::{Computable, Description, Integers, Reference, bits_of, power};
     pub use crate::kernel::{FieldKernel, ForField, flavour, work};
     pub use crate::ops::{
-        Exercise, FieldTest, IndexBound, MIN_TASK_LEN, Operands, invert_together, padded, reverse,
+        Exercise, FieldTest, IndexBound, MIN_TASK_LEN, Operands, copy_top, invert_together, padded,
+        reverse,
     };
 }
 

@@ -44,6 +44,17 @@ fn check_rearrangements<T: Element + PartialEq + Debug>(columns: &[Vec<T>]) {
                 columns.iter().map(|column| [&above[..], column, &below].concat()).collect();
             assert_same(&taller.to_vec().unwrap(), &laid_out(&padded, other), &context);
         }
+        let (rows, some) = (laid_out(columns, Layout::RowMajor), width / 3..width - width / 4);
+        let part = device.upload_columns(&rows, width, some.clone()).unwrap();
+        assert_same(
+            &part.to_vec().unwrap(),
+            &laid_out(&columns[some.clone()], Layout::RowMajor),
+            &context,
+        );
+        let mut changed = matrix.try_clone().unwrap();
+        changed.set_columns(0, &part).unwrap();
+        let expected = [&columns[some.clone()], &columns[some.len()..]].concat();
+        assert_same(&changed.to_vec().unwrap(), &laid_out(&expected, layout), &context);
         for index in [0, width / 2, width - 1] {
             assert_same(
                 &matrix.column(index).unwrap().to_vec().unwrap(),
@@ -187,7 +198,14 @@ fn bad_shapes_are_refused_by_name() {
         let error = matrix.add_assign(&by_columns).unwrap_err();
         assert!(format!("{error:?}").contains("`to_layout`"));
         assert!(matches!(matrix.set_rows(0, &wider), Err(Error::LengthMismatch { .. })));
+        assert!(matches!(matrix.set_columns(0, &wider), Err(Error::LengthMismatch { .. })));
+        assert!(matches!(device.upload_columns(&xs, 3, 1..4), Err(Error::BadRange { len: 3, .. })));
+        assert!(matches!(device.upload_columns(&xs, 3, 1..1), Err(Error::BadWidth { .. })));
         for first in [1, usize::MAX] {
+            assert!(matches!(
+                matrix.set_columns(first, &by_columns),
+                Err(Error::BadRange { len: 2, .. })
+            ));
             assert!(matches!(
                 matrix.set_rows(first, &by_columns),
                 Err(Error::BadRange { len: 3, .. })

@@ -67,6 +67,14 @@ pub(crate) struct Transform {
 }
 
 impl Transform {
+    /// Those of its input and its output.
+    pub fn orders(&self, direction: Direction) -> (Order, Order) {
+        match direction {
+            Direction::Forward => (self.coefficients, self.evaluations),
+            Direction::Inverse => (self.evaluations, self.coefficients),
+        }
+    }
+
     /// The one of `size` points at the powers of the field's own root, in natural order on both sides.
     pub fn on_subgroup(field: &Description, size: usize) -> Result<Self> {
         let bits = checked_bits(field, size, 0)?;

@@ -1,7 +1,7 @@
 //! A transform's dispatches.
 //!
 //! From natural to bit-reversed order, the stages go from the highest bit of a row's index down.
-//! Those on bits that pick a buffer come first, as decimation in frequency, and leave in each
+//! Those on bits that pick a buffer come first, in `crossings`, as decimation in frequency, and leave in each
 //! buffer a plain transform of its own size. Passes of Cooley-Tukey butterflies do that one, with
 //! one twiddle for each block, so nothing is multiplied between them.
 //!
@@ -13,12 +13,11 @@
 
 use std::ops::Range;
 
-use crate::kernel::{Butterfly, Crossing, Indexing, Pass, Scaling, Side};
+use crate::kernel::{Butterfly, Indexing, Joint, Pass, Scaling, Side};
 use gpu_field_compute::{Dispatch, Recorder, parameters};
-use gpu_field_templates::kernel::{WORKGROUP_SIZE, divisor};
+use gpu_field_templates::kernel::divisor;
 use gpu_field_templates::spec::Flavour;
 
-use crate::circle_twiddles::Node;
 use crate::description::{Direction, Domain, Transform};
 use crate::passes::{Strips, Tuning};
 use crate::twiddles::{Tables, UNPREPARED_STAGES};
@@ -44,17 +43,6 @@ parameters! {
     }
 }
 
-parameters! {
-    pub struct CrossingParameters {
-        width: [u32; 2],
-        len: u32,
-        first_key: u32,
-        key_step: u32,
-        low_row: u32,
-        high_row: u32,
-    }
-}
-
 #[expect(unsafe_code, reason = "checks would slow the kernel")]
 // SAFETY: its lanes lie in a block of the storage's own partition, and the tables were built for that block's size.
 unsafe impl FieldKernel for Pass {
@@ -65,44 +53,32 @@ unsafe impl FieldKernel for Pass {
     }
 
     fn label(&self, _: &str) -> String {
-        format!("Pass of {} stages on tiles of 2^{}", self.tile.stage_bits, self.tile.bits)
-    }
-}
-
-#[expect(unsafe_code, reason = "checks would slow the kernel")]
-// SAFETY: both blocks have `len` coordinates, and the tables have a digit for each bit of a row.
-unsafe impl FieldKernel for Crossing {
-    type Parameters = CrossingParameters;
-
-    fn text(&self, field: &Description, flavour: Flavour) -> Result<String> {
-        Ok(self.module(field.spec(), flavour)?)
-    }
-
-    fn label(&self, _: &str) -> String {
-        "Stage across buffers".to_owned()
+        let kind = if self.joint.is_some() { "Joint" } else { "Pass" };
+        format!("{kind} of {} stages on tiles of 2^{}", self.tile.stage_bits, self.tile.bits)
     }
 }
 
 enum Phase {
-    /// The stage on this bit of a row's index.
-    Crossing(u32),
-    /// The stages on these bits.
+    /// The stages on these bits of a row's index, which pick a buffer.
+    Crossing(Range<u32>),
+    /// The stages on these bits, which do not.
     Pass(Range<u32>),
 }
 
 /// What every dispatch of one transform shares.
-struct Stages<'a> {
-    transform: &'a Transform,
-    direction: Direction,
+pub(crate) struct Stages<'a> {
+    pub transform: &'a Transform,
+    pub direction: Direction,
     /// The coordinates in an element.
-    dimension: usize,
-    blocks: Vec<Block<'a>>,
+    pub dimension: usize,
+    pub blocks: Vec<Block<'a>>,
     /// log2 of the transform's rows in one buffer.
-    local_bits: u32,
+    pub local_bits: u32,
     /// Whether the butterflies go from natural to bit-reversed order.
-    is_descending: bool,
-    tuning: Tuning,
-    tables: Tables,
+    pub is_descending: bool,
+    pub tuning: Tuning,
+    pub tables: Tables,
+    strips: Strips,
 }
 
 /// Records a transform of the first 2^`transform.bits` rows of storage that has this shape.
@@ -113,49 +89,15 @@ pub(crate) fn record(
     storage: &Storage,
     shape: Shape,
 ) -> Result<()> {
-    let (bits, dimension) =
-        (transform.bits, storage.element_bytes() / (4 * transform.field.spec().words()));
-    let partition = Partition::of(recorder.limits(), storage, shape)?;
+    let bits = transform.bits;
     if bits == 0 {
-        return Ok(());
+        return Partition::of(recorder.limits(), storage, shape).map(drop);
     }
-
-    let (input, output) = match direction {
-        Direction::Forward => (transform.coefficients, transform.evaluations),
-        Direction::Inverse => (transform.evaluations, transform.coefficients),
-    };
-    let local_bits = bits.min(partition.rows.ilog2());
-    let is_descending = (input, output) != (Order::BitReversed, Order::Natural);
-    // As the butterflies see them, apart from any reversal.
-    let coefficient_order = match is_descending == (direction == Direction::Forward) {
-        true => Order::Natural,
-        false => Order::BitReversed,
-    };
-    let stages = Stages {
-        transform,
-        direction,
-        dimension,
-        blocks: partition
-            .blocks(storage, &Region { rows: 0..1 << bits, columns: 0..shape.width })
-            .collect(),
-        local_bits,
-        is_descending,
-        tuning: Tuning::new(
-            transform.field.spec(),
-            recorder.limits(),
-            local_bits,
-            Strips::of(shape, dimension),
-        ),
-        tables: Tables::find(recorder, transform, direction, local_bits, coefficient_order)?,
-    };
-
-    let passes = stages
-        .tuning
-        .split(local_bits, Strips::of(shape, dimension).row_len)
-        .into_iter()
-        .filter(|bits| !bits.is_empty());
+    let stages = Stages::new(recorder, transform, direction, storage, shape)?;
+    let (input, output) = transform.orders(direction);
+    let crossings = stages.crossings(recorder.limits()).map(Phase::Crossing);
     let mut phases: Vec<Phase> =
-        passes.map(Phase::Pass).chain((local_bits..bits).map(Phase::Crossing)).collect();
+        stages.passes().into_iter().map(Phase::Pass).chain(crossings).collect();
     if stages.is_descending {
         phases.reverse();
     }
@@ -177,9 +119,10 @@ pub(crate) fn record(
             .filter(|_| index == scaled_phase)
             .map(|table| Scaling { side, digits: table.digits });
         match phase {
-            Phase::Crossing(bit) => stages.record_crossing(recorder, *bit, scaling),
-            // A pass starts where the one before it ended, which is still in the cache.
-            Phase::Pass(bits) => stages.record_pass(recorder, bits, scaling, index % 2 == 1),
+            Phase::Crossing(bits) => stages.record_crossing(recorder, bits, scaling),
+            Phase::Pass(bits) => {
+                stages.record_pass(recorder, bits, scaling, Sweep::of(index), None)
+            }
         }
     }
     if input == output && input == Order::Natural {
@@ -188,68 +131,80 @@ pub(crate) fn record(
     Ok(())
 }
 
-impl Stages<'_> {
-    fn bind_factors(&self, dispatch: &mut Dispatch, scaling: Option<Scaling>) {
+/// The order of a pass's tiles. Each pass starts where the one before it ended, which is still in the cache.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Sweep {
+    Forwards,
+    Backwards,
+}
+
+impl Sweep {
+    pub fn of(pass: usize) -> Self {
+        if pass.is_multiple_of(2) { Self::Forwards } else { Self::Backwards }
+    }
+}
+
+impl<'a> Stages<'a> {
+    /// For a transform of at least two rows.
+    pub fn new(
+        recorder: &mut Recorder,
+        transform: &'a Transform,
+        direction: Direction,
+        storage: &'a Storage,
+        shape: Shape,
+    ) -> Result<Self> {
+        let (bits, spec) = (transform.bits, transform.field.spec());
+        let dimension = storage.element_bytes() / (4 * spec.words());
+        let (partition, strips) =
+            (Partition::of(recorder.limits(), storage, shape)?, Strips::of(shape, dimension));
+        let local_bits = bits.min(partition.rows.ilog2());
+        let is_descending = transform.orders(direction) != (Order::BitReversed, Order::Natural);
+        // As the butterflies see them, apart from any reversal.
+        let coefficient_order = match is_descending == (direction == Direction::Forward) {
+            true => Order::Natural,
+            false => Order::BitReversed,
+        };
+        Ok(Self {
+            transform,
+            direction,
+            dimension,
+            blocks: partition
+                .blocks(storage, &Region { rows: 0..1 << bits, columns: 0..shape.width })
+                .collect(),
+            local_bits,
+            is_descending,
+            tuning: Tuning::new(spec, recorder.limits(), local_bits, strips),
+            tables: Tables::find(recorder, transform, direction, local_bits, coefficient_order)?,
+            strips,
+        })
+    }
+
+    /// The bits of each pass, from the lowest up.
+    pub fn passes(&self) -> Vec<Range<u32>> {
+        let mut passes = self.tuning.split(self.local_bits, self.strips.row_len);
+        passes.retain(|bits| !bits.is_empty());
+        passes
+    }
+
+    pub fn bind_factors(&self, dispatch: &mut Dispatch, scaling: Option<Scaling>) {
         if let Some(factors) = scaling.and(self.tables.factors.as_ref()) {
             dispatch.bind("factors", &factors.buffer);
         }
     }
 
-    fn record_crossing(&self, recorder: &mut Recorder, bit: u32, scaling: Option<Scaling>) {
-        let Transform { field, bits, domain, .. } = self.transform;
-        let is_circle = matches!(domain, Domain::Circle);
-        let butterfly = if self.is_descending == is_circle {
-            Butterfly::CooleyTukey
-        } else {
-            Butterfly::GentlemanSande
-        };
-        let digits = self.tables.crossing_twiddles.as_ref().map(|table| table.digits);
-        let kernel = ForField(field.clone(), Crossing { butterfly, twiddles: digits, scaling });
-        let (distance, level) = (1 << (bit - self.local_bits), bits - 1 - bit);
-        for index in (0..self.blocks.len()).filter(|index| index & distance == 0) {
-            let (low, high) = (&self.blocks[index], &self.blocks[index + distance]);
-            let [low_row, high_row] = [low, high].map(|block| block.region.rows.start as u32);
-            let width = Strips::of(low.shape, self.dimension).width() as u32;
-            let len = width << self.local_bits;
-            let [first_key, key_step] = if is_circle {
-                [
-                    Node { bits: *bits, level, index: low_row as usize >> (bit + 1) }
-                        .twiddle(self.direction),
-                    0,
-                ]
-            } else {
-                [low_row << level, 1 << level]
-            };
-            let parameters = CrossingParameters {
-                width: divisor(width),
-                len,
-                first_key,
-                key_step,
-                low_row,
-                high_row,
-            };
-            let dispatch = recorder.dispatch(&kernel, &parameters, len.div_ceil(WORKGROUP_SIZE));
-            dispatch.bind("lows", low.buffer).bind("highs", high.buffer);
-            dispatch.work(work(
-                field.spec(),
-                2 * len as usize,
-                digits.map_or(1, |digits| digits.count.into()),
-            ));
-            if let Some(twiddles) = &self.tables.crossing_twiddles {
-                dispatch.bind("twiddles", &twiddles.buffer);
-            }
-            self.bind_factors(dispatch, scaling);
-        }
-    }
-
-    fn record_pass(
+    /// With the stages of a `later` transform, this is their [`Joint`].
+    pub fn record_pass(
         &self,
         recorder: &mut Recorder,
         stages: &Range<u32>,
         scaling: Option<Scaling>,
-        is_backwards: bool,
+        sweep: Sweep,
+        later: Option<&Stages>,
     ) {
-        let field = &self.transform.field;
+        let (field, last) = (&self.transform.field, later.unwrap_or(self));
+        let joint = later.map(|later| Joint { blowup_bits: later.local_bits - self.local_bits });
+        let tuning =
+            if joint.is_some() { self.tuning.for_joint(stages.len() as u32) } else { self.tuning };
         let indexing = match self.transform.domain {
             Domain::Coset(_) if stages.end == self.local_bits => Indexing::SharedTop,
             Domain::Coset(_) => Indexing::Shared,
@@ -257,15 +212,15 @@ impl Stages<'_> {
             Domain::Circle => Indexing::Heap,
         };
         for (Block { buffer, region, shape }, twiddles) in
-            self.blocks.iter().zip(self.tables.twiddles.iter().cycle())
+            self.blocks.iter().zip(last.tables.twiddles.iter().cycle())
         {
             let strips = Strips::of(*shape, self.dimension);
-            let tile = self.tuning.tile(stages, self.local_bits, strips);
+            let tile = tuning.tile(stages, self.local_bits, strips);
             let (len, width) = (strips.width() << self.local_bits, strips.row_len as u32);
             let lanes = (len >> tile.stage_bits) as u32;
             let lanes_per_tile = 1 << (tile.bits - tile.stage_bits);
             let pass = Pass {
-                butterfly: if self.is_descending {
+                butterfly: if last.is_descending {
                     Butterfly::CooleyTukey
                 } else {
                     Butterfly::GentlemanSande
@@ -283,9 +238,11 @@ impl Stages<'_> {
                 },
                 is_regular: width.is_power_of_two() && lanes.is_multiple_of(lanes_per_tile),
                 scaling,
+                joint,
             };
             let tiles = lanes.div_ceil(lanes_per_tile);
-            let (first_tile, tile_step) = if is_backwards { (tiles - 1, u32::MAX) } else { (0, 1) };
+            let (first_tile, tile_step) =
+                if sweep == Sweep::Backwards { (tiles - 1, u32::MAX) } else { (0, 1) };
             let parameters = PassParameters {
                 stride: divisor(width << stages.start),
                 tiles,
@@ -303,9 +260,19 @@ impl Stages<'_> {
                 .bind("data", *buffer)
                 .bind("twiddles", twiddles)
                 .bind("twiddle_vectors", twiddles);
-            dispatch.work(work(field.spec(), len, tile.stage_bits.div_ceil(2).into()));
-            if let Some(prepared) = &self.tables.prepared {
+            let runs = joint.map_or(1, |joint| 1 + (1 << joint.blowup_bits));
+            dispatch.work(work(field.spec(), runs * len, tile.stage_bits.div_ceil(2).into()));
+            if let Some(prepared) = &last.tables.prepared {
                 dispatch.bind("prepared_twiddles", prepared);
+            }
+            if joint.is_some() {
+                let Tables { twiddles, prepared, .. } = &self.tables;
+                dispatch
+                    .bind("earlier_twiddles", &twiddles[0])
+                    .bind("earlier_twiddle_vectors", &twiddles[0]);
+                if let Some(prepared) = prepared {
+                    dispatch.bind("prepared_earlier_twiddles", prepared);
+                }
             }
             self.bind_factors(dispatch, scaling);
         }

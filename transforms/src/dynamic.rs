@@ -177,16 +177,22 @@ impl DynNtt {
         )
     }
 
-    /// The transform that an extension undoes, and the one that it then does.
+    /// [`Self::extension_to`], if the data has this plan's size.
     pub(crate) fn extension_of(
         &self,
         evaluations: &impl Shaped,
         to: &Self,
     ) -> Result<[Transform; 2]> {
+        let transforms = self.extension_to(to)?;
+        check_height(evaluations, self.bits, self.ignores_padding).map(|()| transforms)
+    }
+
+    /// The transform that an extension undoes, and the one that it then does.
+    pub(crate) fn extension_to(&self, to: &Self) -> Result<[Transform; 2]> {
         if self.degree > 1 || to.degree > 1 {
             return Err(Self::refused_as_incomplete("an extension"));
         }
-        let transforms = [self.transform_of(evaluations)?, to.transform()?];
+        let transforms = [self.transform()?, to.transform()?];
         if to.bits < self.bits {
             return Err(Error::ShrinkingExtension { from: 1 << self.bits, to: 1 << to.bits });
         }

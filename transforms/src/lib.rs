@@ -2,18 +2,22 @@
 //!
 //! This crate uses only what those below it make public, and is the model for an algorithm of your own. Each module
 //! uses only those before it: [`kernel`], `description`, [`passes`], `tables`, `circle_twiddles`, `twiddles`,
-//! `dispatches`, `host`, `reference`, `spot_check`, `run`, `dynamic`, `ntt`, `circle`, `quotient`, [`groth16`], and
-//! the adapters.
+//! `dispatches`, `crossings`, `joined`, `host`, `reference`, `spot_check`, `joined_check`, `run`, `extension`,
+//! `dynamic`, `ntt`, `circle`, `quotient`, [`groth16`], and the adapters.
 
 #[cfg(feature = "arkworks")]
 pub mod arkworks;
 mod circle;
 mod circle_twiddles;
+mod crossings;
 mod description;
 mod dispatches;
 mod dynamic;
+mod extension;
 pub mod groth16;
 mod host;
+mod joined;
+mod joined_check;
 pub mod kernel;
 mod ntt;
 pub mod passes;

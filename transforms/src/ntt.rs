@@ -1,14 +1,18 @@
 //! An NTT's plan, with its field as a type.
 
+use std::borrow::Borrow;
 use std::fmt;
 use std::marker::PhantomData;
 
-use gpu_field_runtime::algorithm::{padded, stored_words};
-use gpu_field_runtime::{Column, Columns, DynField, FieldElement, Order, Result};
+use gpu_field_runtime::algorithm::{copy_top, stored_words};
+use gpu_field_runtime::{
+    Column, Columns, DynField, Error, FieldElement, Layout, Matrix, Order, Result,
+};
 use num_bigint::BigUint;
 
 use crate::description::Direction;
-use crate::run::{run, run_interleaved};
+use crate::extension::extend;
+use crate::run::run_interleaved;
 use crate::{DynNtt, remainders};
 
 /// A number-theoretic transform of one size: between a polynomial's n coefficients and its values
@@ -132,17 +136,46 @@ impl<F: FieldElement<PrimeSubfield = F>> Ntt<F> {
     /// assert_eq!(Ntt::new(4)?.extend_to(&constant, &coset)?.to_vec()?, [BabyBear::from(5); 16]);
     /// # Ok::<(), gpu_field::Error>(())
     /// ```
+    #[expect(unsafe_code, reason = "the extension starts with any words")]
     pub fn extend_to<D: Columns<Element: FieldElement<PrimeSubfield = F>>>(
         &self,
         evaluations: &D,
         to: &Self,
     ) -> Result<D> {
-        let [small, large] = self.0.extension_of(evaluations, &to.0)?;
-        let _span = tracing::debug_span!("extend", from = small.bits, to = large.bits).entered();
-        let mut extension = padded(evaluations, 1 << small.bits, 1 << large.bits)?;
-        run(&small, Direction::Inverse, &mut extension)?;
-        run(&large, Direction::Forward, &mut extension)?;
-        Ok(extension)
+        let transforms = self.0.extension_of(evaluations, &to.0)?;
+        let fill = |top: &mut D| copy_top(evaluations, 1 << transforms[0].bits, top);
+        // SAFETY: that copies as many rows as this plan has.
+        unsafe { extend(&transforms, evaluations, fill) }
+    }
+
+    /// [`Ntt::extend_to`] for a matrix that comes in bands of rows, from the top down. They are equally wide, in
+    /// either layout, and have n rows in all. The extension is column-major.
+    ///
+    /// Each band is let go before the next is asked for, so the device need not hold the matrix beside its extension.
+    #[expect(unsafe_code, reason = "the extension starts with any words")]
+    pub fn extend_bands<T: FieldElement<PrimeSubfield = F>>(
+        &self,
+        bands: impl IntoIterator<Item = Result<impl Borrow<Matrix<T>>>>,
+        to: &Self,
+    ) -> Result<Matrix<T>> {
+        let (transforms, mut bands) = (self.0.extension_to(&to.0)?, bands.into_iter());
+        let first = bands.next().ok_or(Error::Empty { what: "the list of a matrix's bands" })??;
+        let like =
+            first.borrow().device().zero_matrix(0, first.borrow().width(), Layout::ColumnMajor)?;
+        let fill = |top: &mut Matrix<T>| {
+            let (expected, mut found) = (1 << transforms[0].bits, 0);
+            for band in std::iter::once(Ok(first)).chain(bands) {
+                let (band, start) = (band?, found);
+                found += band.borrow().height();
+                if found > expected {
+                    break;
+                }
+                top.set_rows(start, band.borrow())?;
+            }
+            if found == expected { Ok(()) } else { Err(Error::HeightMismatch { expected, found }) }
+        };
+        // SAFETY: that writes as many rows as this plan has, or fails.
+        unsafe { extend(&transforms, &like, fill) }
     }
 
     fn typed(plan: DynNtt) -> Self {

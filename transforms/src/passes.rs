@@ -11,7 +11,7 @@ use gpu_field_templates::spec::FieldSpec;
 use gpu_field_runtime::algorithm::{Shape, flavour};
 
 /// The limb products in one thread's code, past which a driver takes too long to compile it.
-const MAX_LIMB_PRODUCTS: usize = 6000;
+pub(crate) const MAX_LIMB_PRODUCTS: usize = 6000;
 
 /// A buffer as a transform sees it: runs of memory that each hold rows of coordinates.
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +57,8 @@ pub struct Tuning {
     max_shared_bits: u32,
     contiguous: ThreadShape,
     strided: ThreadShape,
+    /// A joint holds the coefficients beside one coset's values, so its threads take fewer.
+    joint: ThreadShape,
     /// The shortest run of memory that a strided pass should touch.
     run_bits: u32,
     /// The run that it takes where the tile has room.
@@ -75,6 +77,7 @@ const ONE_WORD: Tuning = Tuning {
     max_shared_bits: 12,
     contiguous: thread_shape(4, 2),
     strided: thread_shape(4, 0),
+    joint: thread_shape(4, 0),
     run_bits: 4,
     wanted_run_bits: 4,
     max_stages: u32::MAX,
@@ -92,6 +95,7 @@ const MANY_WORDS: Tuning = Tuning {
     max_shared_bits: 8,
     contiguous: thread_shape(1, 0),
     strided: thread_shape(1, 0),
+    joint: thread_shape(1, 0),
     run_bits: 1,
     wanted_run_bits: 1,
     max_stages: u32::MAX,
@@ -102,6 +106,7 @@ const FOUR_WORDS: Tuning = Tuning {
     max_shared_bits: 9,
     contiguous: thread_shape(2, 0),
     strided: thread_shape(2, 0),
+    joint: thread_shape(2, 0),
     ..MANY_WORDS
 };
 const TWO_WORDS: Tuning =
@@ -135,6 +140,14 @@ impl Tuning {
             tuning.derived_stages = 0;
         }
         tuning
+    }
+
+    /// That for a joint of so many stages. Where its own threads would leave the tile only short runs, it has a strided pass's.
+    pub fn for_joint(self, stages: u32) -> Self {
+        match stages + self.run_bits <= self.max_shared_bits + 1 {
+            true => Self { strided: self.joint, wanted_run_bits: self.run_bits, ..self },
+            false => self,
+        }
     }
 
     /// The bits of a row's index that each pass works on, from the lowest up.

@@ -114,9 +114,9 @@ fn run_job(
 
 /// The self-test, which has a large one's butterflies, tables and exchanges.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct SmallTransform {
-    is_circle: bool,
-    direction: Direction,
+pub(crate) struct SmallTransform {
+    pub is_circle: bool,
+    pub direction: Direction,
 }
 
 impl SmallTransform {

@@ -147,14 +147,7 @@ pub(crate) fn sample(
         let (local, across) = factors.split_at(local_bits as usize);
         let blocks =
             partition.blocks(storage, &Region { rows: 0..size, columns: column..column + 1 });
-        let first = |block: &Block| {
-            block.position(block.region.rows.start, column) * dimension as u32 + coordinate as u32
-        };
-        let lanes = blocks.map(|block| Lane {
-            values: block.buffer.into(),
-            first: first(&block),
-            step: Strips::of(block.shape, dimension).row_len as u32,
-        });
+        let lanes = blocks.map(|block| Lane::of(&block, dimension, lane));
         summed.ranges.extend(record_sums(&mut summed.recorder, field, local, lanes)?);
         places.push((products(across, p), ratio));
     }
@@ -174,10 +167,23 @@ pub(crate) fn sample(
 }
 
 /// One coordinate of each row in a buffer.
-struct Lane {
-    values: BufferRange,
-    first: u32,
-    step: u32,
+#[derive(Clone)]
+pub(crate) struct Lane {
+    pub values: BufferRange,
+    pub first: u32,
+    pub step: u32,
+}
+
+impl Lane {
+    /// The one at this position among the coordinates of a whole row.
+    pub fn of(block: &Block, dimension: usize, position: usize) -> Self {
+        let element = block.position(block.region.rows.start, position / dimension);
+        Self {
+            values: block.buffer.into(),
+            first: element * dimension as u32 + (position % dimension) as u32,
+            step: Strips::of(block.shape, dimension).row_len as u32,
+        }
+    }
 }
 
 /// Records each lane's weighted sum, over the high bits of a row first, and returns where they will be.

@@ -51,6 +51,18 @@ pub fn rows() -> Vec<Row> {
     rows.extend([
         Row::new("ntt/babybear/64x2^20/column-major", |bench| batch(bench, Layout::ColumnMajor)),
         Row::new("ntt/babybear/64x2^20/row-major", |bench| batch(bench, Layout::RowMajor)),
+        Row::new("extend/babybear/64x2^20/column-major", |bench| {
+            extend::<BabyBear>(bench, BATCH_WIDTH, Layout::ColumnMajor)
+        }),
+        Row::new("extend/babybear/64x2^20/row-major", |bench| {
+            extend::<BabyBear>(bench, BATCH_WIDTH, Layout::RowMajor)
+        }),
+        Row::new("extend/goldilocks/32x2^20/column-major", |bench| {
+            extend::<Goldilocks>(bench, BATCH_WIDTH / 2, Layout::ColumnMajor)
+        }),
+        Row::new("extend/bn254-fr/4x2^20/column-major", |bench| {
+            extend::<Bn254Fr>(bench, 4, Layout::ColumnMajor)
+        }),
         Row::new("quotient/bls12-381-fr/2^20", quotient),
         Row::new("bit_reverse/u32/2^24", |bench| bit_reverse(bench, (0..1u32 << 24).collect())),
         Row::new("bit_reverse/qm31/2^24", |bench| {
@@ -126,6 +138,17 @@ fn batch(bench: &Bench, layout: Layout) -> Result<Report> {
         cast_slice(&expected.to_vec()?),
     )?;
     Ok(Report { unit: Unit::Time, cost: seconds, peers: vec![peer] })
+}
+
+/// By 2, from natural order to a coset in bit-reversed order, as a STARK does.
+fn extend<F: BenchField>(bench: &Bench, width: usize, layout: Layout) -> Result<Report> {
+    let (from, xs) = (Ntt::new(1 << BATCH_BITS)?, random::<F>(width << BATCH_BITS, 1));
+    let to = Ntt::new(2 << BATCH_BITS)?.coset(F::GENERATOR).evaluations(Order::BitReversed);
+    let expected = from.extend_to(&Device::cpu().upload_matrix(&xs, width, layout)?, &to)?;
+    let matrix = bench.device.upload_matrix(&xs, width, layout)?;
+    let run = || from.extend_to(&matrix, &to);
+    check("gpu-field", &run()?.to_vec()?, &expected.to_vec()?)?;
+    Ok(Report { unit: Unit::Time, cost: bench.seconds(&bench.device, run)?, peers: Vec::new() })
 }
 
 fn quotient(bench: &Bench) -> Result<Report> {

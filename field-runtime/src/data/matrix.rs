@@ -1,12 +1,13 @@
 //! Columns of one height that are stored, and transformed, together.
 
 use std::fmt;
+use std::ops::Range;
 
 use gpu_field_compute::{Recorder, Waiting};
 
 use super::shape::{Partition, Shape};
 use super::{Column, Layout, Storage};
-use crate::{Device, Element, Result};
+use crate::{Device, Element, Error, Result};
 
 /// Columns of one height on a device, in a [`Layout`].
 ///
@@ -66,6 +67,14 @@ pub trait Shaped: Sized {
 pub trait Columns: Shaped + Sealed {
     /// What it holds.
     type Element: Element;
+
+    /// As [`Shaped::zeros_like`], with any words.
+    ///
+    /// # Safety
+    /// Each element is written before it is read.
+    #[doc(hidden)]
+    #[expect(unsafe_code, reason = "those words may be no elements")]
+    unsafe fn __unspecified_like(&self, height: usize) -> Result<Self>;
 }
 
 impl Device {
@@ -79,6 +88,25 @@ impl Device {
         T::__check()?;
         let mut matrix = Matrix::unspecified(self, Shape::of(elements.len(), width, layout)?)?;
         matrix.elements.storage.write_elements(elements)?;
+        Ok(matrix)
+    }
+
+    /// Copies some columns of a row-major matrix that is `width` wide to this device, where they are row-major too.
+    pub fn upload_columns<T: Element>(
+        &self,
+        elements: &[T],
+        width: usize,
+        columns: Range<usize>,
+    ) -> Result<Matrix<T>> {
+        T::__check()?;
+        let (whole, Range { start, end }) =
+            (Shape::of(elements.len(), width, Layout::RowMajor)?, columns);
+        if start > end || end > width {
+            return Err(Error::BadRange { start, end, len: width });
+        }
+        let shape = Shape { height: whole.height, ..Shape::of(0, end - start, Layout::RowMajor)? };
+        let mut matrix = Matrix::unspecified(self, shape)?;
+        matrix.elements.storage.write_columns(elements, width, start..end)?;
         Ok(matrix)
     }
 
@@ -233,10 +261,20 @@ impl<T: Element> Shaped for Matrix<T> {
 
 impl<T: Element> Columns for Column<T> {
     type Element = T;
+
+    #[expect(unsafe_code, reason = "the trait's")]
+    unsafe fn __unspecified_like(&self, height: usize) -> Result<Self> {
+        Storage::new(self.device(), height, size_of::<T>()).map(Self::from_storage)
+    }
 }
 
 impl<T: Element> Columns for Matrix<T> {
     type Element = T;
+
+    #[expect(unsafe_code, reason = "the trait's")]
+    unsafe fn __unspecified_like(&self, height: usize) -> Result<Self> {
+        Self::unspecified(self.device(), Shape { height, ..self.shape })
+    }
 }
 
 impl<T: Element> fmt::Debug for Matrix<T> {

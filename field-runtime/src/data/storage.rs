@@ -144,6 +144,31 @@ impl Storage {
         self.write_from(|range| plain::reduced_bytes(elements, range))
     }
 
+    /// The same for some columns of rows that are `width` long. It has one element for each of their cells.
+    pub(crate) fn write_columns<T: Plain>(
+        &mut self,
+        elements: &[T],
+        width: usize,
+        columns: Range<usize>,
+    ) -> Result<()> {
+        if columns.len() == width {
+            return self.write_elements(elements);
+        }
+        let row_bytes = columns.len() * size_of::<T>();
+        self.write_from(|range| {
+            let mut bytes = Vec::with_capacity(range.len());
+            for row in range.start / row_bytes..range.end.div_ceil(row_bytes) {
+                let start = row * row_bytes;
+                let own = range.start.saturating_sub(start)..row_bytes.min(range.end - start);
+                bytes.extend_from_slice(&plain::reduced_bytes(
+                    &elements[row * width..][columns.clone()],
+                    own,
+                ));
+            }
+            bytes.into()
+        })
+    }
+
     fn write_from<'a>(
         &mut self,
         source: impl Fn(Range<usize>) -> Cow<'a, [u8]> + Sync,

@@ -63,14 +63,37 @@ impl<T: Element> Matrix<T> {
         Rectangle { first_target_row: first, ..Rectangle::of(0..rows.height(), 0..rows.width()) }
             .copy(rows, self)
     }
+
+    /// Overwrites its columns from `first` on with those of a matrix that is as tall, in either layout.
+    pub fn set_columns(&mut self, first: usize, columns: &Self) -> Result<()> {
+        self.device().check_same(columns.device())?;
+        Error::check_len(
+            self.height(),
+            columns.height(),
+            "the new columns must be as long as the old",
+        )?;
+        let (end, len) = (first.saturating_add(columns.width()), self.width());
+        if end > len {
+            return Err(Error::BadRange { start: first, end, len });
+        }
+        Rectangle {
+            first_target_column: first,
+            ..Rectangle::of(0..self.height(), 0..columns.width())
+        }
+        .copy(columns, self)
+    }
 }
 
 /// The first `rows` rows of `data`, then zeros up to `height`.
 pub fn padded<D: Columns>(data: &D, rows: usize, height: usize) -> Result<D> {
     let rows = rows.min(height).min(data.shape().height);
     let mut padded = data.zeros_like(height)?;
-    Rectangle::of(0..rows, 0..data.shape().width).copy(data, &mut padded)?;
-    Ok(padded)
+    copy_top(data, rows, &mut padded).map(|()| padded)
+}
+
+/// Copies the first `rows` rows to the top of data that is as wide.
+pub fn copy_top<D: Columns>(source: &D, rows: usize, target: &mut D) -> Result<()> {
+    Rectangle::of(0..rows, 0..source.shape().width).copy(source, target)
 }
 
 /// A part of the source, and where it goes.

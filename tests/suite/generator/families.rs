@@ -16,7 +16,8 @@ use gpu_field_templates::spec::{FieldSpec, Flavour, StoredForm};
 use gpu_field_templates::user::{self, Argument, Call, ElementType, NamedField, Source};
 use gpu_field_templates::wgsl::{Names, print};
 use gpu_field_transforms::kernel::{
-    Butterfly, Crossing, Digits, Indexing, Pass, Scaling, Side, TableKind, Tile, weighted_sum,
+    Butterfly, Crossing, Digits, Indexing, Joint, Pass, Scaling, Side, TableKind, Tile, fold,
+    weighted_sum,
 };
 
 pub type Modules = Vec<(&'static str, String)>;
@@ -32,11 +33,16 @@ pub fn of_field(spec: &FieldSpec, flavour: Flavour) -> Modules {
         ("scale", Helper::Scale),
         ("segments", Helper::Segments),
     ];
-    let crossing =
-        Crossing { butterfly: Butterfly::CooleyTukey, twiddles: Some(DIGITS), scaling: None };
+    let crossing = Crossing {
+        butterfly: Butterfly::CooleyTukey,
+        stages: 2,
+        twiddles: Some(DIGITS),
+        scaling: None,
+    };
     let mut modules = vec![
         ("pass", pass().module(spec, flavour).unwrap()),
         ("crossing", crossing.module(spec, flavour).unwrap()),
+        ("fold_values", fold(spec, flavour).unwrap()),
         ("table", TableKind::Powers.module(spec, flavour).unwrap()),
         ("weighted_sum", weighted_sum(spec, flavour).unwrap()),
         ("fused", expression(spec.words(), None).module(spec, flavour).unwrap()),
@@ -45,6 +51,10 @@ pub fn of_field(spec: &FieldSpec, flavour: Flavour) -> Modules {
     ];
     if matches!(spec.form(), StoredForm::Montgomery64 { .. }) {
         modules.push(("prepare", TableKind::Prepared.module(spec, flavour).unwrap()));
+    }
+    if spec.words() <= 2 {
+        let joint = Pass { joint: Some(Joint { blowup_bits: 1 }), ..pass() };
+        modules.push(("joint", joint.module(spec, flavour).unwrap()));
     }
     modules.push(("chain", chain::module(spec, flavour, 2).unwrap()));
     modules.extend(helpers.map(|(name, helper)| (name, helper.module(spec, flavour).unwrap())));
@@ -169,6 +179,7 @@ fn pass() -> Pass {
         unprepared_stages: 2,
         derived_stages: 0,
         scaling: Some(Scaling { side: Side::Input, digits: DIGITS }),
+        joint: None,
     }
 }
 

@@ -118,6 +118,12 @@ fn unreduced_values_are_reduced_throughout_a_long_upload() {
         [&*CPU, &*WIDE].into_iter().flat_map(|device| [(device, &all), (device, &one)])
     {
         assert!(device.upload(values).unwrap().to_vec().unwrap() == reduced);
+        let middle = |values: &[Fq]| -> Vec<Fq> {
+            values.chunks(5).flat_map(|row| &row[1..4]).copied().collect()
+        };
+        assert!(
+            device.upload_columns(values, 5, 1..4).unwrap().to_vec().unwrap() == middle(&reduced)
+        );
         let pairs = |values: &[Fq]| -> Vec<Fq2> {
             values.chunks(2).map(|pair| Fq2::new(pair[0], pair[1])).collect()
         };

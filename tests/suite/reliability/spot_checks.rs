@@ -71,6 +71,20 @@ fn a_transform_is_caught_in_any_dispatch() {
     assert!(caught >= 3, "{caught}");
 }
 
+/// The copy of its input, three tables and then its three passes come first.
+#[test]
+fn a_joined_extension_is_caught_in_each_pass() {
+    let plan = |bits: u32| Ntt::<F>::new(1 << bits).unwrap().evaluations(Order::BitReversed);
+    for delay in 4..7 {
+        let device = Device::gpu().unwrap();
+        let values = column::<F>(&device, 1 << 13).unwrap();
+        inject(&device, Injection::WrongResult, delay);
+        let extension = plan(13).extend_to(&values, &plan(14)).unwrap();
+        assert!(has_struck(&device));
+        assert_caught(extension.to_vec(), "an extension");
+    }
+}
+
 #[test]
 fn sound_transforms_pass_in_every_order_and_layout() {
     let device = Device::builder().max_binding_size(4 << 10).gpu().unwrap();

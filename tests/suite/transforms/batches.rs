@@ -9,8 +9,8 @@ use p3_matrix::dense::RowMajorMatrix;
 
 use super::ORDERS;
 use crate::support::{
-    CPU, LARGE_TILES, LAYOUTS, PORTABLE_SPLIT, WIDE, WIDE_SPLIT, all_devices, assert_same,
-    is_thorough, laid_out, ordered, random,
+    CPU, LARGE_TILES, LAYOUTS, PORTABLE, PORTABLE_SPLIT, WIDE, WIDE_SPLIT, all_devices,
+    assert_refused, assert_same, is_thorough, laid_out, ordered, random,
 };
 
 type P3BabyBear = p3_baby_bear::BabyBear;
@@ -151,5 +151,108 @@ fn extension_equals_plonky3s() {
                 format_args!("{n}, {layout:?}, on {device:?}"),
             );
         }
+    }
+}
+
+/// Long enough for its two transforms to share a pass.
+struct Extension {
+    bits: u32,
+    blowup_bits: u32,
+    width: usize,
+    layout: Layout,
+    orders: [Order; 2],
+}
+
+fn check_joined<F: PrimeField>(oracle: Oracle<F>, device: &Device, extension: Extension) {
+    let Extension { bits, blowup_bits, width, layout, orders } = extension;
+    let (sizes, shifts) = ([1 << bits, 1 << (bits + blowup_bits)], [F::from(5), F::GENERATOR]);
+    let polynomials = random::<F>(width << bits, 1);
+    let [values, expected] = [0, 1].map(|side| {
+        let of = |coefficients: &[F]| {
+            let padded = [coefficients, &vec![F::ZERO; sizes[side] - sizes[0]]].concat();
+            ordered(&oracle(&padded, shifts[side]), orders[side])
+        };
+        laid_out(&polynomials.chunks(sizes[0]).map(of).collect::<Vec<_>>(), layout)
+    });
+    let [from, to] = [0, 1]
+        .map(|side| Ntt::new(sizes[side]).unwrap().coset(shifts[side]).evaluations(orders[side]));
+    // The extension may get this buffer, and must not mind what it holds.
+    drop(device.upload(&vec![u32::MAX; size_of_val(&expected[..]) / 4]).unwrap());
+    let extension =
+        from.extend_to(&device.upload_matrix(&values, width, layout).unwrap(), &to).unwrap();
+    assert_same(
+        &extension.to_vec().unwrap(),
+        &expected,
+        format_args!("{from:?} to {to:?}, {layout:?}, on {device:?}"),
+    );
+}
+
+#[test]
+fn long_extensions_equal_plonky3s() {
+    let (checking, verifying) =
+        (Device::gpu().unwrap(), Device::builder().verify(true).gpu().unwrap());
+    let devices = [&checking, &verifying, &LARGE_TILES, &PORTABLE];
+    let shapes = [
+        (13, 1, 3),
+        (13, 0, 5),
+        (14, 1, 4),
+        (13, 2, 2),
+        (20, 1, 4),
+        (18, 1, 16),
+        (21, 2, 1),
+        (22, 1, 2),
+    ];
+    for (turn, (bits, blowup_bits, width)) in
+        shapes.into_iter().enumerate().take(if is_thorough() { 8 } else { 3 })
+    {
+        let extension = |turn: usize| Extension {
+            bits,
+            blowup_bits,
+            width,
+            layout: LAYOUTS[turn % 2],
+            orders: ORDERS[turn % 4],
+        };
+        let device = devices[turn % 4];
+        check_joined(baby_bear, device, extension(turn));
+        if is_thorough() || turn == 0 {
+            check_joined(goldilocks, device, extension(turn + 1));
+        }
+    }
+}
+
+#[test]
+fn an_extension_takes_its_rows_in_bands() {
+    for (n, device) in [(64, &*CPU), (64, &WIDE_SPLIT), (1 << 13, &WIDE)] {
+        let columns: Vec<Vec<BabyBear>> = (0..3).map(|seed| random(n, seed)).collect();
+        let side = |len: usize| -> Vec<Vec<BabyBear>> {
+            let padded = |column: &Vec<_>| [&column[..], &vec![BabyBear::ZERO; len - n]].concat();
+            columns.iter().map(|column| baby_bear(&padded(column), BabyBear::ONE)).collect()
+        };
+        let (values, from, to) = (side(n), Ntt::new(n).unwrap(), Ntt::new(2 * n).unwrap());
+        let band = |rows: std::ops::Range<usize>, width: usize| {
+            let (layout, part) = (
+                LAYOUTS[rows.start % 2],
+                values[..width].iter().map(|column| column[rows.clone()].to_vec()),
+            );
+            device.upload_matrix(&laid_out(&part.collect::<Vec<_>>(), layout), width, layout)
+        };
+        let extension =
+            from.extend_bands([band(0..7, 3), band(7..n - 1, 3), band(n - 1..n, 3)], &to).unwrap();
+        assert_same(
+            &extension.to_vec().unwrap(),
+            &side(2 * n).concat(),
+            format_args!("{n} on {device:?}"),
+        );
+
+        assert_refused(from.extend_bands([band(1..n, 3)], &to), &format!("{}", n - 1));
+        assert_refused(
+            from.extend_bands([band(0..n, 3), band(0..1, 3)], &to),
+            &format!("{}", n + 1),
+        );
+        assert_refused(
+            from.extend_bands([band(0..7, 3), band(7..n, 2)], &to),
+            "as long as the old",
+        );
+        assert_refused(from.extend_bands([(); 0].map(|()| band(0..n, 3)), &to), "bands");
     }
 }

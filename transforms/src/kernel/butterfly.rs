@@ -119,20 +119,20 @@ impl Table {
     }
 
     /// The entries whose product is the power for `index`. Its bits above the digits are ignored.
-    pub fn factors(
+    pub fn entries(
         self,
         b: &mut Builder,
         field: &dyn Arithmetic,
         digits: Digits,
         index: Word,
-    ) -> Twiddle {
-        let factors = (0..digits.count).map(|place| {
+    ) -> Vec<Value> {
+        let entries = (0..digits.count).map(|place| {
             let shifted = b.shift_right(index, place * digits.bits);
             let digit = b.wrapping_with(Binary::And, shifted, (1 << digits.bits) - 1);
             let entry = b.wrapping_with(Binary::Add, digit, u64::from(place) << digits.bits);
             self.entry(b, field, entry)
         });
-        Twiddle::Factors(factors.collect())
+        entries.collect()
     }
 
     /// x, scaled for its row if `scaling` is on this side.
@@ -148,7 +148,7 @@ impl Table {
         let Some(Scaling { digits, .. }) = scaling.filter(|scaling| scaling.side == side) else {
             return x;
         };
-        let factors = self.factors(b, field, digits, row);
+        let factors = Twiddle::Factors(self.entries(b, field, digits, row));
         let mut graph = Graph::default();
         let input = graph.push(Step::Input(0));
         let output = factors.multiply(&mut graph, input, 1);

@@ -3,6 +3,7 @@
 mod butterfly;
 mod crossing;
 mod exchange;
+mod joint;
 mod pass;
 mod prepared;
 mod rounds;
@@ -11,6 +12,7 @@ mod twiddle;
 
 pub use butterfly::{Butterfly, Digits, Scaling, Side};
 pub use crossing::Crossing;
+pub use joint::Joint;
 pub use pass::{Indexing, Pass};
 pub use prepared::prepared_words;
 pub use rounds::Tile;
@@ -52,4 +54,11 @@ pub fn weighted_sum(spec: &FieldSpec, flavour: Flavour) -> Result<String, limb::
     let names = Names::default();
     Ok(field::text(spec, flavour, &names)?
         + &skeleton(include_str!("../../wgsl/weighted_sum.wgsl"), &names).render())
+}
+
+/// The module of `fold.wgsl`.
+pub fn fold(spec: &FieldSpec, flavour: Flavour) -> Result<String, limb::Error> {
+    let names = Names::default();
+    Ok(field::text(spec, flavour, &names)?
+        + &skeleton(include_str!("../../wgsl/fold.wgsl"), &names).render())
 }

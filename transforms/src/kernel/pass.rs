@@ -1,7 +1,9 @@
 //! Several stages on a tile, with no loop and no branch.
 
+use super::rounds::Round;
 use super::thread::{Imports, Thread};
-use super::{Butterfly, Scaling, Tile, prepared_words};
+use super::twiddle::Twiddles;
+use super::{Butterfly, Joint, Scaling, Tile, prepared_words};
 use gpu_field_templates::arith;
 use gpu_field_templates::kernel::stored::{stored_type, word_slot};
 use gpu_field_templates::kernel::{division, skeleton};
@@ -43,6 +45,8 @@ pub struct Pass {
     pub derived_stages: u32,
     /// A scaling that rides in it.
     pub scaling: Option<Scaling>,
+    /// Makes it the highest pass of two transforms at once.
+    pub joint: Option<Joint>,
 }
 
 impl Pass {
@@ -52,14 +56,13 @@ impl Pass {
         let field = &*arith::for_field(spec, flavour, names.prefix());
         let packet_words = spec.words() << self.tile.packet_bits;
         let prepared_words = prepared_words(field).unwrap_or(1);
-        let mut rounds = self.tile.rounds();
-        if self.butterfly == Butterfly::GentlemanSande {
-            rounds.reverse();
-            rounds.iter_mut().for_each(|round| round.stages.reverse());
-        }
+        let rounds = self.rounds();
 
         let mut b = Builder::new(flavour);
         let imports = Imports::new(&mut b, spec, packet_words, prepared_words);
+        let joint = self.joint.map(|joint| {
+            (joint, Twiddles::import(&mut b, "earlier_twiddle", spec, prepared_words))
+        });
         let thread =
             Slot::new("thread", Shape::Word, vec![Range::up_to((self.tile.threads() - 1).into())]);
         let signature = Signature {
@@ -78,8 +81,21 @@ impl Pass {
                 [0, 1, 2, 3].map(|parameter| words[parameter][0]);
             let first_lane = b.shift_left(tile, self.tile.bits - self.tile.stage_bits);
             let stride = if self.is_contiguous { b.u32(1) } else { stride };
-            Thread { b, field, pass: self, imports, first_lane, thread, stride, row_stride }
-                .run(&rounds);
+            let mut thread = Thread {
+                b,
+                field,
+                pass: self,
+                imports,
+                first_lane,
+                thread,
+                stride,
+                row_stride,
+                top_block: 0,
+            };
+            match joint {
+                Some((joint, earlier_twiddles)) => joint.run(thread, earlier_twiddles),
+                None => thread.run(&rounds),
+            }
             Vec::new()
         });
 
@@ -98,6 +114,21 @@ impl Pass {
             .with("IS_HEAP", matches!(self.indexing, Indexing::Heap | Indexing::HeapBottom))
             .with("THREAD_COUNT", self.tile.threads())
             .with("FUNCTIONS", wgsl::print(&b.finish()?, ..));
-        Ok(text.render() + &division())
+        let earlier_twiddles = self.joint.map(|_| {
+            skeleton(include_str!("../../wgsl/joint.wgsl"), &names)
+                .with("ELEMENT_TYPE", stored_type(spec.words()))
+                .with("PREPARED_TYPE", stored_type(prepared_words))
+                .render()
+        });
+        Ok(text.render() + &earlier_twiddles.unwrap_or_default() + &division())
+    }
+
+    pub(super) fn rounds(&self) -> Vec<Round> {
+        let mut rounds = self.tile.rounds();
+        if self.butterfly == Butterfly::GentlemanSande {
+            rounds.reverse();
+            rounds.iter_mut().for_each(|round| round.stages.reverse());
+        }
+        rounds
     }
 }

@@ -2,6 +2,7 @@
 
 use super::butterfly::Table;
 use super::rounds::Round;
+use super::twiddle::Twiddles;
 use super::{Pass, Side, Tile};
 use gpu_field_templates::arith::{Arithmetic, Value};
 use gpu_field_templates::kernel::stored::{stored_slot, word_slot};
@@ -9,14 +10,13 @@ use gpu_field_templates::limb::{Binary, Builder, FunctionId, Import, Shape, Slot
 use gpu_field_templates::spec::FieldSpec;
 
 /// The skeleton's functions.
+#[derive(Clone, Copy)]
 pub(super) struct Imports {
-    locate: FunctionId,
-    load: FunctionId,
-    store: FunctionId,
-    pub twiddles: Table,
-    pub twiddle_vector: FunctionId,
-    pub prepared_twiddle: FunctionId,
-    factors: Table,
+    pub locate: FunctionId,
+    pub load: FunctionId,
+    pub store: FunctionId,
+    pub twiddles: Twiddles,
+    pub factors: Table,
     pub put: FunctionId,
     pub take: FunctionId,
     pub barrier: FunctionId,
@@ -44,19 +44,7 @@ impl Imports {
                 vec![word_slot("lane"), word_slot("packet"), packet],
                 Slot::nothing(),
             ),
-            twiddles: Table::import(b, "twiddle", spec),
-            twiddle_vector: b.import(
-                "twiddle_vector",
-                Import::Pure,
-                vec![word_slot("index")],
-                stored_slot("words", 4),
-            ),
-            prepared_twiddle: b.import(
-                "prepared_twiddle",
-                Import::Pure,
-                vec![word_slot("index")],
-                stored_slot("words", prepared_words),
-            ),
+            twiddles: Twiddles::import(b, "twiddle", spec, prepared_words),
             factors: Table::import(b, "factor", spec),
             put: b.import(
                 "put",
@@ -89,6 +77,8 @@ pub(super) struct Thread<'a> {
     pub thread: Word,
     pub stride: Word,
     pub row_stride: Word,
+    /// The block of a highest pass. Only a joint has more than one, a coset in each.
+    pub top_block: u32,
 }
 
 /// The sum of the weights of the register bits that are set in a register's number.
@@ -105,13 +95,17 @@ pub(super) fn register_share(round: &Round, register: usize, weight: impl Fn(u32
 impl Thread<'_> {
     pub fn run(&mut self, rounds: &[Round]) {
         let mut values = self.load(&rounds[0]);
+        self.stages(rounds, &mut values);
+        self.store(&rounds[rounds.len() - 1], &values);
+    }
+
+    pub fn stages(&mut self, rounds: &[Round], values: &mut [Value]) {
         for (index, round) in rounds.iter().enumerate() {
             if index > 0 {
-                self.exchange(&rounds[index - 1], round, &mut values);
+                self.exchange(&rounds[index - 1], round, values);
             }
-            round.stages.iter().for_each(|&bit| self.stage(round, bit, &mut values));
+            round.stages.iter().for_each(|&bit| self.stage(round, bit, values));
         }
-        self.store(&rounds[rounds.len() - 1], &values);
     }
 
     /// The sum of the weights of the bits that the thread's number sets.
@@ -141,15 +135,13 @@ impl Thread<'_> {
             register_share(round, register, |bit| tile.lane_weight(bit)),
         );
         let start = b.call(self.imports.locate, &[&[lane]]);
+        let own_place = register_share(round, register, |bit| tile.place_weight(bit))
+            + (u64::from(self.top_block) << tile.stage_bits);
         // The register's constant share is added last, so that a thread's registers share the rest.
         let mut advance = |start, step, shift| {
             let offset = b.wrapping(Binary::Mul, step, place);
             let sum = b.wrapping(Binary::Add, start, offset);
-            let offset = b.wrapping_with(
-                Binary::Mul,
-                step,
-                register_share(round, register, |bit| tile.place_weight(bit)),
-            );
+            let offset = b.wrapping_with(Binary::Mul, step, own_place);
             let [sum, offset] = [sum, offset].map(|word| b.shift_right(word, shift));
             b.wrapping(Binary::Add, sum, offset)
         };
@@ -161,12 +153,12 @@ impl Thread<'_> {
         }
     }
 
-    fn scale(&mut self, round: &Round, register: usize, side: Side, x: Value) -> Value {
+    pub fn scale(&mut self, round: &Round, register: usize, side: Side, x: Value) -> Value {
         let row = self.locate(round, register).row;
         self.imports.factors.scale(self.b, self.field, self.pass.scaling, side, x, row)
     }
 
-    fn load(&mut self, round: &Round) -> Vec<Value> {
+    pub fn load(&mut self, round: &Round) -> Vec<Value> {
         let mut words = Vec::new();
         for register in (0..1 << round.registers.len()).step_by(1 << self.pass.tile.packet_bits) {
             let packet = self.locate(round, register).packet;
@@ -180,7 +172,7 @@ impl Thread<'_> {
         values.collect()
     }
 
-    fn store(&mut self, round: &Round, values: &[Value]) {
+    pub fn store(&mut self, round: &Round, values: &[Value]) {
         let per_packet = 1 << self.pass.tile.packet_bits;
         for first in (0..values.len()).step_by(per_packet) {
             let mut words = Vec::new();
