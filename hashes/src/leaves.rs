@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use gpu_field_compute::Recorder;
+use gpu_field_compute::{Buffer, Limits, Recorder};
 use gpu_field_runtime::algorithm::{Block, Job, Partition, Region, Storage, per_binding};
 use gpu_field_runtime::{Error, Result};
 use gpu_field_templates::limb::MAX_ITERATIONS;
@@ -134,76 +134,146 @@ pub(crate) fn record(
     digests: &Storage,
     first: usize,
 ) -> Result<()> {
-    let (height, words, limits) =
-        (sources[0].shape.height, message_words(sources)?, *recorder.limits());
-    let partitions = sources
-        .iter()
-        .map(|source| Partition::new(&limits, source.shape, source.storage.element_bytes()))
-        .collect::<Result<Vec<_>>>()?;
-    let max_run = function.block_words() * (MAX_ITERATIONS as usize / function.iterations() - 3);
-    let is_one_run =
-        sources.len() == 1 && partitions[0].columns >= sources[0].shape.width && words <= max_run;
-    let state_words = if is_one_run && function.stack_words(words) == 0 {
-        0
-    } else {
-        function.state_words() + function.stack_words(words)
-    };
-    let max_rows = (MAX_STATE_BYTES.min(limits.binding_bytes) as usize / 4)
-        .checked_div(state_words)
-        .unwrap_or(height)
-        .clamp(1, height);
-    let states = recorder.gpu().allocate(4 * (max_rows * state_words).max(1) as u64)?;
+    let messages = Messages::new(recorder.limits(), function, sources, digests, first)?;
+    let states = messages.allocate_states(recorder, messages.max_rows)?;
+    messages
+        .batches()
+        .try_for_each(|rows| messages.record(recorder, rows, 0..messages.words, &states))
+}
 
-    let mut start = 0;
-    while start < height {
-        // Rows that lie in one buffer of each column, and of the digests.
-        let in_digests = digests
-            .within_buffers(first + start..first + height)
-            .next()
-            .map_or(height, |run| run.end - first);
-        let end = partitions
+/// The rows of matrices of one height, and where their digests go.
+pub(crate) struct Messages<'a> {
+    function: &'a Function,
+    sources: &'a [Source<'a>],
+    partitions: Vec<Partition>,
+    digests: &'a Storage,
+    first: usize,
+    /// In each message.
+    words: usize,
+    /// The most that one dispatch takes of them.
+    max_run: usize,
+    state_words: usize,
+    /// In a batch.
+    max_rows: usize,
+}
+
+impl<'a> Messages<'a> {
+    pub fn new(
+        limits: &Limits,
+        function: &'a Function,
+        sources: &'a [Source<'a>],
+        digests: &'a Storage,
+        first: usize,
+    ) -> Result<Self> {
+        let mut messages = Self::in_parts(limits, function, sources, digests, first)?;
+        let Self { words, max_run, ref partitions, .. } = messages;
+        let is_one_run = sources.len() == 1
+            && partitions[0].columns >= sources[0].shape.width
+            && words <= max_run;
+        if is_one_run && function.stack_words(words) == 0 {
+            (messages.state_words, messages.max_rows) = (0, sources[0].shape.height);
+        }
+        Ok(messages)
+    }
+
+    /// With states, so that a message can be taken some words at a time.
+    pub fn in_parts(
+        limits: &Limits,
+        function: &'a Function,
+        sources: &'a [Source<'a>],
+        digests: &'a Storage,
+        first: usize,
+    ) -> Result<Self> {
+        let (height, words) = (sources[0].shape.height, message_words(sources)?);
+        let partitions = sources
             .iter()
-            .map(|partition| (start + 1).next_multiple_of(partition.rows))
-            .fold(in_digests.min(start + max_rows), usize::min);
-        let ((target, first_digest), mut position) = (digests.locate(first + start), 0);
-        for (source, partition) in sources.iter().zip(&partitions) {
+            .map(|source| Partition::new(limits, source.shape, source.storage.element_bytes()))
+            .collect::<Result<Vec<_>>>()?;
+        let max_run =
+            function.block_words() * (MAX_ITERATIONS as usize / function.iterations() - 3);
+        let state_words = function.state_words() + function.stack_words(words);
+        let max_rows =
+            (MAX_STATE_BYTES.min(limits.binding_bytes) as usize / 4 / state_words).clamp(1, height);
+        Ok(Self {
+            function,
+            sources,
+            partitions,
+            digests,
+            first,
+            words,
+            max_run,
+            state_words,
+            max_rows,
+        })
+    }
+
+    pub fn allocate_states(&self, recorder: &Recorder, rows: usize) -> Result<Buffer> {
+        Ok(recorder.gpu().allocate(4 * (rows * self.state_words).max(1) as u64)?)
+    }
+
+    /// Rows that lie in one buffer of each column, and of the digests.
+    pub fn batches(&self) -> impl Iterator<Item = Range<usize>> {
+        let (Self { digests, first, .. }, height) = (self, self.sources[0].shape.height);
+        let from = move |start: usize| {
+            let in_digests =
+                digests.within_buffers(first + start..first + height).next()?.end - first;
+            let ends = self
+                .partitions
+                .iter()
+                .map(|partition| (start + 1).next_multiple_of(partition.rows));
+            Some(start..ends.fold(in_digests.min(start + self.max_rows), usize::min))
+        };
+        std::iter::successors(
+            from(0),
+            move |rows| if rows.end < height { from(rows.end) } else { None },
+        )
+    }
+
+    /// Takes these words of a batch's messages. `states` is as the words before them left it.
+    pub fn record(
+        &self,
+        recorder: &mut Recorder,
+        rows: Range<usize>,
+        words: Range<usize>,
+        states: &Buffer,
+    ) -> Result<()> {
+        let (&Self { function, max_run, .. }, mut block_start) = (self, 0);
+        let (target, first_digest) = self.digests.locate(self.first + rows.start);
+        for (source, partition) in self.sources.iter().zip(&self.partitions) {
             let element_words = source.storage.element_bytes() / 4;
-            for block in partition.blocks(
-                source.storage,
-                &Region { rows: start..end, columns: 0..source.shape.width },
-            ) {
-                let len = block.shape.width * element_words;
-                for own in (0..len).step_by(max_run).map(|first| first..len.min(first + max_run)) {
+            let region = Region { rows: rows.clone(), columns: 0..source.shape.width };
+            for block in partition.blocks(source.storage, &region) {
+                let block_end = block_start + block.shape.width * element_words;
+                let end = words.end.min(block_end);
+                for position in (words.start.max(block_start)..end).step_by(max_run) {
                     let run = Run {
                         block: &block,
-                        rows: start..end,
+                        rows: rows.clone(),
                         element_words,
-                        own,
+                        own: position - block_start..end.min(position + max_run) - block_start,
                         position,
-                        message_words: words,
+                        message_words: self.words,
                     };
-                    position += run.own.len();
                     let parameters = run.parameters(function, first_digest);
-                    let work =
-                        u64::from(parameters.blocks) * function.work() * (end - start) as u64;
+                    let work = u64::from(parameters.blocks) * function.work() * rows.len() as u64;
                     dispatch(
                         recorder,
                         &Leaves(function.clone()),
                         function,
                         &parameters,
-                        end - start,
+                        rows.len(),
                     )?
                     .bind("words", block.buffer)
                     .bind("vectors", block.buffer)
-                    .bind("states", &states)
+                    .bind("states", states)
                     .bind("digests", target)
                     .work(work);
                 }
+                block_start = block_end;
             }
         }
-        start = end;
+        Ok(())
     }
-    Ok(())
 }
 
 /// What one dispatch takes of some rows.

@@ -2,7 +2,7 @@
 
 use gpu_field_compute::{Buffer, Recorder};
 use gpu_field_runtime::algorithm::{Job, Storage, per_binding};
-use gpu_field_runtime::{Error, Result};
+use gpu_field_runtime::{Device, Error, Result};
 use gpu_field_templates::kernel::WORKGROUP_SIZE;
 use rayon::prelude::*;
 
@@ -16,10 +16,10 @@ use crate::self_test::HashTest;
 /// A level of no more nodes leaves a large GPU waiting on each thread, so its workgroups go on up their own subtrees.
 const MAX_FUSED_LEN: usize = 1 << 15;
 
-struct Plan<'a> {
+pub(super) struct Plan<'a> {
     rows: &'a Function,
     nodes: &'a Function,
-    outline: Outline,
+    pub outline: Outline,
     /// Each source's.
     levels: Vec<u32>,
 }
@@ -29,27 +29,11 @@ pub(crate) fn build(
     nodes: &Function,
     sources: &[Source],
 ) -> Result<(Storage, Outline)> {
-    let height = sources.iter().map(|source| source.shape.height).max().unwrap_or(0);
-    let _span = tracing::debug_span!("commit", height, matrices = sources.len()).entered();
-    if height == 0 {
-        return Err(Error::Empty { what: "the data of a tree" });
-    }
-    if height > 1 << 31 {
-        return Err(Error::Unsupported { what: "a tree", context: "over 2^31 rows" });
-    }
-    let (outline, device) = (Outline { height }, sources[0].storage.device());
-    let level = |source: &Source| {
-        device.check_same(source.storage.device()).and(outline.level_of(source.shape.height))
-    };
-    let plan =
-        Plan { rows, nodes, outline, levels: sources.iter().map(level).collect::<Result<_>>()? };
-    plan.groups(sources).try_for_each(|(_, group)| leaves::message_words(&group).map(drop))?;
-
-    let mut heap =
-        Storage::new(device, outline.start(0) + outline.padded_len(0), 4 * rows.digest_words())?;
-    if !height.is_power_of_two() {
-        heap = heap.zeroed()?;
-    }
+    let plan = Plan::new(rows, nodes, sources)?;
+    let _span =
+        tracing::debug_span!("commit", height = plan.outline.height, matrices = sources.len())
+            .entered();
+    let mut heap = plan.allocate_heap(sources[0].storage.device())?;
     let job = Job {
         name: "a Merkle tree",
         inputs: &sources.iter().map(|source| source.storage).collect::<Vec<_>>(),
@@ -64,11 +48,46 @@ pub(crate) fn build(
         },
         spot_check: None,
     };
-    job.run(&HashTest::Tree { rows: rows.clone(), nodes: nodes.clone() }, &mut heap)
-        .map(|()| (heap, outline))
+    job.run(&plan.test(), &mut heap).map(|()| (heap, plan.outline))
 }
 
-impl Plan<'_> {
+impl<'a> Plan<'a> {
+    pub fn new(rows: &'a Function, nodes: &'a Function, sources: &[Source]) -> Result<Self> {
+        let height = sources.iter().map(|source| source.shape.height).max().unwrap_or(0);
+        if height == 0 {
+            return Err(Error::Empty { what: "the data of a tree" });
+        }
+        if height > 1 << 31 {
+            return Err(Error::Unsupported { what: "a tree", context: "over 2^31 rows" });
+        }
+        let (outline, device) = (Outline { height }, sources[0].storage.device());
+        let level = |source: &Source| {
+            device.check_same(source.storage.device()).and(outline.level_of(source.shape.height))
+        };
+        let plan = Self {
+            rows,
+            nodes,
+            outline,
+            levels: sources.iter().map(level).collect::<Result<_>>()?,
+        };
+        plan.groups(sources).try_for_each(|(_, group)| leaves::message_words(&group).map(drop))?;
+        Ok(plan)
+    }
+
+    pub fn test(&self) -> HashTest {
+        HashTest::Tree { rows: self.rows.clone(), nodes: self.nodes.clone() }
+    }
+
+    pub fn allocate_heap(&self, device: &Device) -> Result<Storage> {
+        let Self { outline, rows, .. } = self;
+        let heap = Storage::new(
+            device,
+            outline.start(0) + outline.padded_len(0),
+            4 * rows.digest_words(),
+        )?;
+        if outline.height.is_power_of_two() { Ok(heap) } else { heap.zeroed() }
+    }
+
     /// The levels that have rows, with their sources.
     fn groups<'s>(&self, sources: &[Source<'s>]) -> impl Iterator<Item = (u32, Vec<Source<'s>>)> {
         let group = move |level| {
@@ -120,6 +139,11 @@ impl Plan<'_> {
         for (level, group) in self.groups(sources) {
             leaves::record(recorder, self.rows, &group, heap, self.outline.start(level))?;
         }
+        self.record_levels(recorder, heap)
+    }
+
+    /// The nodes, once the rows' digests are in the heap.
+    pub fn record_levels(&self, recorder: &mut Recorder, heap: &Storage) -> Result<()> {
         let (mut level, fused_levels) = (1, Nodes(self.nodes.clone()).passed_len().ilog2() + 1);
         while level <= self.outline.depth() {
             let (start, len, first_buffer) =

@@ -4,6 +4,7 @@
 
 mod build;
 mod open;
+mod panels;
 
 use std::fmt;
 

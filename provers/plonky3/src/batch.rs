@@ -184,6 +184,7 @@ where
             let (shape, lookups) = (shapes[index], &common.lookups[index]);
             Demand {
                 shape,
+                panel_width: shape.main_width,
                 chunks: 1
                     << chunk_bits::<F, SC::Challenge>(instances[index].air, shape.height, lookups),
                 lookups: lookups.len(),
@@ -214,11 +215,9 @@ where
         let commit = || -> Result<_> {
             let traces = instances
                 .iter()
-                .map(|instance| instance.trace.upload(scheme.device, instance.trace.height()))
+                .map(|instance| instance.trace.upload(scheme.device))
                 .collect::<Result<Vec<_>>>()?;
-            let main = scheme.commit(
-                traces.iter().map(|trace| scheme.extend(trace.into())).collect::<Result<_>>()?,
-            )?;
+            let main = scheme.commit_traces(&traces)?;
             Ok((traces, main))
         };
         let table = |index: usize| table(&instances[index], shapes[index], &common.lookups[index]);
@@ -270,7 +269,7 @@ where
         {
             let (trace, terminal) =
                 permutation(table, &Rows::of_trace(&self.device, table, traces)?)?;
-            extensions.push(scheme.extend(Trace::Device(&trace))?);
+            extensions.push(scheme.extend(trace.height(), [Ok(&trace)])?);
             terminals.push(terminal);
         }
         if extensions.is_empty() {

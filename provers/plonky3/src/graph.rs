@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::{Add, Mul, Neg, Sub};
+use std::sync::Arc;
 
 use foldhash::fast::RandomState;
 use p3_air::{
@@ -117,43 +118,70 @@ impl<'a, F: Field, E: ExtensionField<F>> Flattener<'a, F, E> {
         })
     }
 
-    /// With a stack of its own, since a long sum is as deep as it is long. A leaf of the extension and the base's expression in it may
-    /// have one address, and then have one node too.
+    /// With a stack of its own, since a long sum is as deep as it is long.
     fn flatten<A>(
         &mut self,
         root: &'a SymbolicExpr<A>,
         leaf: impl Fn(&mut Self, &'a A) -> Id,
     ) -> Id {
-        let (address, mut stack) =
-            (|expression: &SymbolicExpr<A>| std::ptr::from_ref(expression).addr(), vec![root]);
-        while let Some(&top) = stack.last() {
-            let operands: &[&SymbolicExpr<A>] = match top {
-                SymbolicExpr::Leaf(_) => &[],
-                SymbolicExpr::Neg { x, .. } => &[x],
-                SymbolicExpr::Add { x, y, .. }
-                | SymbolicExpr::Sub { x, y, .. }
-                | SymbolicExpr::Mul { x, y, .. } => &[x, y],
-            };
-            if let Some(&missing) =
-                operands.iter().find(|operand| !self.by_address.contains_key(&address(operand)))
-            {
-                stack.push(missing);
-                continue;
+        let address = |expression: &SymbolicExpr<A>| std::ptr::from_ref(expression).addr();
+        let (mut visits, mut ids) = (vec![Visit::Enter(root, Owners::One)], Vec::new());
+        while let Some(visit) = visits.pop() {
+            match visit {
+                Visit::Enter(top, Owners::Several)
+                    if let Some(&id) = self.by_address.get(&address(top)) =>
+                {
+                    ids.push(id)
+                }
+                Visit::Enter(top, owners) => {
+                    visits.push(Visit::Leave(top, owners));
+                    visits.extend(operands(top).into_iter().flatten().rev().map(|operand| {
+                        let is_shared = Arc::strong_count(operand) > 1;
+                        Visit::Enter(operand, if is_shared { Owners::Several } else { Owners::One })
+                    }));
+                }
+                Visit::Leave(top, owners) => {
+                    let (count, mut own) = (operands(top).iter().flatten().count(), [0; 2]);
+                    own[..count].copy_from_slice(&ids[ids.len() - count..]);
+                    ids.truncate(ids.len() - count);
+                    let [x, y] = own;
+                    let id = match top {
+                        SymbolicExpr::Leaf(own) => leaf(self, own),
+                        SymbolicExpr::Neg { .. } => self.graph.push(Node::Neg(x)),
+                        SymbolicExpr::Add { .. } => self.graph.push(Node::Add(x, y)),
+                        SymbolicExpr::Sub { .. } => self.graph.push(Node::Sub(x, y)),
+                        SymbolicExpr::Mul { .. } => self.graph.push(Node::Mul(x, y)),
+                    };
+                    if owners == Owners::Several {
+                        self.by_address.insert(address(top), id);
+                    }
+                    ids.push(id);
+                }
             }
-            let [x, y] = [0, 1].map(|index| {
-                operands.get(index).map_or(0, |operand| self.by_address[&address(operand)])
-            });
-            let id = match top {
-                SymbolicExpr::Leaf(own) => leaf(self, own),
-                SymbolicExpr::Neg { .. } => self.graph.push(Node::Neg(x)),
-                SymbolicExpr::Add { .. } => self.graph.push(Node::Add(x, y)),
-                SymbolicExpr::Sub { .. } => self.graph.push(Node::Sub(x, y)),
-                SymbolicExpr::Mul { .. } => self.graph.push(Node::Mul(x, y)),
-            };
-            self.by_address.insert(address(top), id);
-            stack.pop();
         }
-        self.by_address[&address(root)]
+        ids[0]
+    }
+}
+
+enum Visit<'a, A> {
+    Enter(&'a SymbolicExpr<A>, Owners),
+    Leave(&'a SymbolicExpr<A>, Owners),
+}
+
+/// An expression with one owner is met only through that one, and need not be remembered.
+#[derive(Clone, Copy, PartialEq)]
+enum Owners {
+    One,
+    Several,
+}
+
+fn operands<A>(expression: &SymbolicExpr<A>) -> [Option<&Arc<SymbolicExpr<A>>>; 2] {
+    match expression {
+        SymbolicExpr::Leaf(_) => [None, None],
+        SymbolicExpr::Neg { x, .. } => [Some(x), None],
+        SymbolicExpr::Add { x, y, .. }
+        | SymbolicExpr::Sub { x, y, .. }
+        | SymbolicExpr::Mul { x, y, .. } => [Some(x), Some(y)],
     }
 }
 

@@ -1,10 +1,14 @@
 //! `TwoAdicFriPcs`'s commitments, on a device.
 
-use gpu_field::hashes::MerkleTree;
+use std::borrow::Borrow;
+use std::slice;
+
+use gpu_field::hashes::{Absorbs, MerkleTree};
 use gpu_field::{Column, Device, Element, Matrix, Ntt, Order};
 use p3_fri::FriParameters;
 
 use crate::error::require;
+use crate::trace::{bands, own, panel_width};
 use crate::{ExtensionOf, Result, StarkField, StarkHasher, Trace};
 
 /// What a config hides of its commitment scheme.
@@ -28,7 +32,7 @@ pub(crate) struct Committed<F, D> {
 }
 
 /// The transform with bit-reversed values on a coset.
-pub(crate) fn coset<F: StarkField>(len: usize, shift: F) -> Result<Ntt<F>> {
+pub(crate) fn coset<F: StarkField>(len: usize, shift: F) -> gpu_field::Result<Ntt<F>> {
     Ok(Ntt::new(len)?.coset(shift).evaluations(Order::BitReversed))
 }
 
@@ -61,12 +65,55 @@ impl<H> Scheme<'_, H> {
         )
     }
 
-    pub fn extend<F: StarkField>(&self, trace: Trace<F>) -> Result<Matrix<F>> {
-        let height = self.extended_height(trace.height());
-        let mut extension = trace.upload(self.device, height)?;
-        Ntt::new(trace.height())?.ignore_padding().inverse(&mut extension)?;
-        coset(height, F::GENERATOR)?.forward(&mut extension)?;
-        Ok(extension)
+    /// The column-major extension of bands that have so many rows in all.
+    pub fn extend<F: StarkField>(
+        &self,
+        height: usize,
+        bands: impl IntoIterator<Item = gpu_field::Result<impl Borrow<Matrix<F>>>>,
+    ) -> gpu_field::Result<Matrix<F>> {
+        Ntt::new(height)?.extend_bands(bands, &coset(self.extended_height(height), F::GENERATOR)?)
+    }
+
+    /// [`Self::commit`] to one trace's extension.
+    pub fn commit_trace<F: StarkField, D: Element>(
+        &self,
+        trace: Trace<F>,
+    ) -> Result<Committed<F, D>>
+    where
+        H: Absorbs<F, Digest = D>,
+    {
+        let (height, width) = (trace.height(), trace.width());
+        let trace = match trace {
+            Trace::Host(trace) => trace,
+            Trace::Device(trace) => {
+                return self.commit_traces(slice::from_ref(own(self.device, trace)?));
+            }
+        };
+        let (step, extend) = (panel_width::<F>(self.device, height, width), |columns| {
+            self.extend(height, bands(self.device, trace, columns))
+        });
+        if step == width {
+            return self.commit(vec![extend(0..width)?]);
+        }
+        let panels = (0..width).step_by(step).map(|first| extend(first..width.min(first + step)));
+        let (extension, tree) = MerkleTree::commit_panels(self.hasher, width, panels)?;
+        Ok(Committed { extensions: vec![extension], tree })
+    }
+
+    /// [`Self::commit`] to the extensions of traces on the device.
+    pub fn commit_traces<F: StarkField, D: Element>(
+        &self,
+        traces: &[Matrix<F>],
+    ) -> Result<Committed<F, D>>
+    where
+        H: Absorbs<F, Digest = D>,
+    {
+        self.commit(
+            traces
+                .iter()
+                .map(|trace| self.extend(trace.height(), [Ok(trace)]))
+                .collect::<Result<_, _>>()?,
+        )
     }
 
     pub fn commit<F: StarkField, D: Element>(
@@ -74,7 +121,7 @@ impl<H> Scheme<'_, H> {
         extensions: Vec<Matrix<F>>,
     ) -> Result<Committed<F, D>>
     where
-        H: gpu_field::hashes::Absorbs<F, Digest = D>,
+        H: Absorbs<F, Digest = D>,
     {
         Ok(Committed {
             tree: MerkleTree::commit(self.hasher, &extensions.iter().collect::<Vec<_>>())?,

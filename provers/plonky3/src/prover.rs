@@ -202,7 +202,7 @@ impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge
             (Device::cpu(), self.config.pcs(), self.settings.fri.log_blowup);
         cap_height(log_blowup + 1, |bits| {
             let (scheme, trace) = (self.scheme(&cpu), probe::<F>(bits - log_blowup, PROBE_WIDTH));
-            let ours = scheme.commit(vec![scheme.extend(Trace::Host(&trace))?])?;
+            let ours = scheme.commit_trace(Trace::Host(&trace))?;
             let theirs = pcs
                 .commit([(pcs.natural_domain_for_degree(trace.height()), trace)])
                 .map_err(|_| differs("the config cannot commit"))?;
@@ -235,14 +235,12 @@ impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge
                     trace.height()
                 ),
             )?;
-            traces.push(Trace::Host(&trace).upload(&self.device, trace.height())?);
+            traces.push(Trace::Host(&trace).upload(&self.device)?);
         }
         if traces.is_empty() {
             return Ok(None);
         }
-        let committed = scheme.commit(
-            traces.iter().map(|trace| scheme.extend(trace.into())).collect::<Result<_>>()?,
-        )?;
+        let committed = scheme.commit_traces(&traces)?;
         Ok(Some(Preprocessed {
             traces,
             commitment: self.commitment(&committed)?,

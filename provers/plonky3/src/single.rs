@@ -1,7 +1,12 @@
 //! `p3_uni_stark`'s protocol.
 
+use std::borrow::Cow;
+
 use gpu_field::Device;
-use p3_air::{Air, AirLayout, SymbolicAirBuilder, get_symbolic_constraints};
+use p3_air::{
+    Air, AirBuilder, AirLayout, BaseAir, SymbolicAirBuilder, SymbolicExpression,
+    get_symbolic_constraints,
+};
 use p3_uni_stark::{
     Com, Commitments, Proof, StarkProverTranscript, StarkShape, get_log_num_quotient_chunks,
 };
@@ -11,10 +16,49 @@ use crate::memory::Demand;
 use crate::statement::{Opened, Protocol, Statement};
 use crate::table::{Shape, Table};
 use crate::threads::alongside;
+use crate::trace::panel_width;
 use crate::wire::recode;
 use crate::{
     DeviceConfig, ExtensionOf, Preprocessed, Prover, Result, StarkField, StarkHasher, Trace,
 };
+
+/// An AIR with its constraints, so that Plonky3 finds their degree without evaluating them again.
+struct Evaluated<'a, F, A> {
+    air: &'a A,
+    expressions: &'a [SymbolicExpression<F>],
+}
+
+impl<F: StarkField, A: BaseAir<F>> BaseAir<F> for Evaluated<'_, F, A> {
+    fn width(&self) -> usize {
+        self.air.width()
+    }
+
+    fn preprocessed_width(&self) -> usize {
+        self.air.preprocessed_width()
+    }
+
+    fn num_public_values(&self) -> usize {
+        self.air.num_public_values()
+    }
+
+    fn num_periodic_columns(&self) -> usize {
+        self.air.num_periodic_columns()
+    }
+
+    fn periodic_columns(&self) -> Cow<'_, [Vec<F>]> {
+        self.air.periodic_columns()
+    }
+
+    fn max_constraint_degree(&self) -> Option<usize> {
+        self.air.max_constraint_degree()
+    }
+}
+
+impl<F: StarkField, A: BaseAir<F>> Air<SymbolicAirBuilder<F>> for Evaluated<'_, F, A> {
+    fn eval(&self, builder: &mut SymbolicAirBuilder<F>) {
+        self.expressions.iter().for_each(|expression| builder.assert_zero(expression.clone()));
+    }
+}
 
 fn table<F: StarkField, E: ExtensionOf<F>>(
     air: &impl Air<SymbolicAirBuilder<F>>,
@@ -22,9 +66,12 @@ fn table<F: StarkField, E: ExtensionOf<F>>(
     public_values: &[F],
 ) -> Result<Table<F, E>> {
     let layout = AirLayout::from_air(air);
-    let (expressions, chunk_bits) = (
-        get_symbolic_constraints(air, layout),
-        get_log_num_quotient_chunks(air, layout, shape.height, 0),
+    let expressions = get_symbolic_constraints(air, layout);
+    let chunk_bits = get_log_num_quotient_chunks(
+        &Evaluated { air, expressions: &expressions },
+        layout,
+        shape.height,
+        0,
     );
     let mut flattener = Flattener::new();
     let constraints = expressions.iter().map(|expression| flattener.base(expression)).collect();
@@ -69,7 +116,9 @@ impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge
         let shape = Shape::checked(air, trace, public_values)?;
         let chunks =
             || 1 << get_log_num_quotient_chunks(air, AirLayout::from_air(air), shape.height, 0);
-        self.sizes().explain(prove(), || vec![Demand { shape, chunks: chunks(), lookups: 0 }])
+        let panel_width = panel_width::<F>(&self.device, shape.height, shape.main_width);
+        self.sizes()
+            .explain(prove(), || vec![Demand { shape, panel_width, chunks: chunks(), lookups: 0 }])
     }
 
     pub(crate) fn prove_on(
@@ -86,7 +135,7 @@ impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge
         self.check_preprocessed(preprocessed, &[shape])?;
         scheme.check_height::<F>(shape.bits(), 0)?;
         let (main, table) = alongside(
-            || scheme.commit(vec![scheme.extend(trace)?]),
+            || scheme.commit_trace(trace),
             || table::<F, SC::Challenge>(air, shape, public_values),
         );
         let (main, table) = (main?, table?);

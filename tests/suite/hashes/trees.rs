@@ -157,6 +157,40 @@ fn extensions_beside_their_base_and_another_permutation_for_nodes() {
 }
 
 #[test]
+fn a_matrix_comes_in_panels() {
+    let (cells, verifying) = (matrix(1500, 29), Device::builder().verify(true).gpu().unwrap());
+    let (expected, long) = (oracle(0).commit(vec![cells.clone()]).0, words(3 * 600, 1));
+    let blake3 =
+        MerkleTree::commit(&Blake3, &[&upload(&CPU, &long, 600, Layout::RowMajor)]).unwrap();
+    for device in devices().into_iter().chain([&verifying]) {
+        // They end inside a block, at a block's end, and after a single column.
+        let panels = |ends: &[usize]| {
+            let starts = [0].iter().chain(ends);
+            starts
+                .zip(ends)
+                .map(|(&start, &end)| device.upload_columns(&cells.values, 29, start..end))
+                .collect::<Vec<_>>()
+        };
+        let (joined, tree) =
+            MerkleTree::commit_panels(&sponge(), 29, panels(&[5, 16, 17, 29])).unwrap();
+        assert_eq!([tree.root().unwrap().read().unwrap()], expected.roots());
+        assert_same(&joined.to_vec().unwrap(), &cells.transpose().values, device.info());
+
+        // Blake3's rows have three chunks.
+        let halves = [0..300, 300..600].map(|columns| device.upload_columns(&long, 600, columns));
+        let (_, tree) = MerkleTree::commit_panels(&Blake3, 600, halves).unwrap();
+        assert_eq!(tree.root().unwrap().read(), blake3.root().unwrap().read());
+
+        assert_refused(MerkleTree::commit_panels(&sponge(), 29, panels(&[5, 16])), "add up");
+        assert_refused(MerkleTree::commit_panels(&sponge(), 15, panels(&[5, 16])), "5..16");
+        assert_refused(MerkleTree::commit_panels(&sponge(), 29, panels(&[])), "the data of a tree");
+        let shorter = device.upload_matrix(&cells.values[..24], 24, Layout::RowMajor);
+        let uneven = panels(&[5]).into_iter().chain([shorter]);
+        assert_refused(MerkleTree::commit_panels(&sponge(), 29, uneven), "as long as the old");
+    }
+}
+
+#[test]
 fn bad_heights_and_indices_are_refused() {
     for device in [&CPU, &WIDE_SPLIT] {
         let [none, one, three, five, eight] = [0, 1, 3, 5, 8].map(|height| {

@@ -407,3 +407,28 @@ fn many_constraints_run_side_by_side_only_where_there_is_room() {
         assert!(bytes(&proof.unwrap()) == bytes(&stock));
     }
 }
+
+/// Wide enough to go up in panels. Its few constraints reach into each.
+struct Sums;
+
+impl BaseAir<F> for Sums {
+    fn width(&self) -> usize {
+        401
+    }
+}
+
+impl<B: AirBuilder<F = F>> Air<B> for Sums {
+    fn eval(&self, builder: &mut B) {
+        let row = builder.main().current_slice().to_vec();
+        builder.assert_eq(row[0] * row[200] + row[201], row[400]);
+    }
+}
+
+#[test]
+fn a_wide_trace_goes_up_in_panels() {
+    let mut rng = StdRng::seed_from_u64(1);
+    let mut trace = RowMajorMatrix::<F>::rand(&mut rng, 128, 401);
+    trace.rows_mut().for_each(|row| row[400] = row[0] * row[200] + row[201]);
+    let device = Device::builder().max_binding_size(1 << 16).gpu().unwrap();
+    check!(baby_bear, PLAIN, Sums, (trace, []), devices(&[]).into_iter().chain([&device]));
+}
