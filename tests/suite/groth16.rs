@@ -132,6 +132,8 @@ fn every_call_gives_arkworks_proof() {
             device.info()
         );
         assert_eq!(prover.prove_with(&circuit, Fr::ZERO, Fr::ZERO).unwrap(), plain);
+        let prover = Prover::with_multiples(device, &KEY, &usual(1), 64 << 10).unwrap();
+        assert_eq!(prover.prove_with(&circuit, r, s).unwrap(), expected, "{}", device.info());
     }
 }
 

@@ -49,12 +49,7 @@ pub(super) fn msm<C: Point>(bases: &[C], scalars: &[C::Multiplier]) -> C {
             .map(run_sum)
             .reduce(Xyzz::identity, Xyzz::add)
     };
-    let sums: Vec<Xyzz<C>> = (0..windows.count).into_par_iter().map(window_sum).collect();
-    sums.into_iter()
-        .rfold(Xyzz::identity(), |total, sum| {
-            (0..windows.bits).fold(total, |total, _| total.double()).add(sum)
-        })
-        .to_affine()
+    joined((0..windows.count).into_par_iter().map(window_sum).collect(), windows).to_affine()
 }
 
 /// The last step of a GPU's MSM. Each piece of the points gives, for each round, the sum of its buckets, and then for
@@ -68,9 +63,15 @@ pub(super) fn finish<C: Point>(windows: Windows, planes: &[[C::Coordinate; 4]]) 
             .map(|&sum| Xyzz::new(sum))
             .fold(Xyzz::identity(), Xyzz::add)
     };
-    (0..piece_len).rfold(Xyzz::identity(), |total: Xyzz<C>, index| {
-        let (total, bit) = (total.double(), index % bits);
-        let total = if bit + 1 < bits { total.add(plane(index + 1)) } else { total };
-        if bit == 0 { total.add(plane(index)) } else { total }
-    })
+    let round_sum = |round: usize| {
+        let horner = |total: Xyzz<C>, bit| total.double().add(plane(round * bits + bit));
+        (1..bits).rfold(Xyzz::identity(), horner).add(plane(round * bits))
+    };
+    joined((0..windows.rounds as usize).into_par_iter().map(round_sum).collect(), windows)
+}
+
+/// The sum of consecutive windows' sums, each in its place.
+fn joined<C: Point>(sums: Vec<Xyzz<C>>, windows: Windows) -> Xyzz<C> {
+    let shifted = |total| (0..windows.bits).fold(total, |total: Xyzz<C>, _| total.double());
+    sums.into_iter().rev().reduce(|total, sum| shifted(total).add(sum)).unwrap_or(Xyzz::identity())
 }

@@ -55,14 +55,24 @@ fn rows_where(rows: std::ops::Range<usize>, is_kept: impl Fn(usize) -> bool + Sy
 fn msm<P: DeviceCurve>(
     device: &Device,
     rows: &[u32],
+    copies: usize,
     base: impl Fn(usize) -> Affine<P> + Sync,
 ) -> Result<Msm<PlainAffine<P>>> {
     let points: Vec<Affine<P>> = rows.par_iter().map(|&row| base(row as usize)).collect();
-    Ok(Msm::new(&upload_points(device, &points)?)?)
+    Ok(Msm::with_multiples(&upload_points(device, &points)?, copies * bytes::<P>(rows))?)
+}
+
+fn bytes<P: DeviceCurve>(rows: &[u32]) -> usize {
+    rows.len() * size_of::<PlainAffine<P>>()
 }
 
 impl<E: DevicePairing> Bases<E> {
-    pub fn new(device: &Device, Queries { a, b_g1, b_g2, l, h }: Queries<E>) -> Result<Self> {
+    /// With as many multiples of each base as `max_bytes` has room for.
+    pub fn new(
+        device: &Device,
+        Queries { a, b_g1, b_g2, l, h }: Queries<E>,
+        max_bytes: usize,
+    ) -> Result<Self> {
         let (variables, first_private) = (a.len(), a.len() - l.len());
         u32::try_from(variables + h.len()).map_err(|_| {
             Error::Device(gpu_field::Error::Unsupported {
@@ -75,11 +85,18 @@ impl<E: DevicePairing> Bases<E> {
         let a_rows = rows_where(0..variables, |row| !a[row].is_zero());
         let b_rows = rows_where(0..variables, |row| !b_g1[row].is_zero() || !b_g2[row].is_zero());
         let c_rows = rows_where(first_private..variables + h.len(), |row| !c(row).is_zero());
+        let own_bytes =
+            [&a_rows, &b_rows, &c_rows].map(|rows| bytes::<E::G1Curve>(rows)).iter().sum::<usize>()
+                + bytes::<E::G2Curve>(&b_rows);
+        let copies = max_bytes.checked_div(own_bytes).unwrap_or(0);
+        // B's two groups share a sort only with equally many, and those of one group lie in one binding.
+        let binding_bytes = device.recorder().map_or(0, |gpu| gpu.limits().binding_bytes) as usize;
+        let b_copies = copies.min(binding_bytes / bytes::<E::G2Curve>(&b_rows).max(1));
         Ok(Self {
-            a: msm(device, &a_rows, |row| a[row])?,
-            b_g1: msm(device, &b_rows, |row| b_g1[row])?,
-            b_g2: msm(device, &b_rows, |row| b_g2[row])?,
-            c: msm(device, &c_rows, c)?,
+            a: msm(device, &a_rows, copies, |row| a[row])?,
+            b_g1: msm(device, &b_rows, b_copies, |row| b_g1[row])?,
+            b_g2: msm(device, &b_rows, b_copies, |row| b_g2[row])?,
+            c: msm(device, &c_rows, copies, c)?,
             a_rows: device.upload(&a_rows)?,
             b_rows: device.upload(&b_rows)?,
             c_rows: device.upload(&c_rows)?,

@@ -2,11 +2,10 @@
 
 use std::fmt;
 
+use ark_ec::pairing::MillerLoopOutput;
 use ark_ec::{AffineRepr, CurveGroup, VariableBaseMSM};
 use ark_ff::{One, UniformRand, Zero};
-use ark_groth16::{
-    Groth16, PreparedVerifyingKey, Proof, ProvingKey, VerifyingKey, prepare_verifying_key,
-};
+use ark_groth16::{PreparedVerifyingKey, Proof, ProvingKey, VerifyingKey, prepare_verifying_key};
 use ark_relations::gr1cs::ConstraintSynthesizer;
 use ark_serialize::Valid;
 use ark_std::rand::{CryptoRng, Rng};
@@ -50,6 +49,17 @@ impl<E: DevicePairing> Prover<E> {
         key: &ProvingKey<E>,
         circuit: impl ConstraintSynthesizer<E::Scalar>,
     ) -> Result<Self> {
+        Self::with_multiples(device, key, circuit, 0)
+    }
+
+    /// The same with [multiples of the key's points](gpu_field::curves::Msm::with_multiples), which make each proof faster.
+    /// The points and they take at most `max_bytes`.
+    pub fn with_multiples(
+        device: &Device,
+        key: &ProvingKey<E>,
+        circuit: impl ConstraintSynthesizer<E::Scalar>,
+        max_bytes: usize,
+    ) -> Result<Self> {
         let variables = Variables { public: key.vk.gamma_abc_g1.len(), private: key.l_query.len() };
         if variables.public == 0
             || [key.a_query.len(), key.b_g1_query.len(), key.b_g2_query.len()]
@@ -61,7 +71,7 @@ impl<E: DevicePairing> Prover<E> {
         check_fit("points in its domain", a.len(), key.h_query.len() + 1)?;
         let upload = |rows: Vec<_>| device.upload_sparse(&rows, variables.len());
         let qap = Qap::Arkworks { a: upload(a)?, b: upload(b)?, c: upload(c)? };
-        Self::with_qap(device, key, qap)
+        Self::with_qap(device, key, qap, max_bytes)
     }
 
     /// The key's lengths agree with each other and with `qap`.
@@ -69,6 +79,7 @@ impl<E: DevicePairing> Prover<E> {
         device: &Device,
         key: &ProvingKey<E>,
         qap: Qap<E::Scalar>,
+        max_bytes: usize,
     ) -> Result<Self> {
         let fixed = (
             (key.vk.alpha_g1, key.beta_g1, key.delta_g1),
@@ -91,7 +102,7 @@ impl<E: DevicePairing> Prover<E> {
         };
         Ok(Self {
             device: device.clone(),
-            bases: Bases::new(device, queries)?,
+            bases: Bases::new(device, queries, max_bytes)?,
             verifier: prepare_verifying_key(&key.vk),
             beta_g1: key.beta_g1,
             delta_g1: key.delta_g1,
@@ -216,32 +227,38 @@ impl<E: DevicePairing> Prover<E> {
         let (public_inputs, vk) = (self.public_inputs(assignment)?, &self.verifier.vk);
         let assignment = self.device.upload(assignment)?;
         let sums = self.bases.start(&assignment, self.qap.h_scalars(&assignment)?)?;
+        let statement =
+            E::G1::msm_unchecked(&vk.gamma_abc_g1[1..], public_inputs) + vk.gamma_abc_g1[0];
         let started = Started {
             a: self.delta_g1 * blinding.r + vk.alpha_g1,
             b: vk.delta_g2 * blinding.s + vk.beta_g2,
-            statement: E::G1::msm_unchecked(&vk.gamma_abc_g1[1..], public_inputs)
-                + vk.gamma_abc_g1[0],
+            statement: E::miller_loop(statement, self.verifier.gamma_g2_neg_pc.clone()),
             assignment,
             blinding,
         };
         Ok((sums, started))
     }
 
-    /// The proof, if it verifies.
+    /// The proof, if it verifies. The GPU is idle by now, so the three parts of that run side by side.
     fn finish(&self, sums: Sums<E>, started: &Started<E>) -> Option<Proof<E>> {
-        let (a, Blinding { r, s }) = (started.a + sums.a, &started.blinding);
-        // B's own multiple of delta cancels against the term -rs delta.
-        let c = a * s + (self.beta_g1.into_group() + sums.b_g1) * r + sums.c;
-        let proof = Proof {
-            a: a.into_affine(),
-            b: (started.b + sums.b_g2).into_affine(),
-            c: c.into_affine(),
+        let (Self { verifier, beta_g1, .. }, Blinding { r, s }) = (self, &started.blinding);
+        let (a, b) = ((started.a + sums.a).into_affine(), (started.b + sums.b_g2).into_affine());
+        let of_c = || {
+            // B's own multiple of delta cancels against the term -rs delta.
+            let c = (a * s + (beta_g1.into_group() + sums.b_g1) * r + sums.c).into_affine();
+            (c, E::miller_loop(c, verifier.delta_g2_neg_pc.clone()))
+        };
+        let statement = started.statement;
+        let equation = || {
+            let (of_a_and_b, (c, of_c)) = rayon::join(|| E::miller_loop(a, b), of_c);
+            let product =
+                E::final_exponentiation(MillerLoopOutput(of_a_and_b.0 * of_c.0 * statement.0))?;
+            (product.0 == verifier.alpha_g1_beta_g2).then_some(c)
         };
         // A base outside its subgroup could show some of the witness, and a pairing need not notice.
-        proof.check().ok()?;
-        Groth16::<E>::verify_proof_with_prepared_inputs(&self.verifier, &proof, &started.statement)
-            .ok()?
-            .then_some(proof)
+        let (c, in_groups) = rayon::join(equation, || (a, b).check());
+        let c = c.filter(|c| in_groups.is_ok() && c.check().is_ok())?;
+        Some(Proof { a, b, c })
     }
 }
 
@@ -249,8 +266,8 @@ impl<E: DevicePairing> Prover<E> {
 struct Started<E: DevicePairing> {
     a: E::G1,
     b: E::G2,
-    /// The verifier's sum over the public variables.
-    statement: E::G1,
+    /// The public variables' factor in the verifier's equation.
+    statement: MillerLoopOutput<E>,
     assignment: Column<E::Scalar>,
     blinding: Blinding<E::Scalar>,
 }

@@ -23,6 +23,7 @@ use crate::report::{Peer, Report, Unit};
 use crate::{Result, timing};
 
 const MEMORY_LIMIT: usize = 2 << 30;
+const MULTIPLES_BYTES: usize = 6 << 30;
 
 trait BenchPairing: DevicePairing {
     const NAME: &str;
@@ -86,6 +87,7 @@ pub fn rows() -> Vec<Row> {
     );
     let [full, _] = witnesses(20);
     rows.extend([
+        row::<Bn254>("multiples", full, with_multiples),
         row::<Bn254>("host-memory", full, command::memory),
         row::<Bn254>("device-memory", full, device_memory),
     ]);
@@ -140,6 +142,19 @@ fn from_assignment<E: BenchPairing>(bench: &Bench, circuit: Chains) -> Result<Re
         });
     }
     Ok(report)
+}
+
+/// The peer is the same proof without them.
+fn with_multiples(bench: &Bench, circuit: Chains) -> Result<Report> {
+    let set_up = SetUp::<Bn254>::new(&bench.device, circuit, Format::Arkworks)?;
+    let seconds = |max_bytes| -> Result<f64> {
+        let prover = Prover::with_multiples(&bench.device, &set_up.key, circuit, max_bytes)?;
+        let prove = || prover.prove_assignment(&set_up.assignment, &mut rng());
+        prove()?;
+        timing::call_seconds(|| (), |()| Ok(prove().expect("it has proved this before")))
+    };
+    let peers = vec![Peer::Measured { name: "without multiples", cost: seconds(0)? }];
+    Ok(Report { unit: Unit::Time, cost: seconds(MULTIPLES_BYTES)?, peers })
 }
 
 fn from_circuit(bench: &Bench, circuit: Chains) -> Result<Report> {

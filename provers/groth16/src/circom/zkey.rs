@@ -151,7 +151,16 @@ impl<E: CircomPairing> Zkey<E> {
 
 impl<E: CircomPairing> Prover<E> {
     /// For a key of snarkjs. [`Prover::prove_assignment`] then takes what [`read_witness`](super::read_witness) gives.
-    pub fn from_zkey(device: &Device, Zkey { points, mut entries }: Zkey<E>) -> Result<Self> {
+    pub fn from_zkey(device: &Device, key: Zkey<E>) -> Result<Self> {
+        Self::from_zkey_with_multiples(device, key, 0)
+    }
+
+    /// The same with multiples of the key's points, as [`Prover::with_multiples`] has.
+    pub fn from_zkey_with_multiples(
+        device: &Device,
+        Zkey { points, mut entries }: Zkey<E>,
+        max_bytes: usize,
+    ) -> Result<Self> {
         let (domain, signals) = (points.h_query.len(), points.a_query.len());
         entries.par_sort_unstable_by_key(|entry| entry.row);
         let (a, b) =
@@ -171,7 +180,7 @@ impl<E: CircomPairing> Prover<E> {
             E::Scalar::from(NONRESIDUE).pow(E::Scalar::MODULUS_MINUS_ONE_DIV_TWO >> domain.ilog2());
         let qap = Qap::Circom { a: upload(a)?, b: upload(b)?, shift };
         drop(entries);
-        Self::with_qap(device, &points, qap)
+        Self::with_qap(device, &points, qap, max_bytes)
     }
 }
 
