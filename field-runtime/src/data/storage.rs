@@ -151,7 +151,7 @@ impl Storage {
         width: usize,
         columns: Range<usize>,
     ) -> Result<()> {
-        if columns.len() == width {
+        if columns.len() == width || elements.is_empty() {
             return self.write_elements(elements);
         }
         let row_bytes = columns.len() * size_of::<T>();

@@ -91,9 +91,16 @@ pub fn padded<D: Columns>(data: &D, rows: usize, height: usize) -> Result<D> {
     copy_top(data, rows, &mut padded).map(|()| padded)
 }
 
-/// Copies the first `rows` rows to the top of data that is as wide.
+/// Copies the first `rows` rows to the top of data that is as wide. It is an error unless both have so many.
 pub fn copy_top<D: Columns>(source: &D, rows: usize, target: &mut D) -> Result<()> {
-    Rectangle::of(0..rows, 0..source.shape().width).copy(source, target)
+    let (from, to) = (source.shape(), target.shape());
+    source.raw().0.device().check_same(target.raw().0.device())?;
+    Error::check_len(to.width, from.width, "the new rows must be as long as the old")?;
+    let len = from.height.min(to.height);
+    if rows > len {
+        return Err(Error::BadRange { start: 0, end: rows, len });
+    }
+    Rectangle::of(0..rows, 0..from.width).copy(source, target)
 }
 
 /// A part of the source, and where it goes.

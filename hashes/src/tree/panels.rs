@@ -12,7 +12,8 @@ use crate::leaves::Messages;
 impl<D: Element> MerkleTree<D> {
     /// Joins equally tall matrices side by side into a column-major one of `width` columns, and commits to that.
     ///
-    /// Each is hashed before the next is asked for, so the GPU works while the host uploads.
+    /// Each is hashed before the next is asked for, so the GPU works while the host uploads. Meanwhile the device
+    /// holds a state of the hash for each row.
     #[expect(unsafe_code, reason = "storage has no type")]
     pub fn commit_panels<H: Absorbs<T, Digest = D>, T: Element>(
         hasher: &H,
