@@ -82,15 +82,8 @@ where
     LogUpGadget.eval_air_and_lookups(instance.air, &mut builder, lookups);
     let (base, extension, order) =
         (builder.base_constraints(), builder.extension_constraints(), builder.constraint_layout());
-    let (mut flattener, mut constraints) =
-        (Flattener::new(), vec![0; base.len() + extension.len()]);
-    base.iter()
-        .zip(order.base_indices)
-        .for_each(|(expression, index)| constraints[index] = flattener.base(expression));
-    extension
-        .iter()
-        .zip(order.ext_indices)
-        .for_each(|(expression, index)| constraints[index] = flattener.extension(expression));
+    let mut flattener = Flattener::new();
+    let constraints = flattener.constraints(&base, &extension, &order);
     let fractions = lookups.iter().map(|lookup| flattener.fraction(lookup)).collect();
     let table = Table::new(
         instance.air,

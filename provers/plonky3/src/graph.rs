@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use foldhash::fast::RandomState;
 use p3_air::{
-    BaseEntry, BaseLeaf, ExtEntry, ExtLeaf, SymbolicExpr, SymbolicExpression, SymbolicExpressionExt,
+    BaseEntry, BaseLeaf, ConstraintLayout, ExtEntry, ExtLeaf, SymbolicExpr, SymbolicExpression,
+    SymbolicExpressionExt,
 };
 use p3_field::{ExtensionField, Field};
 
@@ -79,6 +80,23 @@ impl<'a, F: Field, E: ExtensionField<F>> Flattener<'a, F, E> {
             by_address: HashMap::default(),
             expressions: std::marker::PhantomData,
         }
+    }
+
+    /// Those of both fields, in the order in which the AIR gave them.
+    pub fn constraints(
+        &mut self,
+        base: &'a [SymbolicExpression<F>],
+        extension: &'a [SymbolicExpressionExt<F, E>],
+        order: &ConstraintLayout,
+    ) -> Vec<Id> {
+        let mut constraints = vec![0; order.total_constraints()];
+        for (expression, &index) in base.iter().zip(&order.base_indices) {
+            constraints[index] = self.base(expression);
+        }
+        for (expression, &index) in extension.iter().zip(&order.ext_indices) {
+            constraints[index] = self.extension(expression);
+        }
+        constraints
     }
 
     pub fn base(&mut self, root: &'a SymbolicExpression<F>) -> Id {

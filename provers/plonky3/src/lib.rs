@@ -6,6 +6,7 @@ mod batch;
 mod challenger;
 mod config;
 mod error;
+mod evaluated;
 mod fri;
 mod graph;
 mod hasher;

@@ -1,16 +1,10 @@
 //! `p3_uni_stark`'s protocol.
 
-use std::borrow::Cow;
-
 use gpu_field::Device;
-use p3_air::{
-    Air, AirBuilder, AirLayout, BaseAir, SymbolicAirBuilder, SymbolicExpression,
-    get_symbolic_constraints,
-};
-use p3_uni_stark::{
-    Com, Commitments, Proof, StarkProverTranscript, StarkShape, get_log_num_quotient_chunks,
-};
+use p3_air::{Air, SymbolicAirBuilder};
+use p3_uni_stark::{Com, Commitments, Proof, StarkProverTranscript, StarkShape};
 
+use crate::evaluated::Evaluated;
 use crate::graph::Flattener;
 use crate::memory::Demand;
 use crate::statement::{Opened, Protocol, Statement};
@@ -22,59 +16,15 @@ use crate::{
     DeviceConfig, ExtensionOf, Preprocessed, Prover, Result, StarkField, StarkHasher, Trace,
 };
 
-/// An AIR with its constraints, so that Plonky3 finds their degree without evaluating them again.
-struct Evaluated<'a, F, A> {
-    air: &'a A,
-    expressions: &'a [SymbolicExpression<F>],
-}
-
-impl<F: StarkField, A: BaseAir<F>> BaseAir<F> for Evaluated<'_, F, A> {
-    fn width(&self) -> usize {
-        self.air.width()
-    }
-
-    fn preprocessed_width(&self) -> usize {
-        self.air.preprocessed_width()
-    }
-
-    fn num_public_values(&self) -> usize {
-        self.air.num_public_values()
-    }
-
-    fn num_periodic_columns(&self) -> usize {
-        self.air.num_periodic_columns()
-    }
-
-    fn periodic_columns(&self) -> Cow<'_, [Vec<F>]> {
-        self.air.periodic_columns()
-    }
-
-    fn max_constraint_degree(&self) -> Option<usize> {
-        self.air.max_constraint_degree()
-    }
-}
-
-impl<F: StarkField, A: BaseAir<F>> Air<SymbolicAirBuilder<F>> for Evaluated<'_, F, A> {
-    fn eval(&self, builder: &mut SymbolicAirBuilder<F>) {
-        self.expressions.iter().for_each(|expression| builder.assert_zero(expression.clone()));
-    }
-}
-
 fn table<F: StarkField, E: ExtensionOf<F>>(
-    air: &impl Air<SymbolicAirBuilder<F>>,
+    air: &impl Air<SymbolicAirBuilder<F, E>>,
     shape: Shape,
     public_values: &[F],
 ) -> Result<Table<F, E>> {
-    let layout = AirLayout::from_air(air);
-    let expressions = get_symbolic_constraints(air, layout);
-    let chunk_bits = get_log_num_quotient_chunks(
-        &Evaluated { air, expressions: &expressions },
-        layout,
-        shape.height,
-        0,
-    );
-    let mut flattener = Flattener::new();
-    let constraints = expressions.iter().map(|expression| flattener.base(expression)).collect();
+    let (evaluated, mut flattener) = (Evaluated::new(air), Flattener::new());
+    let constraints =
+        flattener.constraints(&evaluated.base, &evaluated.extension, &evaluated.order);
+    let chunk_bits = evaluated.chunk_bits(shape.height);
     Table::new(air, shape, public_values, flattener.graph, constraints, chunk_bits)
 }
 
@@ -82,7 +32,7 @@ impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge
     /// The proof of `p3_uni_stark::prove`, or for an AIR with preprocessed columns, of `prove_with_preprocessed`.
     pub fn prove<'a>(
         &self,
-        air: &impl Air<SymbolicAirBuilder<F>>,
+        air: &impl Air<SymbolicAirBuilder<F, SC::Challenge>>,
         trace: impl Into<Trace<'a, F>>,
         public_values: &[F],
     ) -> Result<Proof<SC>> {
@@ -95,7 +45,7 @@ impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge
     /// The same, with what [`Prover::preprocess`] has committed before.
     pub fn prove_with_preprocessed<'a>(
         &self,
-        air: &impl Air<SymbolicAirBuilder<F>>,
+        air: &impl Air<SymbolicAirBuilder<F, SC::Challenge>>,
         trace: impl Into<Trace<'a, F>>,
         public_values: &[F],
         preprocessed: Option<&Preprocessed<SC, H>>,
@@ -108,14 +58,13 @@ impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge
 
     fn explained(
         &self,
-        air: &impl Air<SymbolicAirBuilder<F>>,
+        air: &impl Air<SymbolicAirBuilder<F, SC::Challenge>>,
         trace: Trace<F>,
         public_values: &[F],
         prove: impl FnOnce() -> Result<Proof<SC>>,
     ) -> Result<Proof<SC>> {
         let shape = Shape::checked(air, trace, public_values)?;
-        let chunks =
-            || 1 << get_log_num_quotient_chunks(air, AirLayout::from_air(air), shape.height, 0);
+        let chunks = || 1 << Evaluated::new(air).chunk_bits(shape.height);
         let panel_width = panel_width::<F>(&self.device, shape.height, shape.main_width);
         self.sizes()
             .explain(prove(), || vec![Demand { shape, panel_width, chunks: chunks(), lookups: 0 }])
@@ -124,7 +73,7 @@ impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge
     pub(crate) fn prove_on(
         &self,
         device: &Device,
-        air: &impl Air<SymbolicAirBuilder<F>>,
+        air: &impl Air<SymbolicAirBuilder<F, SC::Challenge>>,
         trace: Trace<F>,
         public_values: &[F],
         preprocessed: Option<&Preprocessed<SC, H>>,

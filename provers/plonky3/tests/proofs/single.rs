@@ -3,8 +3,8 @@
 use gpu_field::hashes::{Poseidon2, Sponge};
 use gpu_field::{Device, Layout};
 use gpu_field_plonky3::{Error, Prover};
-use p3_air::{Air, AirBuilder, BaseAir, WindowAccess};
-use p3_field::PrimeCharacteristicRing;
+use p3_air::{Air, AirBuilder, BaseAir, ExtensionBuilder, WindowAccess};
+use p3_field::{Field, PrimeCharacteristicRing};
 use p3_keccak_air::KeccakAir;
 use p3_matrix::Matrix;
 use p3_matrix::dense::RowMajorMatrix;
@@ -431,4 +431,36 @@ fn a_wide_trace_goes_up_in_panels() {
     trace.rows_mut().for_each(|row| row[400] = row[0] * row[200] + row[201]);
     let device = Device::builder().max_binding_size(1 << 16).gpu().unwrap();
     check!(baby_bear, PLAIN, Sums, (trace, []), devices(&[]).into_iter().chain([&device]));
+}
+
+/// Its constraint of the highest degree is in the extension, between two of the base field.
+struct Mixed;
+
+impl BaseAir<F> for Mixed {
+    fn width(&self) -> usize {
+        4
+    }
+}
+
+impl<B: ExtensionBuilder<F = F>> Air<B> for Mixed {
+    fn eval(&self, builder: &mut B) {
+        let row = builder.main().current_slice().to_vec();
+        builder.assert_eq(row[0] + row[0], row[1]);
+        let difference = B::ExprEF::from(row[0] * row[0] * row[1] - row[2]);
+        builder.assert_zero_ext(difference * B::EF::GENERATOR);
+        builder.assert_eq(row[0] + row[1], row[3]);
+    }
+}
+
+#[test]
+fn constraints_in_the_extension() {
+    let mut trace = RowMajorMatrix::<F>::rand(&mut StdRng::seed_from_u64(1), 16, 4);
+    for row in trace.rows_mut() {
+        let x = row[0];
+        row.copy_from_slice(&[x, x.double(), x.cube().double(), x.double() + x]);
+    }
+    check!(baby_bear, PLAIN, Mixed, (trace.clone(), []), devices(&[&WIDE]));
+    trace.values[4 * 5 + 2] += F::ONE;
+    let outcome = baby_bear::prover(&CPU, PLAIN).prove(&Mixed, &trace, &[]);
+    assert_refused(outcome, "row 5 of the trace breaks constraint 1");
 }
