@@ -1,5 +1,7 @@
 //! Finds adapters, and opens one with the limits that its flavour needs.
 
+use std::sync::Mutex;
+
 use wgpu::{Adapter, Backends, DeviceType, Features};
 
 use super::connection::Connection;
@@ -9,7 +11,7 @@ use crate::driver::{Later, Opened};
 use crate::info::AdapterInfo;
 use crate::{
     AdapterChoice, Card, DeviceInfo, Error, Limits, MAX_PARAMETER_WORDS, Options, Result,
-    Safeguards,
+    Safeguards, lock,
 };
 
 /// Keeps every index and byte offset within a buffer inside a `u32`.
@@ -83,6 +85,17 @@ pub fn instance_descriptors() -> [wgpu::InstanceDescriptor; 2] {
     })
 }
 
+/// NVIDIA's driver can crash if two threads load or unload it together, as making or dropping an instance does.
+/// Outside a browser that work never waits.
+async fn one_at_a_time<T>(work: impl Future<Output = T>) -> T {
+    static TURN: Mutex<()> = Mutex::new(());
+    if cfg!(target_family = "wasm") {
+        return work.await;
+    }
+    let _turn = lock(&TURN);
+    pollster::block_on(work)
+}
+
 /// The adapters that can run compute shaders, best first.
 async fn ranked() -> Vec<Adapter> {
     let mut adapters = Vec::new();
@@ -138,7 +151,8 @@ pub async fn adapters() -> Vec<DeviceInfo> {
             adapter.features().contains(Features::SHADER_INT64),
         )
     };
-    let listing: Later<_> = Box::pin(async move { ranked().await.iter().map(info).collect() });
+    let listing: Later<_> =
+        Box::pin(one_at_a_time(async move { ranked().await.iter().map(info).collect() }));
     listing.await
 }
 
@@ -167,7 +181,7 @@ pub(crate) fn open(options: &Options) -> Later<'_, Result<Opened>> {
 
 /// The first candidate that opens, or why the best one did not.
 async fn open_first(options: &Options) -> Result<Opened> {
-    let (mut adapters, mut refusal) = (ranked().await, None);
+    let (mut adapters, mut refusal) = (one_at_a_time(ranked()).await, None);
     if options.has_weak_adapter {
         adapters.splice(..0, adapters.first().cloned());
     }
