@@ -143,7 +143,7 @@ impl Tuning {
     }
 
     /// That for a joint of so many stages. Where its own threads would leave the tile only short runs, it has a strided pass's.
-    pub fn for_joint(self, stages: u32) -> Self {
+    pub(crate) fn for_joint(self, stages: u32) -> Self {
         match stages + self.run_bits <= self.max_shared_bits + 1 {
             true => Self { strided: self.joint, wanted_run_bits: self.run_bits, ..self },
             false => self,

@@ -120,7 +120,7 @@ impl<'a, F: Field, E: ExtensionField<F>> Flattener<'a, F, E> {
         })
     }
 
-    pub fn extension(&mut self, root: &'a SymbolicExpressionExt<F, E>) -> Id {
+    fn extension(&mut self, root: &'a SymbolicExpressionExt<F, E>) -> Id {
         self.flatten(root, |this, leaf| match leaf {
             ExtLeaf::Base(base) => this.base(base),
             ExtLeaf::ExtConstant(constant) => this.graph.leaf(Leaf::ExtensionConstant(*constant)),

@@ -26,11 +26,11 @@ pub struct Crossing {
 
 impl Crossing {
     /// The names of the most buffers that it can have.
-    pub const BUFFERS: [&str; 4] = ["part0", "part1", "part2", "part3"];
+    pub(crate) const BUFFERS: [&str; 4] = ["part0", "part1", "part2", "part3"];
 
     /// Which of `first_keys` serves the pair with this lower buffer, in the stage on a bit of the buffer's number.
     /// An NTT's twiddle depends on the bits below that one, and a circle FFT's on those above.
-    pub fn node(&self, bit: u32, buffer: usize) -> usize {
+    pub(crate) fn node(&self, bit: u32, buffer: usize) -> usize {
         match self.twiddles {
             Some(_) => (1 << bit) + buffer % (1 << bit),
             None => ((1 << self.stages) + buffer) >> (bit + 1),
@@ -38,7 +38,7 @@ impl Crossing {
     }
 
     /// The lower buffer of each pair in a stage.
-    pub fn lower_buffers(&self, bit: u32) -> impl Iterator<Item = usize> {
+    pub(crate) fn lower_buffers(&self, bit: u32) -> impl Iterator<Item = usize> {
         (0..1 << self.stages).filter(move |buffer| (buffer >> bit) & 1 == 0)
     }
 
