@@ -185,6 +185,9 @@ fn a_mistake_is_named_and_changes_nothing() {
         }),
         "line 6",
     );
+    let aliased = "fn add(p: ptr<function, u32>, q: ptr<function, u32>) { *p += *q; }
+        @compute @workgroup_size(1) fn main() { var x = 1u; add(&x, &x); }";
+    assert_refused(run(aliased, "main", &STEP, 1, |dispatch| dispatch), "`add` reaches `x`");
 
     let mut recorder = WIDE.recorder().unwrap();
     recorder.copy(

@@ -5,7 +5,8 @@ use super::flatten::flattened;
 use super::library::library;
 use super::stand_ins::{Sizes, stand_ins};
 use super::{
-    ElementType, NamedField, Source, WgslError, constants, entry, guards, lifts, tables, words,
+    ElementType, NamedField, Source, WgslError, constants, entry, guards, lifts, pointers, tables,
+    words,
 };
 use crate::kernel::views::ViewKind;
 use crate::spec::Flavour;
@@ -116,6 +117,7 @@ impl Call {
         // The stand-ins hide what is not public.
         let parsed = parse(&stand_ins(&names, &sizes, None), source, flavour)
             .map_err(|refusal| refusal.explained(source, &names, &sizes))?;
+        pointers::check(source, &parsed)?;
         let (meanings, tables) =
             (words::check(source, &parsed, &self.fields)?, tables::declared(source, &parsed));
         let mut prelude =

@@ -176,10 +176,15 @@ fn in_function(error: &FunctionError, function: &Function, module: &Module) -> O
         FunctionError::InvalidReturnType { expected_ty, .. } => {
             let result =
                 expected_ty.map(|ty| format!("a `{}`", module.to_ctx().type_to_string(ty)));
+            let ends_in_loop = matches!(
+                function.body[..],
+                [.., Statement::Loop { .. }, Statement::Return { value: None }]
+            );
             format!(
-                "`{}` must return {} on every path",
+                "`{}` must return {} on every path{}",
                 name(function),
-                result.as_deref().unwrap_or("nothing")
+                result.as_deref().unwrap_or("nothing"),
+                if ends_in_loop { ", even after a loop that never breaks" } else { "" }
             )
         }
         FunctionError::InvalidStoreTypes { .. } => {

@@ -14,6 +14,7 @@ mod lifts;
 mod limits;
 mod misuse;
 mod operators;
+mod pointers;
 mod rules;
 mod shader;
 mod source;

@@ -4,7 +4,7 @@ use super::check::{check_shape, parse};
 use super::flatten::{MAX_NESTED, first_long_run};
 use super::library::library;
 use super::stand_ins::Sizes;
-use super::{NamedField, Source, WgslError, constants, lifts, words};
+use super::{NamedField, Source, WgslError, constants, lifts, pointers, words};
 use crate::spec::Flavour;
 use crate::wgsl::Names;
 
@@ -26,6 +26,7 @@ pub fn shader_module(
         .collect();
     let parsed = parse(&(constructors + &texts), source, flavour)
         .map_err(|refusal| refusal.explained(source, &names, &sizes))?;
+    pointers::check(source, &parsed)?;
     words::check(source, &parsed, fields)?;
     // Rewriting these, as for a call, would put barriers under conditions.
     match first_long_run(source) {

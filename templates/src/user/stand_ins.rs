@@ -1,7 +1,7 @@
 //! A field's public names with no arithmetic, against which a user's text is checked.
 
 use super::check::{check_text, parse};
-use super::{NamedField, Source, WgslError, constants, lifts, with_deep_stack};
+use super::{NamedField, Source, WgslError, constants, lifts, pointers, with_deep_stack};
 use crate::spec::{Flavour, MAX_DIMENSION, MAX_ELEMENT_BYTES};
 use crate::wgsl::{Names, Skeleton};
 
@@ -63,8 +63,7 @@ pub fn check_for_any_fields(source: &Source, fields: &[&Names]) -> Result<(), Wg
 
 /// While the text is not valid, this tries other sizes, and keeps those that get further.
 fn search(source: &Source, fields: &[&Names]) -> Result<(), WgslError> {
-    let attempt =
-        |sizes: &[Sizes]| parse(&stand_ins(fields, sizes, None), source, Flavour::Wide).err();
+    let attempt = |sizes: &[Sizes]| parse(&stand_ins(fields, sizes, None), source, Flavour::Wide);
     let is_lifted: Vec<bool> =
         fields.iter().map(|names| lifts::first_use(source, names).is_some()).collect();
     let primes: Vec<usize> = (0..fields.len()).filter(|&field| !is_lifted[field]).collect();
@@ -75,7 +74,10 @@ fn search(source: &Source, fields: &[&Names]) -> Result<(), WgslError> {
     };
     let mut sizes: Vec<Sizes> = is_lifted.iter().map(first_guess).collect();
     lifts::check(source, fields, &sizes)?;
-    let Some(mut furthest) = attempt(&sizes) else { return Ok(()) };
+    let mut furthest = match attempt(&sizes) {
+        Ok(parsed) => return pointers::check(source, &parsed),
+        Err(refusal) => refusal,
+    };
     let has_words = fields.iter().any(|names| {
         let functions =
             ["load", "store", "to_canonical", "from_canonical"].map(|name| names.function(name));
@@ -84,9 +86,12 @@ fn search(source: &Source, fields: &[&Names]) -> Result<(), WgslError> {
     loop {
         let start = sizes.clone();
         for candidate in neighbours(&start, if has_words { MAX_WORDS } else { 0 }, &primes) {
-            let Some(refusal) = attempt(&candidate) else { return Ok(()) };
-            if refusal.progress() > furthest.progress() {
-                (furthest, sizes) = (refusal, candidate);
+            match attempt(&candidate) {
+                Ok(parsed) => return pointers::check(source, &parsed),
+                Err(refusal) if refusal.progress() > furthest.progress() => {
+                    (furthest, sizes) = (refusal, candidate);
+                }
+                Err(_) => {}
             }
         }
         if sizes == start {

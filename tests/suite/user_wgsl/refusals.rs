@@ -41,6 +41,7 @@ fn wrong_and_forbidden_texts() {
         ("fn g() -> u32 { return true; }", "line 2", "bool"),
         ("fn g(x: Fp) -> Fp { return fp_add(x); }", "line 2", "2"),
         ("fn g(x: Fp) -> u32 { return x.limbs[0]; }", "line 2, column 31", "limbs"),
+        ("fn g() -> u32 { loop { return 1u; } }", "line 2", "even after a loop that never breaks"),
         ("fn g() { g(); }", "line 2", "recursive"),
         ("fn g() {", "line 2, column 9", "expected"),
         ("/* open", "line 2, column 1", "comment"),
@@ -200,6 +201,45 @@ fn operators_that_chrome_would_not_mix_get_their_parentheses() {
         run("x << 1u < x + 2u * x && x >= 1u && (x & x & 2u) != bitcast<u32>(-1 - -1)"),
         Ok(vec![1])
     );
+}
+
+#[test]
+fn pointer_arguments_are_whole_variables_that_a_writer_reaches_once() {
+    let helpers = "var<private> total: u32; var<private> other: u32; struct Pair { a: u32, b: u32 }
+        fn sum(p: ptr<function, u32>, q: ptr<function, u32>) -> u32 { return *p + *q; }
+        fn add(p: ptr<function, u32>, q: ptr<function, u32>) { *p += 1u; *p += *q; }
+        fn pass_on(p: ptr<function, u32>, q: ptr<function, u32>) { add(q, p); }
+        fn first(p: ptr<function, u32>, unused: ptr<function, u32>) { *p = 1u; }
+        fn with_value(p: ptr<function, u32>, v: u32, w: u32) { *p += v + w; }
+        fn peek(p: ptr<private, u32>) -> u32 { return *p + total; }
+        fn put(p: ptr<private, u32>) { *p = 7u; }
+        fn load_total(p: ptr<private, u32>) { *p = total + 1u; }
+        fn reset_total(p: ptr<private, u32>) -> u32 { put(&total); return *p; }";
+    let run = |body: &str| {
+        let text =
+            format!("fn f(x: u32) -> u32 {{ var a = x; var b = x;\n{body} return a; }}\n{helpers}");
+        WIDE.call(&Wgsl::new(text), "f").constant(6u32).rows(1).run::<Column<u32>>()?.to_vec()
+    };
+    for (body, words) in [
+        ("add(&a, &a);", "line 2, column 1: `add` reaches `a` through two of its parameters"),
+        ("let p = &a; loop { pass_on(&*p, &a); break; }", "column 20: `pass_on` reaches `a`"),
+        ("var s = Pair(); add(&a, &s.b);", "`add` is given a pointer to a part of `s`"),
+        ("var t = array(x, x); let p = &t[x & 1u]; a = sum(p, &a);", "a part of `t`"),
+        ("load_total(&total);", "reaches `total` through a parameter and by its name"),
+        ("a = reset_total(&total);", "column 5: `reset_total` reaches `total`"),
+    ] {
+        assert_refused(run(body), words);
+    }
+    for (body, value) in [
+        ("a = sum(&a, &a);", 12),
+        ("pass_on(&b, &a);", 13),
+        ("first(&a, &a);", 1),
+        ("with_value(&a, x, x); with_value(&a, a, a);", 54),
+        ("put(&total); a = peek(&total);", 14),
+        ("load_total(&other); a = reset_total(&other) + total;", 8),
+    ] {
+        assert_eq!(run(body), Ok(vec![value]), "{body}");
+    }
 }
 
 #[test]

@@ -17,4 +17,5 @@ fn main() {
     let _ = wgsl!(file = "absent.wgsl");
     let _ = wgsl!(BabyBear, "");
     let _ = wgsl!("", Fp = BabyBear);
+    let _ = wgsl!("var<private> n: u32; fn f(p: ptr<private, u32>) { n = *p; } fn g() { f(&n); }");
 }
