@@ -85,6 +85,18 @@ fn a_joined_extension_is_caught_in_each_pass() {
     }
 }
 
+/// The check folds these outputs in four pieces.
+#[test]
+fn a_long_joined_extension_is_checked_in_both_orders() {
+    for order in [Order::Natural, Order::BitReversed] {
+        let plan = |bits: u32| Ntt::<F>::new(1 << bits).unwrap().evaluations(order);
+        let device = Device::gpu().unwrap();
+        let values = device.powers(F::GENERATOR, 1 << 20).unwrap();
+        let extension = plan(20).extend_to(&values, &plan(22).coset(F::GENERATOR));
+        assert_eq!(extension.and_then(|_| device.wait()), Ok(()));
+    }
+}
+
 #[test]
 fn sound_transforms_pass_in_every_order_and_layout() {
     let device = Device::builder().max_binding_size(4 << 10).gpu().unwrap();

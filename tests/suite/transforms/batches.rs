@@ -1,6 +1,6 @@
 //! Many columns at once, padding, and extension.
 
-use gpu_field::fields::BabyBear;
+use gpu_field::fields::{BabyBear, BabyBear4};
 use gpu_field::prelude::*;
 use gpu_field_oracles::{Oracle, baby_bear, bn254, from_plonky3, goldilocks, naive, to_plonky3};
 use p3_dft::{Radix2Dit, TwoAdicSubgroupDft};
@@ -218,6 +218,34 @@ fn long_extensions_equal_plonky3s() {
             check_joined(goldilocks, device, extension(turn + 1));
         }
     }
+}
+
+/// The CPU back end, which the other tests hold against oracles, runs two whole transforms.
+#[test]
+fn long_extensions_of_other_elements_and_across_buffers() {
+    #[gpu_field(modulus = "2^64 - 2^40 + 1")]
+    struct TwoWords;
+
+    fn check<F: Field<PrimeSubfield: PrimeField>>(
+        device: &Device,
+        values: &[F],
+        width: usize,
+        layout: Layout,
+    ) {
+        let shift = <F::PrimeSubfield as PrimeField>::GENERATOR;
+        let (from, to) = (Ntt::new(1 << 13).unwrap(), Ntt::new(1 << 15).unwrap().coset(shift));
+        let [found, expected] = [device, &CPU].map(|device| {
+            let matrix = device.upload_matrix(values, width, layout).unwrap();
+            from.extend_to(&matrix, &to).unwrap().to_vec().unwrap()
+        });
+        assert_same(&found, &expected, format_args!("{layout:?} on {device:?}"));
+    }
+    let device = Device::builder().max_binding_size(1 << 19).gpu().unwrap();
+    check(&device, &random::<TwoWords>(3 << 13, 1), 3, Layout::ColumnMajor);
+    let coordinates = random::<BabyBear>(4 << 13, 1);
+    let values: Vec<_> =
+        coordinates.chunks(4).map(|x| BabyBear4::from_coefficients(x).unwrap()).collect();
+    check(&device, &values, 1, Layout::RowMajor);
 }
 
 #[test]
