@@ -177,7 +177,6 @@ where
             let (shape, lookups) = (shapes[index], &common.lookups[index]);
             Demand {
                 shape,
-                panel_width: shape.main_width,
                 chunks: 1
                     << chunk_bits::<F, SC::Challenge>(instances[index].air, shape.height, lookups),
                 lookups: lookups.len(),

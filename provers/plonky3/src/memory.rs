@@ -21,8 +21,6 @@ pub(crate) struct Sizes {
 #[derive(Clone, Copy)]
 pub(crate) struct Demand {
     pub shape: Shape,
-    /// The main trace's columns that are extended together.
-    pub panel_width: usize,
     pub chunks: usize,
     pub lookups: usize,
 }
@@ -30,15 +28,12 @@ pub(crate) struct Demand {
 impl Sizes {
     fn bytes(self, demands: &[Demand]) -> usize {
         let Self { base, extension, digest, blowup } = self;
-        let own = |&Demand { shape, panel_width, chunks, lookups }: &Demand| {
+        let own = |&Demand { shape, chunks, lookups }: &Demand| {
             let permutation = if lookups > 0 { (lookups + 1) * extension } else { 0 };
             let row = (shape.main_width + shape.preprocessed_width) * base + permutation;
-            let panel =
-                if panel_width < shape.main_width { panel_width * base * blowup } else { 0 };
-            // The trace or a panel's extension, the whole extension, and a taller one for a quotient that needs it.
-            let traces = row.max(panel)
-                + row * (blowup + if chunks > blowup { chunks } else { 0 })
-                + 2 * permutation;
+            // The trace, its extension, and a taller one for a quotient that needs it.
+            let traces =
+                row * (1 + blowup + if chunks > blowup { chunks } else { 0 }) + 2 * permutation;
             shape.height
                 * (traces
                     + chunks * extension * (blowup + 4)

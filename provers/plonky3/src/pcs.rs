@@ -3,6 +3,7 @@
 use std::borrow::Borrow;
 use std::slice;
 
+use gpu_field::Error::{MemoryLimit, OutOfMemory};
 use gpu_field::hashes::{Absorbs, MerkleTree};
 use gpu_field::{Column, Device, Element, Matrix, Ntt, Order};
 use p3_fri::FriParameters;
@@ -92,12 +93,17 @@ impl<H> Scheme<'_, H> {
         let (step, extend) = (panel_width::<F>(self.device, height, width), |columns| {
             self.extend(height, bands(self.device, trace, columns))
         });
-        if step == width {
-            return self.commit(vec![extend(0..width)?]);
-        }
         let panels = (0..width).step_by(step).map(|first| extend(first..width.min(first + step)));
-        let (extension, tree) = MerkleTree::commit_panels(self.hasher, width, panels)?;
-        Ok(Committed { extensions: vec![extension], tree })
+        // A panel's extension needs room beside the whole one.
+        match (step < width).then(|| MerkleTree::commit_panels(self.hasher, width, panels)) {
+            None | Some(Err(MemoryLimit { .. } | OutOfMemory { .. })) => {
+                self.commit(vec![extend(0..width)?])
+            }
+            Some(outcome) => {
+                let (extension, tree) = outcome?;
+                Ok(Committed { extensions: vec![extension], tree })
+            }
+        }
     }
 
     /// [`Self::commit`] to the extensions of traces on the device.

@@ -10,7 +10,6 @@ use crate::memory::Demand;
 use crate::statement::{Opened, Protocol, Statement};
 use crate::table::{Shape, Table};
 use crate::threads::alongside;
-use crate::trace::panel_width;
 use crate::wire::recode;
 use crate::{
     DeviceConfig, ExtensionOf, Preprocessed, Prover, Result, StarkField, StarkHasher, Trace,
@@ -65,9 +64,7 @@ impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge
     ) -> Result<Proof<SC>> {
         let shape = Shape::checked(air, trace, public_values)?;
         let chunks = || 1 << Evaluated::new(air).chunk_bits(shape.height);
-        let panel_width = panel_width::<F>(&self.device, shape.height, shape.main_width);
-        self.sizes()
-            .explain(prove(), || vec![Demand { shape, panel_width, chunks: chunks(), lookups: 0 }])
+        self.sizes().explain(prove(), || vec![Demand { shape, chunks: chunks(), lookups: 0 }])
     }
 
     pub(crate) fn prove_on(

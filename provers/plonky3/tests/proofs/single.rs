@@ -433,6 +433,25 @@ fn a_wide_trace_goes_up_in_panels() {
     check!(baby_bear, PLAIN, Sums, (trace, []), devices(&[]).into_iter().chain([&device]));
 }
 
+/// At this blowup a panel's extension is twice the trace.
+#[test]
+fn a_wide_trace_goes_up_whole_where_panels_have_no_room() {
+    let (mut rng, settings) = (StdRng::seed_from_u64(1), Settings { log_blowup: 2, ..PLAIN });
+    let mut trace = RowMajorMatrix::<F>::rand(&mut rng, 1024, 401);
+    trace.rows_mut().for_each(|row| row[400] = row[0] * row[200] + row[201]);
+    let prove = |limit| {
+        let device = Device::builder().max_binding_size(3 << 18).memory_limit(limit).gpu().unwrap();
+        baby_bear::prover(&device, settings).prove(&Sums, &trace, &[])
+    };
+    let Err(Error::Memory { needed, .. }) = prove(1 << 20) else {
+        panic!("the extension alone takes more")
+    };
+    let extension = 4 * size_of_val(&trace.values[..]);
+    let proof = prove(3 * extension / 2).unwrap();
+    assert!(p3_uni_stark::verify(&baby_bear::config(settings), &Sums, &proof, &[]).is_ok());
+    assert!(needed >= 3 * extension / 2, "{needed}");
+}
+
 /// Its constraint of the highest degree is in the extension, between two of the base field.
 struct Mixed;
 
