@@ -137,6 +137,15 @@ fn every_call_gives_arkworks_proof() {
     }
 }
 
+/// This key takes 18 KiB, and 258 with all of its multiples.
+#[test]
+fn multiples_leave_room_for_a_proof() {
+    let device = open(Device::builder().memory_limit(256 << 10));
+    let prover = Prover::with_multiples(&device, &KEY, &usual(1), usize::MAX).unwrap();
+    assert!(device.memory().in_use > 64 << 10, "{:?}", device.memory());
+    assert_eq!(prover.prove(&usual(2), &mut rng(2)).unwrap(), expected(&usual(2), &KEY));
+}
+
 #[test]
 fn circuits_without_private_or_public_variables_or_constraints() {
     for circuit in [Products::new(2, 3, 1, 1), Products::new(2, 0, 3, 1), Products::new(0, 0, 0, 1)]

@@ -5,12 +5,18 @@
 
 use ark_ec::AffineRepr;
 use ark_ec::short_weierstrass::Affine;
+use gpu_field::Error::{MemoryLimit, OutOfMemory};
 use gpu_field::arkworks::{DeviceCurve, PlainAffine, upload_points};
 use gpu_field::curves::{Msm, Msms, PendingSum};
 use gpu_field::{Column, Device};
 use rayon::prelude::*;
 
 use crate::{DevicePairing, Error, Result};
+
+/// The room that multiples leave for a proof, for each variable and each point of the domain.
+const PROOF_SCALARS: usize = 16;
+/// Bounds the attempts to fit them. Only short sums gain from more.
+const MAX_COPIES: usize = 32;
 
 /// A key's bases on the host, with ark-groth16's names. `a`, `b_g1` and `b_g2` have one for each variable.
 pub(crate) struct Queries<'a, E: DevicePairing> {
@@ -67,7 +73,7 @@ fn bytes<P: DeviceCurve>(rows: &[u32]) -> usize {
 }
 
 impl<E: DevicePairing> Bases<E> {
-    /// With as many multiples of each base as `max_bytes` has room for.
+    /// With as many multiples of each base as `max_bytes` has room for, and the device beside a proof.
     pub fn new(
         device: &Device,
         Queries { a, b_g1, b_g2, l, h }: Queries<E>,
@@ -88,19 +94,32 @@ impl<E: DevicePairing> Bases<E> {
         let own_bytes =
             [&a_rows, &b_rows, &c_rows].map(|rows| bytes::<E::G1Curve>(rows)).iter().sum::<usize>()
                 + bytes::<E::G2Curve>(&b_rows);
-        let copies = max_bytes.checked_div(own_bytes).unwrap_or(0);
-        // B's two groups share a sort only with equally many, and those of one group lie in one binding.
         let binding_bytes = device.recorder().map_or(0, |gpu| gpu.limits().binding_bytes) as usize;
-        let b_copies = copies.min(binding_bytes / bytes::<E::G2Curve>(&b_rows).max(1));
-        Ok(Self {
-            a: msm(device, &a_rows, copies, |row| a[row])?,
-            b_g1: msm(device, &b_rows, b_copies, |row| b_g1[row])?,
-            b_g2: msm(device, &b_rows, b_copies, |row| b_g2[row])?,
-            c: msm(device, &c_rows, copies, c)?,
-            a_rows: device.upload(&a_rows)?,
-            b_rows: device.upload(&b_rows)?,
-            c_rows: device.upload(&c_rows)?,
-        })
+        let with_copies = |copies: usize| {
+            let _proof = (copies > 1)
+                .then(|| device.zeros::<E::Scalar>(PROOF_SCALARS * (variables + h.len())))
+                .transpose()?;
+            // B's two groups share a sort only with equally many, and those of one group lie in one binding.
+            let b_copies = copies.min(binding_bytes / bytes::<E::G2Curve>(&b_rows).max(1));
+            Ok(Self {
+                a: msm(device, &a_rows, copies, |row| a[row])?,
+                b_g1: msm(device, &b_rows, b_copies, |row| b_g1[row])?,
+                b_g2: msm(device, &b_rows, b_copies, |row| b_g2[row])?,
+                c: msm(device, &c_rows, copies, c)?,
+                a_rows: device.upload(&a_rows)?,
+                b_rows: device.upload(&b_rows)?,
+                c_rows: device.upload(&c_rows)?,
+            })
+        };
+        let mut copies = max_bytes.checked_div(own_bytes).unwrap_or(0).min(MAX_COPIES);
+        loop {
+            match with_copies(copies) {
+                Err(Error::Device(MemoryLimit { .. } | OutOfMemory { .. })) if copies > 1 => {
+                    copies /= 2
+                }
+                outcome => return outcome,
+            }
+        }
     }
 
     pub fn start(

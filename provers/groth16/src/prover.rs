@@ -53,7 +53,7 @@ impl<E: DevicePairing> Prover<E> {
     }
 
     /// The same with [multiples of the key's points](gpu_field::curves::Msm::with_multiples), which make each proof faster.
-    /// They get what the points leave of `max_bytes`.
+    /// They get what the points leave of `max_bytes`, and less where a proof would have no room beside them.
     pub fn with_multiples(
         device: &Device,
         key: &ProvingKey<E>,
