@@ -1,6 +1,6 @@
 //! Finds adapters, and opens one with the limits that its flavour needs.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, Once};
 
 use wgpu::{Adapter, Backends, DeviceType, Features};
 
@@ -114,6 +114,9 @@ async fn ranked() -> Vec<Adapter> {
             adapters.extend(instance.enumerate_adapters(backends).await);
         }
     }
+    // A device can be dropped on any thread at any time, and must not be the one to unload the driver.
+    static KEPT: Once = Once::new();
+    KEPT.call_once(|| std::mem::forget(adapters.clone()));
     adapters.retain(|adapter| {
         adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
     });
