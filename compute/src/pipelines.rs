@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::driver::{Compiled, Handle, Shared};
-use crate::kernel::{Faults, Interface, Placement, Prepared};
+use crate::kernel::{Faults, Interface, Placement, Prepared, with_explicit_zeros};
 use crate::refusals::{Link, Standing};
 use crate::{Cache, Checks, Error, FastMap, Kernel, Limits, Parameters, Result, lock};
 
@@ -223,6 +223,8 @@ impl Compiler<'_> {
             Ok((entry.name.clone(), Interface::of(&module, &entry.function)?))
         };
         let interfaces = module.entry_points.iter().map(interface).collect::<Result<_>>()?;
+        let text =
+            if cfg!(target_family = "wasm") { with_explicit_zeros(&text, &module) } else { text };
         let (raw, standing) =
             self.link.create(refusal, || self.link.create_module(&text, Some(module), checks))?;
         Ok(Arc::new(Module { raw, standing, is_wrapped, interfaces, entries: Mutex::default() }))

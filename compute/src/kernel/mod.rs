@@ -5,12 +5,14 @@ mod indices;
 mod interface;
 mod parameters;
 mod text;
+mod zeros;
 
 use std::borrow::Cow;
 
 pub(crate) use interface::{Interface, Layout, Slot};
 pub use parameters::{Member, Parameters};
 pub(crate) use parameters::{Placement, Values};
+pub(crate) use zeros::with_explicit_zeros;
 
 use crate::{Error, Key, Limits, Result};
 

@@ -151,6 +151,34 @@ pub async fn with_a_provers_steps() {
 }
 
 #[wasm_bindgen]
+pub async fn with_variables_that_start_as_zero_in_each_iteration() -> Result<(), JsError> {
+    let code = wgsl!(
+        "
+        fn f(x: u32) -> u32 {
+            var sum: u32;
+            for (var i = 0u; i < 3u; i++) {
+                var<function> /* a = 1: */ parts: array<u32, select(1, 3, 1 == 1)> // ;
+                ;
+                for (var j: u32; j < 2u && x > 0u; j++) { parts[i] += x + i; }
+                var total: u32 = parts[0] + parts[1] + parts[2];
+                sum += total;
+            }
+            return sum;
+        }
+    "
+    );
+    let device = gpu().await;
+    let sums: Column<u32> = device.call(&code, "f").constant(5u32).rows(1).run()?;
+    assert_eq!(sums.to_vec_async().await?, [36]);
+    compare(&device, "a sparse row over two buffers", |device| {
+        let row = [5, LEN - 1, 9].map(|index| (F::GENERATOR, index)).to_vec();
+        device.upload_sparse(&[row], LEN)?.mul(&column(device, LEN)?)
+    })
+    .await;
+    Ok(())
+}
+
+#[wasm_bindgen]
 pub async fn with_a_table_and_staged_inputs() -> Result<(), JsError> {
     let code = wgsl!(Fp = F, "
         var<storage> table: array<FpWords>;
