@@ -113,7 +113,8 @@ impl Gpu {
 
     /// An error if so many bytes cannot fit, before any time goes into planning their buffers.
     pub fn check_room(&self, bytes: u64) -> Result<()> {
-        self.memory.check_room(bytes, self.info.is_software())
+        // A browser keeps buffers in another process.
+        self.memory.check_room(bytes, self.info.is_software() && !cfg!(target_family = "wasm"))
     }
 
     /// A buffer with unspecified contents.

@@ -75,6 +75,17 @@ pub mod testing {
 #[doc(hidden)]
 pub type FastMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
 
+/// A word that differs from call to call, and from process to process.
+#[doc(hidden)]
+pub fn random_word() -> u64 {
+    // In a browser the hasher's keys are the same at every load.
+    #[cfg(all(target_family = "wasm", feature = "gpu"))]
+    let seed = [(); 2].map(|()| js_sys::Math::random().to_bits());
+    #[cfg(not(all(target_family = "wasm", feature = "gpu")))]
+    let seed = 0;
+    std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), seed)
+}
+
 /// No lock is held while a caller's code runs, so a caller's panic leaves nothing half done.
 #[doc(hidden)]
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -49,7 +49,7 @@ impl Storage {
                 let total = self.len() * self.element_bytes();
                 let mut piece = plain::zeros::<u32>(total.min(PIECE_BYTES) / 4)?;
                 for start in (0..total).step_by(PIECE_BYTES) {
-                    let bytes = start..total.min(start + PIECE_BYTES);
+                    let bytes = start..start + PIECE_BYTES.min(total - start);
                     let piece = &mut plain::bytes_mut(&mut piece)[..bytes.len()];
                     self.device()
                         .read_ranges(&self.ranges_of(bytes.clone()), piece, waiting)

@@ -64,9 +64,8 @@ impl Device {
                 .collect::<Vec<&[u32]>>()
                 .concat());
         }
-        let mut words = plain::zeros(
-            storages.iter().map(|storage| storage.len() * storage.element_bytes() / 4).sum(),
-        )?;
+        let lens = storages.iter().map(|storage| storage.len() * storage.element_bytes() / 4);
+        let mut words = plain::zeros(lens.fold(0, usize::saturating_add))?;
         let ranges: Vec<_> = storages.iter().flat_map(|storage| storage.ranges()).collect();
         self.read_ranges(&ranges, plain::bytes_mut(&mut words), waiting).await.map(|()| words)
     }

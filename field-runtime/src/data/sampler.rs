@@ -1,8 +1,6 @@
 //! Takes the samples for a spot check.
 
-use std::hash::{BuildHasher, RandomState};
-
-use gpu_field_compute::{BufferRange, Gpu, NewPipelines, Recorder};
+use gpu_field_compute::{BufferRange, Gpu, NewPipelines, Recorder, random_word};
 
 use super::Storage;
 use crate::Result;
@@ -13,7 +11,7 @@ const MAX_MOVED_BYTES: u64 = 256;
 
 /// A few indices below `len`: the first, the last, and one at random.
 pub fn spots(len: usize) -> impl Iterator<Item = usize> + Clone {
-    let random = RandomState::new().hash_one(len) as usize;
+    let random = random_word() as usize;
     len.checked_sub(1).into_iter().flat_map(move |last| [0, last, random % len])
 }
 

@@ -108,6 +108,11 @@ impl Fuse<'_> {
     ) -> Result<(O, Storages)> {
         let Self { device, rows } = self;
         let _span = tracing::debug_span!("fuse", rows = rows.count).entered();
+        // A sum has no column to bound its rows, and a row plus a rotation must fit a `usize`.
+        if isize::try_from(rows.count).is_err() && rows.is_summed {
+            let context = "2^31 rows in a browser, or 2^63 elsewhere";
+            return Err(Error::Unsupported { what: "a sum", context });
+        }
         if rows.order == Order::BitReversed {
             Error::check_power_of_two("the count of bit-reversed rows", rows.count)?;
         }

@@ -1,7 +1,7 @@
 //! The moduli, and the constants that follow from them.
 
 use std::fmt;
-use std::hash::{BuildHasher, RandomState};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 use std::sync::{Arc, LazyLock, OnceLock};
 
@@ -115,11 +115,12 @@ impl RnsBasis {
     /// Further channels of the same width, whose moduli's product is over 2^62. They are primes that do not
     /// divide M, and are drawn at random for each process so that no input is sure to suit them.
     pub(super) fn spare(&self) -> &Self {
-        static DRAWS: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+        static SEED: LazyLock<u64> = LazyLock::new(gpu_field_compute::random_word);
         self.0.spare.get_or_init(|| {
             let (words, mut primes) = (self.width().words(), Vec::new());
-            let candidates =
-                (0u64..).map(|draw| ((DRAWS.hash_one(draw) | (1 << 63)) >> (64 - 32 * words)) | 1);
+            let draws = BuildHasherDefault::<DefaultHasher>::new();
+            let candidates = (0u64..)
+                .map(|draw| ((draws.hash_one((*SEED, draw)) | (1 << 63)) >> (64 - 32 * words)) | 1);
             for candidate in
                 candidates.filter(|&candidate| modulus::check(candidate.into()).is_ok())
             {

@@ -5,7 +5,7 @@
 
 use ark_ec::AffineRepr;
 use ark_ec::short_weierstrass::Affine;
-use gpu_field::Error::{MemoryLimit, OutOfMemory};
+use gpu_field::Error::{MemoryLimit, OutOfMemory, TooLarge};
 use gpu_field::arkworks::{DeviceCurve, PlainAffine, upload_points};
 use gpu_field::curves::{Msm, Msms, PendingSum};
 use gpu_field::{Column, Device};
@@ -114,7 +114,9 @@ impl<E: DevicePairing> Bases<E> {
         let mut copies = max_bytes.checked_div(own_bytes).unwrap_or(0).min(MAX_COPIES);
         loop {
             match with_copies(copies) {
-                Err(Error::Device(MemoryLimit { .. } | OutOfMemory { .. })) if copies > 1 => {
+                Err(Error::Device(MemoryLimit { .. } | OutOfMemory { .. } | TooLarge { .. }))
+                    if copies > 1 =>
+                {
                     copies /= 2
                 }
                 outcome => return outcome,

@@ -75,6 +75,15 @@ fn sums_make_no_column_and_take_both_fields() {
 }
 
 #[test]
+fn a_sum_may_have_more_rows_than_the_device_has_room_for() {
+    let device = Device::builder().memory_limit(256 << 10).gpu().unwrap();
+    let xs = device.upload(&[1, 2].map(F::from)).unwrap();
+    let sum = |rows| device.fuse(rows).sum(|row| row.get(xs.input().periodic()))?.read();
+    assert_eq!(sum(1 << 18), Ok(F::from(3 << 17)));
+    assert_refused(sum(usize::MAX), "rows in a browser");
+}
+
+#[test]
 fn more_sums_than_one_kernel_holds() {
     let xs = random::<F>(700, 1);
     let expected: Vec<F> = (1..=70).map(|power| xs.iter().map(|x| x.pow(&[power])).sum()).collect();
