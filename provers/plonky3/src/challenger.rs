@@ -11,7 +11,7 @@ use p3_challenger::{
 use p3_symmetric::CryptographicPermutation;
 use rayon::prelude::*;
 
-use crate::StarkField;
+use crate::{Error, Result, StarkField};
 
 /// The host finds fewer before a device's answer would be back.
 const MIN_DEVICE_BITS: usize = 8;
@@ -95,6 +95,8 @@ pub(crate) struct Grinder<'a, F, C> {
     /// Its sponge's, if a device can run that.
     pub permutation: Option<Poseidon2<F>>,
     pub sampled: Sampled<F>,
+    /// The bits of a proof of work that no element met.
+    unmet_bits: Option<usize>,
 }
 
 /// A sponge after its latest sample. It can be seen while a transcript borrows the challenger.
@@ -111,7 +113,17 @@ impl<'a, F: StarkField, C: StarkChallenger<F>> Grinder<'a, F, C> {
     pub fn new(inner: C, device: &'a Device, permutations: Vec<Poseidon2<F>>) -> Self {
         let permutation =
             permutations.into_iter().find(|permutation| inner.permutes_as(permutation));
-        Self { inner, device, permutation, sampled: Sampled::default() }
+        Self { inner, device, permutation, sampled: Sampled::default(), unmet_bits: None }
+    }
+
+    /// An error if some proof of work had no witness, as happens where 2^bits is near the field's size.
+    pub fn check_work(&self) -> Result<()> {
+        self.unmet_bits.map_or(Ok(()), |bits| {
+            let reason = format!(
+                "no element of the field gives this transcript {bits} bits of work; ask for fewer"
+            );
+            Err(Error::BadConfig { reason })
+        })
     }
 }
 
@@ -156,10 +168,10 @@ impl<F: StarkField, C: StarkChallenger<F>> GrindingChallenger for Grinder<'_, F,
             .as_ref()
             .filter(|_| bits >= MIN_DEVICE_BITS)
             .and_then(|permutation| inner.duplex()?.grind(permutation, self.device, bits));
-        let witness = on_device
-            .filter(passes)
-            .or_else(on_host)
-            .expect("a field has many more elements than 2^bits");
+        let Some(witness) = on_device.filter(passes).or_else(on_host) else {
+            self.unmet_bits = Some(bits);
+            return F::ZERO;
+        };
         assert!(self.inner.check_witness(bits, witness), "its clone has passed");
         witness
     }

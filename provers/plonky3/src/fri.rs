@@ -35,6 +35,7 @@ impl<H> Scheme<'_, H> {
             self.fri::<F, E, Com>(claims.reduce(self.device, alpha)?, &claims.rounds, challenger)
         });
         transcript.finish();
+        challenger.check_work()?;
         Ok(FriProof { batch_pow_witness: witness.unwrap_or(F::ZERO), ..proof? })
     }
 
