@@ -26,7 +26,7 @@ fn verify(
         && path.iter().enumerate().fold(sponge.hash_row(row), climb) == root
 }
 
-fn main() -> gpu_field::Result<()> {
+pub(crate) fn main() -> gpu_field::Result<()> {
     let (device, mut rng) = (Device::new()?, fastrand::Rng::with_seed(1));
     let cells: Vec<BabyBear> = (0..HEIGHT * WIDTH).map(|_| rng.u64(..).into()).collect();
     let trace = device.upload_matrix(&cells, WIDTH, Layout::RowMajor)?;

@@ -10,7 +10,7 @@ use gpu_field::prelude::*;
 
 const LEN: usize = 1 << 12;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+pub(crate) fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (device, mut rng) = (Device::new()?, fastrand::Rng::with_seed(1));
     let mut random = || Fr::from_le_bytes_mod_order(&[(); 48].map(|()| rng.u8(..)));
     let (g1, g2) = (G1Affine::generator(), G2Affine::generator());

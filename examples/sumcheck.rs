@@ -50,7 +50,7 @@ fn evaluate(table: &[E], point: &[E]) -> E {
     })[0]
 }
 
-fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
+pub(crate) fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
     let (device, mut rng) = (Device::new()?, fastrand::Rng::with_seed(1));
     let witness: [Vec<E>; 3] =
         [(); 3].map(|()| (0..1 << VARIABLES).map(|_| random(&mut rng)).collect());

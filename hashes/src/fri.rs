@@ -73,6 +73,10 @@ impl<E: FieldElement, D: Element> FriLayer<E, D> {
     /// The next layer's values: those of the sum of beta^i p_i, where p(x) is the sum of x^i p_i(x^arity). The values of a shorter
     /// polynomial can join them, times beta^arity.
     pub fn fold(&self, beta: impl Scalar<E>, joining: Option<&Column<E>>) -> Result<Column<E>> {
+        if let Some(joining) = joining {
+            let rule = "the values that join a layer must be as many as its own";
+            Error::check_len(self.tree.height(), joining.len(), rule)?;
+        }
         let (device, beta) = (self.values.device(), beta.into_operand());
         let (field, bits, mut folded) =
             (E::PrimeSubfield::description(), self.arity().ilog2(), None::<Column<E>>);

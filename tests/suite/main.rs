@@ -6,6 +6,7 @@ mod curves;
 mod devices;
 mod dynamic;
 mod elements;
+mod examples;
 mod executor;
 mod expressions;
 mod extensions;

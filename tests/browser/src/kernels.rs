@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use gpu_field::curves::multiples_of;
 use gpu_field::fields::{BabyBear, BabyBear4, Goldilocks, Mersenne31};
-use gpu_field::hashes::{Keccak256, MerkleTree, Poseidon2, Sponge};
+use gpu_field::hashes::{Blake2s, Blake3, Keccak256, MerkleTree, Poseidon2, Sha256, Sponge};
 use gpu_field::prelude::*;
 use gpu_field::rings::{Ring, primes};
 use gpu_field::{Error, Result};
@@ -61,6 +61,16 @@ pub async fn with_transforms() {
         Ntt::<F>::new(64)?.extend(&matrix, 2)?.to_layout(Layout::ColumnMajor)?.column(3)
     })
     .await;
+    compare(device, "a joined extension", |device| {
+        Ntt::<F>::new(1 << 13)?.extend(&column::<F>(device, 1 << 13)?, 2)
+    })
+    .await;
+    compare(device, "an incomplete NTT and its product", |device| {
+        let (ntt, mut xs) = (Ntt::incomplete(64, 2)?, column::<F>(device, 64)?);
+        ntt.forward(&mut xs)?;
+        ntt.mul(&xs, &xs)
+    })
+    .await;
     compare(device, "a circle FFT", |device| {
         let mut xs = column::<Mersenne31>(device, 256)?;
         CircleFft::new(256)?.inverse(&mut xs).map(|()| xs)
@@ -112,6 +122,7 @@ pub async fn with_a_users_wgsl() -> Result<(), JsError> {
         Fp = Goldilocks,
         "
         fn cube(x: Fp) -> Fp { return fp_mul(fp_square(x), x); }
+        fn plus(x: Fp, y: Fp) -> Fp { return fp_add(x, y); }
         fn forged(x: Fp) -> FpWords { return array(0xffffffffu, 0xffffffffu); }
     "
     );
@@ -120,6 +131,7 @@ pub async fn with_a_users_wgsl() -> Result<(), JsError> {
     let cubes: Column<Goldilocks> = device.call(&code, "cube").input(&column).run()?;
     let expected: Vec<_> = xs.iter().map(|x| x * x * x).collect();
     assert_same(&cubes.to_vec_async().await?, &expected, "cubes");
+    assert_eq!(device.call(&code, "plus").reduce(&column)?.read_async().await?, xs.iter().sum());
     let forged: Column<Goldilocks> = device.call(&code, "forged").input(&column).run()?;
     assert!(matches!(forged.add(&cubes)?.to_vec_async().await, Err(Error::UnreducedWords { .. })));
     let square: Goldilocks =
@@ -136,6 +148,12 @@ pub async fn with_a_provers_steps() {
         let picked =
             column::<F>(device, LEN + 1)?.gather_by(&indices.histogram(1000)?.running_sum()?)?;
         Column::concat(&[&picked, &column(device, LEN)?.scatter_add(&indices, 1000)?])
+    })
+    .await;
+    compare(device, "sums of columns, and values", |device| {
+        let matrix = device.eq_table(&random::<F>(15, 1))?.take_matrix(4, Layout::RowMajor)?;
+        let sums = matrix.to_rows::<4>()?.to_matrix(Layout::ColumnMajor)?.column_sums()?;
+        sums.scale(sums.dot(&sums)?.add(F::ONE)?.inverse()?)
     })
     .await;
     compare(device, "a round of a sumcheck", |device| {
@@ -209,6 +227,30 @@ pub async fn with_an_msm() -> Result<(), JsError> {
     );
     assert!(matches!(msm.run(&column), Err(Error::WouldBlock { twin: "run_async", .. })));
     Ok(())
+}
+
+#[wasm_bindgen]
+pub async fn with_columns_of_points() {
+    compare(&gpu().await, "sums and multiples", |device| {
+        let points = device.filled(Short::GENERATOR, 70)?.mul(&column(device, 70)?)?;
+        let doubles = points.add(&points)?;
+        doubles.sub(&points.neg()?)
+    })
+    .await;
+    let sum = gpu().await.filled(Short::GENERATOR, 70).and_then(|points| points.sum()).unwrap();
+    assert_eq!(sum.read_async().await, Ok(Short::GENERATOR * ShortFr::from(70)));
+}
+
+#[wasm_bindgen]
+pub async fn with_byte_hashes() {
+    let device = &gpu().await;
+    // A row has several of Blake3's chunks.
+    let rows = |device: &Device| column::<F>(device, 9 * 600)?.take_matrix(600, Layout::RowMajor);
+    compare(device, "Blake2s", |device| Blake2s.hash_rows(&rows(device)?)).await;
+    compare(device, "Keccak", |device| Keccak256.hash_rows(&rows(device)?)).await;
+    compare(device, "SHA-256", |device| Sha256.hash_rows(&rows(device)?)).await;
+    compare(device, "Blake3", |device| MerkleTree::commit(&Blake3, &[&rows(device)?])?.cap(0))
+        .await;
 }
 
 #[wasm_bindgen]

@@ -1,6 +1,7 @@
 //! Curves, against ark-ec.
 
 mod columns;
+mod extension;
 mod host;
 mod msm;
 mod wgsl;

@@ -1,10 +1,10 @@
 //! The point functions in a user's WGSL.
 
-use gpu_field::curves::point_functions;
+use gpu_field::curves::{Bn254G1, point_functions};
 use gpu_field::prelude::*;
 
 use super::host::{ShortCurve, ShortFr, declared};
-use super::{Short, points};
+use super::{Bn254, Short, points};
 use crate::support::{PORTABLE, WIDE, assert_same, random};
 
 #[test]
@@ -44,4 +44,20 @@ fn every_function_against_the_host() {
             "is_on_curve",
         );
     }
+}
+
+#[test]
+fn a_full_size_curve_whose_a_is_zero() {
+    let text =
+        "fn f(p: G1, q: G1) -> G1 { return g1_to_affine(g1_add_affine(g1_from_affine(p), q)); }";
+    let code = Wgsl::new(text).join(&point_functions::<Bn254G1>("G1", "Fq").unwrap());
+    let ps = points::<Bn254>(3, 1);
+    let qs = [ps[0], -ps[1], ps[0]];
+    let [p, q] = [&ps[..], &qs].map(|points| {
+        WIDE.upload(&points.iter().copied().map(declared).collect::<Vec<Bn254G1>>()).unwrap()
+    });
+    let sums: Column<Bn254G1> = WIDE.call(&code, "f").input(&p).input(&q).run().unwrap();
+    let expected: Vec<Bn254G1> =
+        (0..3).map(|i| declared::<_, Bn254>((ps[i] + qs[i]).into())).collect();
+    assert_same(&sums.to_vec().unwrap(), &expected, "sums");
 }

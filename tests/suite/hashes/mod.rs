@@ -1,6 +1,7 @@
 //! Hashes, trees and grinding, against Plonky3, stwo and the byte hashes' own crates.
 
 mod bytes;
+mod fri;
 mod poseidon2;
 mod trees;
 

@@ -220,3 +220,24 @@ fn bad_heights_and_indices_are_refused() {
         }
     }
 }
+
+#[test]
+#[ignore = "its matrix takes 16 GiB"]
+fn a_matrix_of_over_2_to_the_32_elements() {
+    let (bits, row) = (22, words(1025, 1));
+    let hash = |words: &[u32]| blake3::hash(bytemuck::cast_slice(words));
+    let parent = |pair: [blake3::Hash; 2]| blake3::hash(pair.map(<[u8; 32]>::from).as_flattened());
+    let mut nodes = [hash(&vec![0; row.len()]), hash(&row)];
+    for _ in 0..bits {
+        nodes = [parent([nodes[0]; 2]), parent(nodes)];
+    }
+    for layout in LAYOUTS {
+        let device = Device::gpu().unwrap();
+        let mut matrix = device.zero_matrix(1 << bits, row.len(), layout).unwrap();
+        matrix.set_rows((1 << bits) - 1, &upload(&device, &row, row.len(), layout)).unwrap();
+        let tree = MerkleTree::commit(&Blake3, &[&matrix]).unwrap();
+        let root = tree.root().unwrap().read().unwrap();
+        assert_eq!(bytemuck::bytes_of(&root), nodes[1].as_bytes(), "{layout:?}");
+        assert!(tree.open(&[&matrix], &[(1usize << bits) - 1]).unwrap()[0].rows == [row.clone()]);
+    }
+}

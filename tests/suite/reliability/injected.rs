@@ -31,6 +31,8 @@ fn sweep(injection: Injection, device: impl Fn() -> Device, check: impl Fn(&Devi
             let first = run(struck);
             if !has_struck(&device) {
                 assert_eq!(first, None);
+                // Only a step without arithmetic has no self-test.
+                assert!(delay > 0 || *context == "movement", "{injection:?} misses {context}");
                 break;
             }
             let next = (struck + 1) % STEPS.len();

@@ -2,7 +2,7 @@
 
 use gpu_field::Result;
 use gpu_field::fields::{BabyBear, BabyBear4, Mersenne31};
-use gpu_field::hashes::{Blake3, MerkleTree};
+use gpu_field::hashes::{Blake3, MerkleTree, Poseidon2, Sponge, WitnessPlaces};
 use gpu_field::prelude::*;
 use gpu_field::rings::Ring;
 
@@ -30,7 +30,7 @@ fn read<F: PrimeField>(column: Column<F>) -> Result<Vec<BigUint>> {
     Ok(integers(&column.to_vec()?))
 }
 
-pub const STEPS: [Step; 14] = [
+pub const STEPS: [Step; 16] = [
     Step {
         name: "arithmetic",
         run: |device| {
@@ -105,6 +105,30 @@ pub const STEPS: [Step; 14] = [
         run: |device| {
             let root = MerkleTree::commit(&Blake3, &[&column(device, 1)?])?.root()?.read()?;
             Ok(root.map(BigUint::from).into())
+        },
+    },
+    Step {
+        name: "a sponge's path and grinding",
+        run: |device| {
+            let permutation = Poseidon2::<F>::standard(16)?;
+            let tree =
+                MerkleTree::commit(&Sponge::<F, 8>::new(&permutation, 8)?, &[&column(device, 1)?])?;
+            let path = tree.paths(&[5])?.concat().concat();
+            let places = WitnessPlaces { witness: 0, sample: 7 };
+            let witness = permutation.grind(device, &path[..16], places, 3)?;
+            Ok(integers(&[&path[..], &[witness]].concat()))
+        },
+    },
+    Step {
+        name: "a sum and a sparse product",
+        run: |device| {
+            let a = column(device, 1)?;
+            let sum = device.fuse(64).sum(|row| row.get(&a).square())?;
+            read(
+                device
+                    .upload_sparse(&[vec![(F::GENERATOR, 5), (F::ONE, 9)]], 64)?
+                    .mul(&a.scale(sum)?)?,
+            )
         },
     },
     Step {

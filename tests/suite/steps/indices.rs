@@ -2,11 +2,11 @@
 
 use fastrand::Rng;
 use gpu_field::Error;
-use gpu_field::fields::{BabyBear4, Bn254Fr, Goldilocks};
+use gpu_field::fields::{BabyBear, BabyBear4, Bn254Fr, Goldilocks};
 use gpu_field::prelude::*;
 
 use super::{devices, random_extension};
-use crate::support::{LAYOUTS, assert_refused, assert_same, laid_out, random};
+use crate::support::{LAYOUTS, WIDE, assert_refused, assert_same, laid_out, random};
 
 /// Half of them are one value.
 fn indices(len: usize, bound: usize) -> Vec<u32> {
@@ -148,4 +148,13 @@ fn a_sparse_product_takes_empty_repeating_and_long_rows() {
         assert_refused(matrix.mul(&vector.slice(1..).unwrap()), "the matrix's width");
         assert_refused(device.upload_sparse(&rows, 5), "no column");
     }
+}
+
+#[test]
+fn a_sparse_row_of_a_million_entries() {
+    let (xs, coefficients) = (random::<BabyBear>(1009, 1), random::<BabyBear>(997, 2));
+    let row: Vec<_> = (0..1_000_000).map(|i| (coefficients[i % 997], i % 1009)).collect();
+    let expected = row.iter().map(|&(k, column)| k * xs[column]).sum();
+    let matrix = WIDE.upload_sparse(&[row], xs.len()).unwrap();
+    assert_eq!(matrix.mul(&WIDE.upload(&xs).unwrap()).unwrap().to_vec(), Ok(vec![expected]));
 }

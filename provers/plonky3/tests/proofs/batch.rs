@@ -1,7 +1,7 @@
 //! `p3_batch_stark`'s proofs.
 
-use gpu_field::Device;
-use gpu_field_plonky3::Error;
+use gpu_field::{Device, Layout};
+use gpu_field_plonky3::{Error, Instance};
 use p3_batch_stark::{ProverData, StarkInstance, prove_batch, verify_batch};
 use p3_field::PrimeCharacteristicRing;
 use p3_matrix::dense::RowMajorMatrix;
@@ -63,9 +63,18 @@ impl Batch {
             let proof = prover.prove_batch(&self.instances(), &data.common).unwrap();
             verify_batch(&config(settings), &self.airs, &proof, &self.public_values, &data.common)
                 .unwrap();
+            let upload = |trace: &RowMajorMatrix<F>| {
+                device.upload_matrix(&trace.values, trace.width, Layout::RowMajor).unwrap()
+            };
+            let resident: Vec<_> = self.traces.iter().map(upload).collect();
+            let instances = (0..self.airs.len()).map(|index| Instance {
+                air: &self.airs[index],
+                trace: (&resident[index]).into(),
+                public_values: &self.public_values[index],
+            });
             let again = prover
                 .prove_batch_with_preprocessed(
-                    &self.instances(),
+                    instances,
                     &data.common,
                     prover.preprocess(&self.airs).unwrap().as_ref(),
                 )

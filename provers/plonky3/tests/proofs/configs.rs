@@ -2,7 +2,9 @@
 
 use gpu_field::hashes::{KeccakSponge, Poseidon2, Sponge};
 use p3_baby_bear::{BabyBear, Poseidon2BabyBear, default_babybear_poseidon2_16};
-use p3_challenger::{DuplexChallenger, HashChallenger, SerializingChallenger32};
+use p3_challenger::{
+    DuplexChallenger, HashChallenger, SerializingChallenger32, SerializingChallenger64,
+};
 use p3_commit::ExtensionMmcs;
 use p3_dft::Radix2Dit;
 use p3_field::extension::BinomialExtensionField;
@@ -14,9 +16,11 @@ use p3_koala_bear::{
 };
 use p3_merkle_tree::MerkleTreeMmcs;
 use p3_symmetric::{
-    CompressionFunctionFromHasher, PaddingFreeSponge, SerializingHasher, TruncatedPermutation,
+    CompressionFunctionFromHasher, CryptographicHasher, PaddingFreeSponge, SerializingHasher,
+    TruncatedPermutation,
 };
 use p3_uni_stark::StarkConfig;
+use sha2::Digest;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
@@ -152,4 +156,21 @@ config! {
         (SerializingHasher::new(Keccak256Hash), CompressionFunctionFromHasher::new(Keccak256Hash));
     SerializingChallenger32<F, HashChallenger<u8, Keccak256Hash, 32>> = SerializingChallenger32::from_hasher(Vec::new(), Keccak256Hash);
     gpu_field::hashes::Keccak256 = gpu_field::hashes::Keccak256
+}
+
+#[derive(Clone)]
+pub struct Sha256;
+
+impl CryptographicHasher<u8, [u8; 32]> for Sha256 {
+    fn hash_iter<I: IntoIterator<Item = u8>>(&self, input: I) -> [u8; 32] {
+        sha2::Sha256::digest(Vec::from_iter(input)).into()
+    }
+}
+
+config! {
+    goldilocks_bytes: Goldilocks, 2;
+    MerkleTreeMmcs<F, u8, SerializingHasher<Sha256>, CompressionFunctionFromHasher<Sha256, 2, 32>, 2, 32> =
+        (SerializingHasher::new(Sha256), CompressionFunctionFromHasher::new(Sha256));
+    SerializingChallenger64<F, HashChallenger<u8, Keccak256Hash, 32>> = SerializingChallenger64::from_hasher(Vec::new(), Keccak256Hash);
+    gpu_field::hashes::Sha256 = gpu_field::hashes::Sha256
 }

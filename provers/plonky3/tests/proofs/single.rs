@@ -14,7 +14,9 @@ use rand::rngs::StdRng;
 
 use crate::airs::Steps;
 use crate::configs::baby_bear::{self, F};
-use crate::configs::{PLAIN, RICH, Settings, goldilocks, keccak, keccak_bytes, koala_bear};
+use crate::configs::{
+    PLAIN, RICH, Settings, goldilocks, goldilocks_bytes, keccak, keccak_bytes, koala_bear,
+};
 use crate::{CPU, PORTABLE_SPLIT, WIDE, assert_refused, bytes, devices, serially};
 
 const USUAL: Steps = Steps { height: 16, degree: 3, has_extras: true };
@@ -87,6 +89,8 @@ fn the_portable_flavour_across_buffers() {
 fn other_fields_and_hashes() {
     check!(koala_bear, RICH, USUAL, USUAL.witness(), devices(&[]));
     check!(goldilocks, RICH, USUAL, USUAL.witness(), devices(&[]));
+    check!(goldilocks, PLAIN, USUAL, USUAL.witness(), devices(&[]));
+    check!(goldilocks_bytes, RICH, USUAL, USUAL.witness(), devices(&[]));
     check!(keccak, RICH, USUAL, USUAL.witness(), devices(&[]));
     check!(keccak_bytes, RICH, USUAL, USUAL.witness(), devices(&[]));
 }
