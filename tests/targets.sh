@@ -4,6 +4,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 . tests/install.sh
 
+# Otherwise blake3 needs a C compiler for each target.
+export CARGO_FEATURE_PURE=1
 for target in aarch64-apple-darwin aarch64-apple-ios x86_64-pc-windows-msvc; do
     install_target $target
     cargo clippy --locked --package gpu-field --all-features --target $target -- -D warnings
