@@ -37,6 +37,12 @@ pub(super) fn parse(
     };
     match validator_without(unchecked, flavour).validate(&module) {
         Ok(info) => Ok(Parsed { module, info, frame }),
+        Err(error)
+            if flavour == Flavour::Portable
+                && validator_without(unchecked, Flavour::Wide).validate(&module).is_ok() =>
+        {
+            Err(Box::new(Refusal::OnlyWide { error: *error, frame }))
+        }
         Err(error) => {
             Err(Box::new(Refusal::Validating { error: *error, module: Box::new(module), frame }))
         }

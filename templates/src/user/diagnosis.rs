@@ -16,8 +16,20 @@ use super::{Source, WgslError, misuse};
 use crate::wgsl::Names;
 
 pub(super) enum Refusal {
-    Parsing { error: ParseError, frame: Frame },
-    Validating { error: WithSpan<ValidationError>, module: Box<Module>, frame: Frame },
+    Parsing {
+        error: ParseError,
+        frame: Frame,
+    },
+    Validating {
+        error: WithSpan<ValidationError>,
+        module: Box<Module>,
+        frame: Frame,
+    },
+    /// It is valid, but not in the portable flavour.
+    OnlyWide {
+        error: WithSpan<ValidationError>,
+        frame: Frame,
+    },
 }
 
 /// How far naga got. Later is greater.
@@ -40,9 +52,11 @@ impl Refusal {
             Self::Parsing { error, frame } => {
                 Progress::Parsing(error.labels().filter_map(|(span, _)| start(frame, span)).max())
             }
-            Self::Validating { error, frame, .. } => Progress::Validating(
-                error.spans().filter_map(|&(span, _)| start(frame, span)).max(),
-            ),
+            Self::Validating { error, frame, .. } | Self::OnlyWide { error, frame } => {
+                Progress::Validating(
+                    error.spans().filter_map(|&(span, _)| start(frame, span)).max(),
+                )
+            }
         }
     }
 
@@ -51,6 +65,7 @@ impl Refusal {
         let misuse = match self {
             Self::Parsing { error, .. } => misuse::behind(error, source, fields, sizes),
             Self::Validating { module, frame, .. } => misuse::first(module, frame, source, fields),
+            Self::OnlyWide { .. } => None,
         };
         match misuse.unwrap_or_else(|| self.diagnosis(source, fields)) {
             Diagnosis { offset: Some(offset), message } => source.error_at(offset, message),
@@ -62,6 +77,15 @@ impl Refusal {
         match self {
             Self::Parsing { error, frame } => of_parsing(error, frame, source, fields),
             Self::Validating { error, module, frame } => of_validation(error, module, frame),
+            Self::OnlyWide { error, frame } => Diagnosis {
+                offset: error
+                    .spans()
+                    .filter_map(|&(span, _)| Some(frame.written(span)?.start))
+                    .last(),
+                message:
+                    "64-bit integers need the wide flavour, and this device has the portable one"
+                        .to_owned(),
+            },
         }
     }
 }

@@ -77,7 +77,10 @@ fn a_local_may_have_any_name_and_u64_needs_the_wide_flavour() {
         "fn f(x: Fp) -> Fp { let min = u64(5); let fp_x = x; return fp_add(fp_x, fp_from_u32(u32(min))); }",
     );
     assert_eq!(run(&WIDE, &code).unwrap().to_vec().unwrap(), [BabyBear::from(5); 3]);
-    assert_refused(run(&PORTABLE, &code), "SHADER_INT64");
+    assert_refused(run(&PORTABLE, &code), "column 31: 64-bit integers need the wide flavour");
+    let cast = Wgsl::new("fn f(x: u32) -> u32 { return u32(u64(x) >> 1u); }");
+    let outcome = PORTABLE.call(&cast, "f").constant(1u32).rows(1).run::<Column<u32>>();
+    assert_refused(outcome, "64-bit integers need the wide flavour");
 }
 
 #[test]
