@@ -74,7 +74,7 @@ impl<E: FieldElement, D: Element> FriLayer<E, D> {
     /// polynomial can join them, times beta^arity.
     pub fn fold(&self, beta: impl Scalar<E>, joining: Option<&Column<E>>) -> Result<Column<E>> {
         if let Some(joining) = joining {
-            let rule = "the values that join a layer must be as many as its own";
+            let rule = "the joining values must be as many as the folded ones";
             Error::check_len(self.tree.height(), joining.len(), rule)?;
         }
         let (device, beta) = (self.values.device(), beta.into_operand());

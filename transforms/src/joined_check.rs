@@ -2,7 +2,7 @@
 //!
 //! Its coefficients are never stored, and any wrong one shows in that value, as does any wrong output.
 
-use gpu_field_compute::{Buffer, Recorder, parameters};
+use gpu_field_compute::{Buffer, Recorder, parameters, random_word};
 use gpu_field_runtime::algorithm::{
     Description, FieldKernel, ForField, Judge, Partition, Region, Sampler, Samples, Shape, Storage,
     reversed, spots, work,
@@ -99,8 +99,10 @@ pub(crate) fn sample(
 fn random_point(transform: &Transform, coset: &Coset) -> BigUint {
     let (p, size) = (transform.field.spec().modulus(), BigUint::ONE << transform.bits);
     let on_coset = coset.shift.modpow(&size, p);
-    let draws = (0..POINT_DRAWS).filter_map(|_| spots(usize::MAX).last());
-    draws.map(|x| x % p).find(|x| x.modpow(&size, p) != on_coset).unwrap_or_default()
+    (0..POINT_DRAWS)
+        .map(|_| random_word() % p)
+        .find(|x| x.modpow(&size, p) != on_coset)
+        .unwrap_or_default()
 }
 
 /// The inputs or the outputs. A *piece* is their values on a coset of a smaller subgroup.

@@ -98,6 +98,11 @@ impl Fuse<'_> {
     /// # Ok::<(), gpu_field::Error>(())
     /// ```
     pub fn sum<'a, O: Outputs>(self, expression: impl FnOnce(&Row<'a>) -> O) -> Result<O::Values> {
+        // A sum has no column to bound its rows, and a row plus a rotation must fit a `usize`.
+        if isize::try_from(self.rows.count).is_err() {
+            let context = "2^31 rows in a browser, or 2^63 elsewhere";
+            return Err(Error::Unsupported { what: "a sum", context });
+        }
         let summed = Self { rows: Rows { is_summed: true, ..self.rows }, ..self };
         summed.record(expression).map(|(outputs, mut storages)| outputs.__values(&mut storages))
     }
@@ -108,11 +113,6 @@ impl Fuse<'_> {
     ) -> Result<(O, Storages)> {
         let Self { device, rows } = self;
         let _span = tracing::debug_span!("fuse", rows = rows.count).entered();
-        // A sum has no column to bound its rows, and a row plus a rotation must fit a `usize`.
-        if isize::try_from(rows.count).is_err() && rows.is_summed {
-            let context = "2^31 rows in a browser, or 2^63 elsewhere";
-            return Err(Error::Unsupported { what: "a sum", context });
-        }
         if rows.order == Order::BitReversed {
             Error::check_power_of_two("the count of bit-reversed rows", rows.count)?;
         }

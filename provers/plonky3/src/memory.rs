@@ -1,5 +1,7 @@
 //! How much of a device's memory a proof takes.
 
+use gpu_field::Error::{MemoryLimit, OutOfMemory};
+
 use crate::table::Shape;
 use crate::{Error, Result};
 
@@ -54,12 +56,22 @@ impl Sizes {
         outcome: Result<T>,
         demands: impl FnOnce() -> Vec<Demand>,
     ) -> Result<T> {
-        use gpu_field::Error::{MemoryLimit, OutOfMemory};
         outcome.map_err(|error| match error {
             Error::Device(source @ (MemoryLimit { .. } | OutOfMemory { .. })) => {
                 Error::Memory { needed: self.bytes(&demands()), source }
             }
             other => other,
         })
+    }
+}
+
+/// The outcome of a faster way, if there is one and it has room, or else that of a leaner way.
+pub(crate) fn or_leaner<T>(
+    faster: Option<Result<T>>,
+    leaner: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    match faster {
+        None | Some(Err(Error::Device(MemoryLimit { .. } | OutOfMemory { .. }))) => leaner(),
+        Some(outcome) => outcome,
     }
 }

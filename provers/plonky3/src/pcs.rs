@@ -3,12 +3,12 @@
 use std::borrow::Borrow;
 use std::slice;
 
-use gpu_field::Error::{MemoryLimit, OutOfMemory};
 use gpu_field::hashes::{Absorbs, MerkleTree};
 use gpu_field::{Column, Device, Element, Matrix, Ntt, Order};
 use p3_fri::FriParameters;
 
 use crate::error::require;
+use crate::memory::or_leaner;
 use crate::trace::{bands, own, panel_width};
 use crate::{ExtensionOf, Result, StarkField, StarkHasher, Trace};
 
@@ -94,16 +94,12 @@ impl<H> Scheme<'_, H> {
             self.extend(height, bands(self.device, trace, columns))
         });
         let panels = (0..width).step_by(step).map(|first| extend(first..width.min(first + step)));
+        let in_panels = || {
+            let (extension, tree) = MerkleTree::commit_panels(self.hasher, width, panels)?;
+            Ok(Committed { extensions: vec![extension], tree })
+        };
         // A panel's extension needs room beside the whole one.
-        match (step < width).then(|| MerkleTree::commit_panels(self.hasher, width, panels)) {
-            None | Some(Err(MemoryLimit { .. } | OutOfMemory { .. })) => {
-                self.commit(vec![extend(0..width)?])
-            }
-            Some(outcome) => {
-                let (extension, tree) = outcome?;
-                Ok(Committed { extensions: vec![extension], tree })
-            }
-        }
+        or_leaner((step < width).then(in_panels), || self.commit(vec![extend(0..width)?]))
     }
 
     /// [`Self::commit`] to the extensions of traces on the device.

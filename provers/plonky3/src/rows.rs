@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use gpu_field::Error::{MemoryLimit, OutOfMemory};
 use gpu_field::{Column, Device, Expr, Input, Matrix, Order, Row};
 
 use crate::graph::{Id, Leaf, Part};
+use crate::memory::or_leaner;
 use crate::table::{Table, basis};
 use crate::threads::side_by_side;
 use crate::{Error, ExtensionOf, Result, StarkField};
@@ -117,12 +117,8 @@ impl<'a, F: StarkField> Rows<'a, F> {
                 .fuse(self.count)
                 .run(|row| parts.iter().map(|part| row.get(part)).sum::<Expr<E>>())?)
         };
-        match (table.runs.len() > 1 && self.has_room_for::<E>(table.runs.len())).then(in_runs) {
-            None | Some(Err(Error::Device(MemoryLimit { .. } | OutOfMemory { .. }))) => {
-                part(&(0..weights.len()))
-            }
-            Some(sum) => sum,
-        }
+        let is_shared = table.runs.len() > 1 && self.has_room_for::<E>(table.runs.len());
+        or_leaner(is_shared.then(in_runs), || part(&(0..weights.len())))
     }
 
     /// An expression takes whatever room is left for its spilled values, so runs side by side could starve each other.

@@ -4,16 +4,17 @@
 //! - A call may not reach one variable in two ways and write to it. Vulkan would share it, and Direct3D copy it.
 
 use std::collections::{HashMap, HashSet};
+use std::fmt::Display;
 
 use naga::{
-    Expression, Function, GlobalVariable, Handle, LocalVariable, Module, Statement, TypeInner,
+    Expression, Function, GlobalVariable, Handle, LocalVariable, Module, Span, Statement, TypeInner,
 };
 
 use super::check::{Parsed, statements};
 use super::{Source, WgslError};
 
 /// WGSL's root identifier: where a pointer into any part of a variable comes from.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Root {
     Parameter(usize),
     Local(Handle<LocalVariable>),
@@ -98,73 +99,110 @@ fn conflict(given: &[Option<Root>], callee: &Accesses) -> Option<(Root, &'static
     None
 }
 
-/// Goes through the calls as the specification's alias analysis does.
-pub(super) fn check(
-    source: &Source,
-    Parsed { module, frame, .. }: &Parsed,
-) -> Result<(), WgslError> {
-    let error =
-        |span, message| source.error_at(frame.written(span).unwrap_or_default().start, message);
-    let name =
-        |callee: &Handle<Function>| module.functions[*callee].name.as_deref().unwrap_or_default();
-    let entry_points = module.entry_points.iter().map(|entry| &entry.function);
-    let functions: Vec<_> = (module.functions.iter().map(|(_, function)| function))
-        .chain(entry_points)
-        .map(|function| (function, roots(function, module)))
-        .collect();
-    // No other global can conflict, and there may be thousands.
-    let mut passed = HashSet::new();
-    for (function, roots) in &functions {
-        for (statement, span) in statements(&function.body) {
-            let Statement::Call { function: callee, arguments, .. } = statement else { continue };
-            for argument in arguments {
-                let Some(&root) = roots.get(argument) else { continue };
+/// A function, with the root of each of its pointers.
+struct Caller<'a> {
+    source: &'a Source,
+    parsed: &'a Parsed,
+    function: &'a Function,
+    roots: HashMap<Handle<Expression>, Root>,
+}
+
+impl Caller<'_> {
+    fn calls(&self) -> impl Iterator<Item = Call<'_>> {
+        statements(&self.function.body).into_iter().filter_map(
+            |(statement, span)| match statement {
+                Statement::Call { function, arguments, .. } => {
+                    Some(Call { callee: *function, arguments, span })
+                }
+                _ => None,
+            },
+        )
+    }
+
+    fn refusal(&self, call: &Call, verb: &str, root: Root, rest: impl Display) -> WgslError {
+        let Parsed { module, frame, .. } = self.parsed;
+        let callee = module.functions[call.callee].name.as_deref().unwrap_or_default();
+        let message = format!("`{callee}` {verb} `{}`{rest}", root.name(self.function, module));
+        self.source.error_at(frame.written(call.span).unwrap_or_default().start, message)
+    }
+
+    /// Adds the roots of its pointer arguments, which must be whole variables.
+    fn list_passed(&self, passed: &mut HashSet<Root>) -> Result<(), WgslError> {
+        for call in self.calls() {
+            for argument in call.arguments {
+                let Some(&root) = self.roots.get(argument) else { continue };
                 if let Expression::Access { .. } | Expression::AccessIndex { .. } =
-                    function.expressions[*argument]
+                    self.function.expressions[*argument]
                 {
-                    let (callee, whole) = (name(callee), root.name(function, module));
-                    return Err(error(
-                        span,
-                        format!(
-                            "`{callee}` is given a pointer to a part of `{whole}`, which only some platforms take; give it one to the whole, or to a copy of the part"
-                        ),
-                    ));
+                    let rest = ", which only some platforms take; give it one to the whole, or to a copy of the part";
+                    return Err(self.refusal(&call, "is given a pointer to a part of", root, rest));
                 }
                 passed.insert(root);
             }
         }
+        Ok(())
     }
-    // A function comes after those that it calls.
-    let mut summaries: Vec<Accesses> = Vec::new();
-    for (function, roots) in &functions {
-        let mut found: Vec<_> = direct_accesses(function)
-            .map(|(pointer, access)| (roots.get(&pointer).copied(), access))
-            .collect();
-        for (statement, span) in statements(&function.body) {
-            let Statement::Call { function: callee, arguments, .. } = statement else { continue };
-            let given: Vec<_> = arguments.iter().map(|it| roots.get(it).copied()).collect();
-            let summary = &summaries[callee.index()];
-            if let Some((root, ways)) = conflict(&given, summary) {
-                let (callee, variable) = (name(callee), root.name(function, module));
-                return Err(error(
-                    span,
-                    format!(
-                        "`{callee}` reaches `{variable}` {ways}, and writes to it, which WGSL forbids; give it a pointer to a copy"
-                    ),
-                ));
-            }
-            found.extend(summary.iter().filter_map(|(&root, &access)| match root {
-                Root::Parameter(index) => Some((given[index], access)),
-                Root::Global(_) => Some((Some(root), access)),
-                Root::Local(_) => None,
-            }));
-        }
-        // A write sorts after a read, and so replaces it.
-        found.sort();
+
+    /// Its own, from those of the functions before it, unless one of its calls has a conflict.
+    fn accesses(
+        &self,
+        earlier: &[Accesses],
+        passed: &HashSet<Root>,
+    ) -> Result<Accesses, WgslError> {
+        let mut accesses = Accesses::new();
+        // No other global can conflict, and there may be thousands.
         let matters = |root: &Root| matches!(root, Root::Parameter(_)) || passed.contains(root);
-        let accesses =
-            found.into_iter().filter_map(|(root, access)| Some((root.filter(matters)?, access)));
-        summaries.push(accesses.collect());
+        let mut record = |root: Option<Root>, access: Access| {
+            if let Some(root) = root.filter(matters) {
+                accesses
+                    .entry(root)
+                    .and_modify(|known| *known = access.max(*known))
+                    .or_insert(access);
+            }
+        };
+        for (pointer, access) in direct_accesses(self.function) {
+            record(self.roots.get(&pointer).copied(), access);
+        }
+        for call in self.calls() {
+            let given: Vec<_> =
+                call.arguments.iter().map(|it| self.roots.get(it).copied()).collect();
+            let callee = &earlier[call.callee.index()];
+            if let Some((root, ways)) = conflict(&given, callee) {
+                let rest = format!(
+                    " {ways}, and writes to it, which WGSL forbids; give it a pointer to a copy"
+                );
+                return Err(self.refusal(&call, "reaches", root, rest));
+            }
+            for (&root, &access) in callee {
+                match root {
+                    Root::Parameter(index) => record(given[index], access),
+                    Root::Global(_) => record(Some(root), access),
+                    Root::Local(_) => {}
+                }
+            }
+        }
+        Ok(accesses)
+    }
+}
+
+struct Call<'a> {
+    callee: Handle<Function>,
+    arguments: &'a [Handle<Expression>],
+    span: Span,
+}
+
+/// Goes through the calls as the specification's alias analysis does.
+pub(super) fn check(source: &Source, parsed: &Parsed) -> Result<(), WgslError> {
+    let module = &parsed.module;
+    // A function comes after those that it calls.
+    let callers: Vec<_> = (module.functions.iter().map(|(_, function)| function))
+        .chain(module.entry_points.iter().map(|entry| &entry.function))
+        .map(|function| Caller { source, parsed, function, roots: roots(function, module) })
+        .collect();
+    let (mut passed, mut earlier) = (HashSet::new(), Vec::new());
+    callers.iter().try_for_each(|caller| caller.list_passed(&mut passed))?;
+    for caller in &callers {
+        earlier.push(caller.accesses(&earlier, &passed)?);
     }
     Ok(())
 }
