@@ -31,6 +31,6 @@ pub mod __private {
     pub use crate::declared::{
         Declaration, Flaw, add, check_order, element_type, mul, neg, show, sum,
     };
-    pub use crate::msm::Windows;
+    pub use crate::msm::{Windows, windows_of};
     pub use crate::{__curve as curve, __serde_curve as serde_curve};
 }

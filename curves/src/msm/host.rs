@@ -11,13 +11,20 @@ const COSTS: Costs = Costs { digit: 10, bucket: 28, level: 0 };
 /// More fall out of a core's cache.
 const MAX_BUCKETS: u64 = 1 << 15;
 
+/// A task is one window of a run of the points, and there are enough for every core.
+fn run_len(order: &BigUint, len: usize) -> usize {
+    let runs = (2 * rayon::current_num_threads()).div_ceil((order.bits() as usize).div_ceil(16));
+    len.div_ceil(runs).max(1)
+}
+
+pub(super) fn windows(order: &BigUint, len: usize) -> Windows {
+    Windows::cheapest(order, run_len(order, len), 1, MAX_BUCKETS, COSTS)
+}
+
 /// There is a base for each scalar.
 pub(super) fn msm<C: Point>(bases: &[C], scalars: &[C::Multiplier]) -> C {
     let order = order::<C>();
-    // A task is one window of a run of the points, and there are enough for every core.
-    let runs = (2 * rayon::current_num_threads()).div_ceil((order.bits() as usize).div_ceil(16));
-    let run_len = scalars.len().div_ceil(runs).max(1);
-    let windows = Windows::cheapest(&order, run_len, 1, MAX_BUCKETS, COSTS);
+    let (run_len, windows) = (run_len(&order, scalars.len()), windows(&order, scalars.len()));
     let (len, offset, converter) =
         ((windows.count * windows.bits).div_ceil(32) as usize, windows.offset(), Integers::new());
     let mut integers = vec![0; len * scalars.len()];

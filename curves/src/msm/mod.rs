@@ -14,6 +14,7 @@ use std::marker::PhantomData;
 use std::sync::Mutex;
 
 use gpu_field_compute::{Recorder, lock};
+use gpu_field_runtime::algorithm::flavour;
 use gpu_field_runtime::{Column, Device, Error, Result};
 
 use self::bases::Bases;
@@ -22,8 +23,9 @@ use self::self_test::MsmTest;
 pub use self::together::Msms;
 pub use self::windows::Windows;
 use crate::columns::{Operation, PointsTest, first_off_curve};
+use crate::kernel::Group;
 use crate::launch::storage;
-use crate::point::{Defect, Point};
+use crate::point::{Defect, Point, order};
 
 /// The sum of some bases, each times its scalar. Make it once, and run it often, from any thread.
 ///
@@ -173,5 +175,19 @@ impl<C: Point> Msm<C> {
                 }
             }
         }))
+    }
+}
+
+/// Those of a sum that runs in one piece and has no multiples, for tests.
+pub fn windows_of<C: Point>(device: &Device, len: usize) -> Windows {
+    match device.recorder() {
+        Ok(gpu) => plan::windows(
+            gpu.limits(),
+            &[&Group::of::<C>(flavour(gpu.limits()))],
+            &order::<C>(),
+            len,
+            1,
+        ),
+        Err(_) => host::windows(&order::<C>(), len),
     }
 }

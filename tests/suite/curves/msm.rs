@@ -7,7 +7,7 @@ use gpu_field::arkworks::{self, DeviceCurve, PlainAffine, upload_points};
 use gpu_field::curves::{Bn254G1, Msms, multiples_of};
 use gpu_field::fields::Bn254Fr;
 use gpu_field::prelude::*;
-use gpu_field_curves::__private::Windows;
+use gpu_field_curves::__private::{Windows, windows_of};
 
 use super::host::{F5, ShortCurve, ShortFr, Tiny};
 use super::{Bn254, Short, points, scalars};
@@ -149,6 +149,27 @@ fn sizes_through_every_window() {
     let sizes = std::iter::successors(Some(1), |len| Some(len + len / 4 + 1))
         .take_while(|&len| len < 40_000);
     run_all(sizes.map(uniform::<Short>), &[&CPU, &WIDE, &PORTABLE_SPLIT]);
+}
+
+fn around_each_change_of_window<P: DeviceCurve>(devices: &[&Device], max_len: usize) {
+    for device in devices {
+        let bits: Vec<u32> =
+            (1..max_len).map(|len| windows_of::<PlainAffine<P>>(device, len).bits).collect();
+        let changes: Vec<usize> =
+            (2..max_len).filter(|len| bits[len - 2] != bits[len - 1]).collect();
+        assert!(changes.len() >= 3, "{changes:?}");
+        let sizes = changes.into_iter().flat_map(|len| [len - 1, len, len + 1]);
+        run_all(sizes.map(uniform::<P>), &[device]);
+    }
+}
+
+#[test]
+fn both_sides_of_each_change_of_window() {
+    around_each_change_of_window::<Short>(&[&CPU, &WIDE, &PORTABLE], 40_000);
+    around_each_change_of_window::<Bn254>(
+        &[&CPU, &WIDE],
+        if is_thorough() { 1 << 17 } else { 2000 },
+    );
 }
 
 #[test]

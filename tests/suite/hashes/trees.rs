@@ -1,5 +1,6 @@
 //! Merkle trees, against Plonky3's.
 
+use gpu_field::__private::profile;
 use gpu_field::hashes::{Blake3, Indices, MerkleTree, Node, Poseidon2, Rows, Sponge};
 use gpu_field::prelude::*;
 use p3_baby_bear::{
@@ -219,6 +220,13 @@ fn bad_heights_and_indices_are_refused() {
             assert!(tree.open(&[matrix], &[]).unwrap().is_empty());
         }
     }
+}
+
+#[test]
+fn the_top_levels_take_one_dispatch() {
+    let leaves = WIDE.upload(&words(256, 1)).unwrap();
+    let dispatches = profile(&WIDE, || MerkleTree::commit(&Blake3, &[&leaves]).map(drop)).unwrap();
+    assert_eq!(dispatches.iter().filter(|dispatch| dispatch.label == "nodes").count(), 1);
 }
 
 #[test]
