@@ -8,7 +8,7 @@ use crate::graph::{Id, Leaf, Part};
 use crate::memory::or_leaner;
 use crate::table::{Table, basis};
 use crate::threads::side_by_side;
-use crate::{Error, ExtensionOf, Result, StarkField};
+use crate::{ExtensionOf, Result, StarkField};
 
 /// Well within what one fused expression may have.
 const MAX_FUSED_NODES: usize = 1 << 16;
