@@ -203,8 +203,7 @@ impl<'a> Stages<'a> {
     ) {
         let (field, last) = (&self.transform.field, later.unwrap_or(self));
         let joint = later.map(|later| Joint { blowup_bits: later.local_bits - self.local_bits });
-        let tuning =
-            if joint.is_some() { self.tuning.for_joint(stages.len() as u32) } else { self.tuning };
+        let tuning = if joint.is_some() { self.tuning.for_joint() } else { self.tuning };
         let indexing = match self.transform.domain {
             Domain::Coset(_) if stages.end == self.local_bits => Indexing::SharedTop,
             Domain::Coset(_) => Indexing::Shared,

@@ -8,6 +8,7 @@ use num_bigint::BigUint;
 use crate::description::{Coset, Direction, Domain, Transform};
 use crate::dispatches::{Stages, Sweep};
 use crate::kernel::{Scaling, Side};
+use crate::passes::{Strips, Tuning};
 
 /// A joint has the code of a pass for each coset, and one more.
 const MAX_JOINED_BLOWUP_BITS: u32 = 2;
@@ -35,11 +36,14 @@ impl<'a> Joined<'a> {
         let (Domain::Coset(small), Domain::Coset(large)) = (&from.domain, &to.domain) else {
             return None;
         };
-        let partition =
-            Partition::new(device.recorder().ok()?.limits(), shape, element_bytes).ok()?;
+        let (recorder, spec) = (device.recorder().ok()?, from.field.spec());
+        let partition = Partition::new(recorder.limits(), shape, element_bytes).ok()?;
+        let strips = Strips::of(shape, element_bytes / (4 * spec.words()));
+        let tuning = Tuning::new(spec, recorder.limits(), to.bits, strips);
         let pays = from.bits >= MIN_JOINED_BITS
             && to.bits - from.bits <= MAX_JOINED_BLOWUP_BITS
-            && from.field.spec().words() <= MAX_JOINED_WORDS;
+            && spec.words() <= MAX_JOINED_WORDS
+            && tuning.fits_joint(tuning.split(from.bits, strips.row_len).last()?);
         (pays && partition.rows == shape.height).then_some(Self {
             from,
             to,

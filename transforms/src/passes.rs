@@ -142,12 +142,13 @@ impl Tuning {
         tuning
     }
 
-    /// That for a joint of so many stages. Where its own threads would leave the tile only short runs, it has a strided pass's.
-    pub(crate) fn for_joint(self, stages: u32) -> Self {
-        match stages + self.run_bits <= self.max_shared_bits + 1 {
-            true => Self { strided: self.joint, wanted_run_bits: self.run_bits, ..self },
-            false => self,
-        }
+    pub(crate) fn for_joint(self) -> Self {
+        Self { strided: self.joint, wanted_run_bits: self.run_bits, ..self }
+    }
+
+    /// Whether a joint on these bits has half a run in its tile. With less, separate passes are faster.
+    pub(crate) fn fits_joint(self, stages: &Range<u32>) -> bool {
+        stages.len() as u32 + self.run_bits <= self.max_shared_bits + 1
     }
 
     /// The bits of a row's index that each pass works on, from the lowest up.
