@@ -5,19 +5,22 @@ mod circuit;
 mod command;
 mod keys;
 
+use std::time::Instant;
+
 use ark_bls12_381::Bls12_381;
 use ark_bn254::Bn254;
 use ark_groth16::Proof;
 use ark_serialize::CanonicalSerialize;
 use ark_std::rand::SeedableRng;
 use ark_std::rand::rngs::StdRng;
+use gpu_field::Device;
 use gpu_field::curves::{Bls12_381G1, Bls12_381G2, Bn254G1, Bn254G2};
 use gpu_field::fields::{Bls12_381Fr, Bn254Fr};
 use gpu_field_groth16::{DevicePairing, Prover};
 
 use self::circuit::Chains;
 use self::keys::{Format, SetUp};
-use super::{Bench, Row, msm, transforms};
+use super::{Bench, Row, first_use, msm, transforms};
 use crate::peers::Program;
 use crate::report::{Peer, Report, Unit};
 use crate::{Result, timing};
@@ -90,6 +93,7 @@ pub fn rows() -> Vec<Row> {
         row::<Bn254>("multiples", full, with_multiples),
         row::<Bn254>("host-memory", full, command::memory),
         row::<Bn254>("device-memory", full, device_memory),
+        first_use::cold_and_warm("groth16/first-proof/bn254/2^20/full", first_proof),
     ]);
     rows
 }
@@ -161,6 +165,17 @@ fn from_circuit(bench: &Bench, circuit: Chains) -> Result<Report> {
     let set_up = SetUp::<Bn254>::new(&bench.device, circuit, Format::Arkworks)?;
     let prover = Prover::new(&bench.device, &set_up.key, circuit)?;
     beside_arkworks("circuit", circuit, &set_up, || prover.prove(circuit, &mut rng()))
+}
+
+/// Another device makes the key. Loading it is not timed.
+fn first_proof(device: &Device) -> Result<f64> {
+    let circuit = Chains { domain: 1 << 20, period: 1 };
+    let set_up = SetUp::<Bn254>::new(&Device::gpu()?, circuit, Format::Arkworks)?;
+    let prover = Prover::new(device, &set_up.key, circuit)?;
+    device.wait()?;
+    let start = Instant::now();
+    prover.prove_assignment(&set_up.assignment, &mut rng())?;
+    Ok(start.elapsed().as_secs_f64())
 }
 
 fn device_memory(bench: &Bench, circuit: Chains) -> Result<Report> {
