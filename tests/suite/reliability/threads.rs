@@ -15,7 +15,9 @@ use crate::support::{mistake, open, random};
 
 #[test]
 fn one_threads_mistakes_and_panics_reach_no_other() {
-    let (device, is_done) = (&Device::gpu().unwrap(), &AtomicBool::new(false));
+    // Without a limit, a real card would be filled and emptied in every round.
+    let device = &Device::builder().memory_limit(1 << 30).gpu().unwrap();
+    let is_done = &AtomicBool::new(false);
     scope(|scope| {
         scope.spawn(|| {
             let (column, executor) =
