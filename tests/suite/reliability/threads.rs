@@ -15,9 +15,7 @@ use crate::support::{mistake, open, random};
 
 #[test]
 fn one_threads_mistakes_and_panics_reach_no_other() {
-    // Without a limit, a real card would be filled and emptied in every round.
-    let device = &Device::builder().memory_limit(1 << 30).gpu().unwrap();
-    let is_done = &AtomicBool::new(false);
+    let (device, is_done) = (&Device::gpu().unwrap(), &AtomicBool::new(false));
     scope(|scope| {
         scope.spawn(|| {
             let (column, executor) =
@@ -29,7 +27,7 @@ fn one_threads_mistakes_and_panics_reach_no_other() {
             fn panic<T>() -> T {
                 std::panic::resume_unwind(Box::new(()))
             }
-            loop {
+            for round in 0.. {
                 mistake(column.add(&device.zeros(6).unwrap()));
                 mistake(device.eval::<BabyBear>("nonsense("));
                 mistake(
@@ -41,7 +39,10 @@ fn one_threads_mistakes_and_panics_reach_no_other() {
                         .unwrap()
                         .to_vec(),
                 );
-                assert!(device.zeros::<u32>(1 << 38).is_err());
+                // A real card fills up before it refuses, which in every round would starve the workers.
+                if round == 0 || device.info().is_software() {
+                    assert!(device.zeros::<u32>(1 << 38).is_err());
+                }
                 assert!(
                     catch_unwind(AssertUnwindSafe(
                         || device.map([&column], |_| panic::<Expr<BabyBear>>())
