@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
-use crate::driver::{self, Injection, MAX_TIMED_DISPATCHES, Opened, Seam, Usage};
+use crate::driver::{self, Capacity, Injection, MAX_TIMED_DISPATCHES, Opened, Seam, Usage};
 use crate::memory::{Memory, padded};
 use crate::pipelines::{Compiler, Pipelines};
 use crate::queue::Queue;
@@ -28,6 +28,7 @@ pub struct Gpu {
     pipelines: Arc<Pipelines>,
     info: Arc<DeviceInfo>,
     limits: Limits,
+    capacity: Capacity,
 }
 
 /// What one dispatch took on the GPU.
@@ -45,7 +46,8 @@ impl Gpu {
         Self::new(driver::open(options).await?, options)
     }
 
-    pub(crate) fn new(Opened { driver, info, limits }: Opened, options: &Options) -> Result<Self> {
+    pub(crate) fn new(opened: Opened, options: &Options) -> Result<Self> {
+        let Opened { driver, info, limits, capacity } = opened;
         let link = Arc::new(Link::new(Seam::new(driver)));
         let queue = Queue::new(link.clone(), limits, options.safeguards != Safeguards::None)?;
         let memory = Memory::new(link, Arc::new(Mutex::new(queue)), options.memory_limit);
@@ -57,6 +59,7 @@ impl Gpu {
             pipelines,
             info: Arc::new(info),
             limits,
+            capacity,
         })
     }
 
@@ -113,8 +116,7 @@ impl Gpu {
 
     /// An error if so many bytes cannot fit, before any time goes into planning their buffers.
     pub fn check_room(&self, bytes: u64) -> Result<()> {
-        // A browser keeps buffers in another process.
-        self.memory.check_room(bytes, self.info.is_software() && !cfg!(target_family = "wasm"))
+        self.memory.check_room(bytes, self.capacity)
     }
 
     /// A buffer with unspecified contents.
@@ -211,6 +213,7 @@ impl Gpu {
             driver: self.memory.link.reopened(),
             info: self.info().clone(),
             limits: self.limits,
+            capacity: self.capacity,
         };
         Ok(Self { pipelines: self.pipelines.clone(), ..Self::new(opened, options)? })
     }

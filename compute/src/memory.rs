@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use crate::buffer::{Allocation, Class, Idle, Pool, Tally};
-use crate::driver::Usage;
+use crate::driver::{Capacity, Usage};
 use crate::queue::Queue;
 use crate::refusals::Link;
 use crate::{Buffer, BufferRange, Cache, Error, MemoryUse, Result, lock};
@@ -64,15 +64,16 @@ impl Memory {
         self.staging_room_in(&lock(&self.pool))
     }
 
-    pub fn check_room(&self, requested: u64, is_software: bool) -> Result<()> {
+    pub fn check_room(&self, requested: u64, capacity: Capacity) -> Result<()> {
         self.link.check()?;
         self.evicting(|| {
             self.admit(&lock(&self.pool), Usage::Storage, requested)?;
-            if !is_software || host_could_allocate(requested) {
-                Ok(())
-            } else {
-                Err(Error::OutOfMemory { requested })
-            }
+            let could_fit = match capacity {
+                Capacity::Heaps(bytes) => requested <= bytes,
+                Capacity::Host => host_could_allocate(requested),
+                Capacity::Unknown => true,
+            };
+            if could_fit { Ok(()) } else { Err(Error::OutOfMemory { requested }) }
         })
     }
 

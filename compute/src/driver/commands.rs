@@ -118,6 +118,17 @@ pub(crate) struct Opened {
     pub driver: Box<dyn Driver>,
     pub info: DeviceInfo,
     pub limits: Limits,
+    pub capacity: Capacity,
+}
+
+/// What is known of the most that a device's buffers can hold in all.
+#[derive(Clone, Copy)]
+pub(crate) enum Capacity {
+    /// Its heaps have so many bytes, those in the host's memory included.
+    Heaps(u64),
+    /// Its buffers are this process's pages.
+    Host,
+    Unknown,
 }
 
 /// Gives any range of an upload's bytes.

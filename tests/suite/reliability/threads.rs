@@ -27,7 +27,7 @@ fn one_threads_mistakes_and_panics_reach_no_other() {
             fn panic<T>() -> T {
                 std::panic::resume_unwind(Box::new(()))
             }
-            for round in 0.. {
+            loop {
                 mistake(column.add(&device.zeros(6).unwrap()));
                 mistake(device.eval::<BabyBear>("nonsense("));
                 mistake(
@@ -39,10 +39,7 @@ fn one_threads_mistakes_and_panics_reach_no_other() {
                         .unwrap()
                         .to_vec(),
                 );
-                // A real card fills up before it refuses, which in every round would starve the workers.
-                if round == 0 || device.info().is_software() {
-                    assert!(device.zeros::<u32>(1 << 38).is_err());
-                }
+                assert!(device.zeros::<u32>(1 << 38).is_err());
                 assert!(
                     catch_unwind(AssertUnwindSafe(
                         || device.map([&column], |_| panic::<Expr<BabyBear>>())

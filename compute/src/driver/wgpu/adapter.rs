@@ -7,7 +7,7 @@ use wgpu::{Adapter, Backends, DeviceType, Features};
 use super::connection::Connection;
 use super::implementation::Wgpu;
 use crate::card::Kind;
-use crate::driver::{Later, Opened};
+use crate::driver::{Capacity, Later, Opened};
 use crate::info::AdapterInfo;
 use crate::{
     AdapterChoice, Card, DeviceInfo, Error, Limits, MAX_PARAMETER_WORDS, Options, Result,
@@ -231,6 +231,7 @@ async fn request(adapter: &Adapter, limits: wgpu::Limits, options: &Options) -> 
             let limits =
                 plan_limits(&adapter.get_info(), &descriptor.required_limits, has_u64, options);
             Ok(Opened {
+                capacity: capacity(&device, &info),
                 driver: Wgpu::boxed(Connection::new(device, queue).watching()),
                 info,
                 limits,
@@ -252,7 +253,33 @@ pub(crate) fn adopt(
     check_limits(&info)?;
     let limits =
         plan_limits(&device.adapter_info(), &usable(&device.limits(), options), has_u64, options);
-    Ok(Opened { driver: Wgpu::boxed(Connection::new(device.clone(), queue.clone())), info, limits })
+    let driver = Wgpu::boxed(Connection::new(device.clone(), queue.clone()));
+    Ok(Opened { capacity: capacity(device, &info), driver, info, limits })
+}
+
+fn capacity(device: &wgpu::Device, info: &DeviceInfo) -> Capacity {
+    // A browser keeps buffers in another process.
+    if info.is_software() && !cfg!(target_family = "wasm") {
+        return Capacity::Host;
+    }
+    vulkan_heap_bytes(device).map_or(Capacity::Unknown, Capacity::Heaps)
+}
+
+#[cfg(any(windows, target_os = "linux", target_os = "android"))]
+#[expect(unsafe_code, reason = "wgpu does not tell a card's size")]
+fn vulkan_heap_bytes(device: &wgpu::Device) -> Option<u64> {
+    // SAFETY: the handles belong to a live device, and the query changes nothing.
+    let memory = unsafe {
+        let device = device.as_hal::<wgpu::hal::api::Vulkan>()?;
+        let instance = device.shared_instance().raw_instance();
+        instance.get_physical_device_memory_properties(device.raw_physical_device())
+    };
+    Some(memory.memory_heaps_as_slice().iter().map(|heap| heap.size).sum())
+}
+
+#[cfg(not(any(windows, target_os = "linux", target_os = "android")))]
+fn vulkan_heap_bytes(_: &wgpu::Device) -> Option<u64> {
+    None
 }
 
 fn usable(limits: &wgpu::Limits, options: &Options) -> wgpu::Limits {
