@@ -40,12 +40,15 @@ impl Grid {
     }
 }
 
+/// A range, and the WGSL's name for it.
+type Named = (Cow<'static, str>, BufferRange);
+
 /// A dispatch that is being recorded.
 pub struct Dispatch {
     pub(crate) entry_point: usize,
     values: Values,
     pub(crate) grid: Grid,
-    buffers: Vec<(Cow<'static, str>, BufferRange)>,
+    buffers: Vec<Named>,
     work: u64,
 }
 
@@ -83,31 +86,34 @@ impl Dispatch {
         let mistake = |problem: std::fmt::Arguments| {
             Error::wgsl(format_args!("a dispatch of `{label}` {problem}"))
         };
-        for (index, (name, _)) in self.buffers.iter().enumerate() {
-            if !pipeline.names.iter().any(|declared| declared == name) {
-                return Err(mistake(format_args!(
-                    "binds `{name}`, which its WGSL does not declare"
-                )));
+        let check_names = |buffers: &[Named], first: usize| {
+            buffers.iter().enumerate().skip(first).try_for_each(|(index, (name, _))| {
+                if !pipeline.names.iter().any(|declared| declared == name) {
+                    Err(mistake(format_args!("binds `{name}`, which its WGSL does not declare")))
+                } else if buffers[..index].iter().any(|(earlier, _)| earlier == name) {
+                    Err(mistake(format_args!("binds `{name}` twice")))
+                } else {
+                    Ok(())
+                }
+            })
+        };
+        // They are put in the slots' order, and any that the entry point does not use come last.
+        let mut buffers = self.buffers;
+        for (index, slot @ Slot { name, .. }) in slots.iter().enumerate() {
+            if let Some(word) = fault_word.filter(|_| slot.binding == FAULT_BINDING) {
+                buffers.insert(index, (name.clone().into(), word.into()));
             }
-            if self.buffers[..index].iter().any(|(earlier, _)| earlier == name) {
-                return Err(mistake(format_args!("binds `{name}` twice")));
-            }
-        }
-        let mut buffers: Vec<BufferRange> = Vec::with_capacity(slots.len());
-        for slot @ Slot { name, .. } in slots {
-            let given = self
-                .buffers
-                .iter()
-                .find(|(given, _)| given == name)
-                .map(|(_, range)| range.clone());
-            let range =
-                fault_word.filter(|_| slot.binding == FAULT_BINDING).map(Into::into).or(given);
-            let range = range.ok_or_else(|| mistake(format_args!("does not bind `{name}`")))?;
+            let Some(given) = buffers[index..].iter().position(|(given, _)| given == name) else {
+                check_names(&buffers, index)?;
+                return Err(mistake(format_args!("does not bind `{name}`")));
+            };
+            buffers.swap(index, index + given);
+            let range = &buffers[index].1;
             range
                 .check(&gpu.memory.link, slot.is_written)
                 .map_err(|error| mistake(format_args!("binds `{name}`, and {error}")))?;
-            let mut earlier = buffers.iter().zip(slots);
-            if let Some((_, other)) = earlier.find(|(bound, other)| {
+            let mut earlier = buffers[..index].iter().zip(slots);
+            if let Some((_, other)) = earlier.find(|((_, bound), other)| {
                 (slot.is_written || other.is_written) && bound.buffer.is(&range.buffer)
             }) {
                 return Err(mistake(format_args!(
@@ -115,11 +121,12 @@ impl Dispatch {
                     other.name
                 )));
             }
-            if let Some(problem) = misfit(gpu, slot, &range) {
+            if let Some(problem) = misfit(gpu, slot, range) {
                 return Err(mistake(format_args!("binds `{name}` to {problem}")));
             }
-            buffers.push(range);
         }
+        check_names(&buffers, slots.len())?;
+        buffers.truncate(slots.len());
         let max = self.grid.max();
         let group_work = (self.work / u64::from(max.max(1))).max(1);
         // Only a dispatch's last slice may be rounded up to whole rows.
@@ -128,7 +135,7 @@ impl Dispatch {
             slice_work => 1 << (slice_work / group_work).clamp(1, 1 << 30).ilog2(),
         };
         Ok(Checked {
-            uniform: pipeline.placement.uniform(&self.values)?,
+            uniform: pipeline.placement.uniform(self.values)?,
             pipeline,
             buffers,
             max,
@@ -164,7 +171,7 @@ pub(crate) struct Checked {
     pub pipeline: Arc<Pipeline>,
     uniform: Vec<u32>,
     /// One for each slot.
-    buffers: Vec<BufferRange>,
+    buffers: Vec<Named>,
     pub max: u32,
     pub slice_len: u32,
     group_work: u64,
@@ -177,7 +184,7 @@ impl Checked {
     pub fn buffers(&self) -> impl Iterator<Item = (&Buffer, bool)> + Clone {
         let bound = self.buffers.iter().zip(&self.pipeline.compiled.layout.slots);
         bound
-            .map(|(range, slot)| (&range.buffer, slot.is_written))
+            .map(|((_, range), slot)| (&range.buffer, slot.is_written))
             .chain(self.slices.iter().map(|slices| (slices, false)))
     }
 
@@ -204,14 +211,13 @@ impl Checked {
                         (uniforms.short(&[first, first + len, 2, *max]), Workgroups::Direct(len))
                     }
                 };
-                let (buffers, parameters) = (
-                    self.buffers.iter().map(BufferRange::place).collect(),
-                    uniforms.parameters(&self.uniform),
-                );
+                // The driver adds the two uniforms.
+                let mut buffers = Vec::with_capacity(self.buffers.len() + 2);
+                buffers.extend(self.buffers.iter().map(|(_, range)| range.place()));
                 Launch {
                     pipeline: pipeline.compiled.clone(),
                     buffers,
-                    parameters,
+                    parameters: uniforms.parameters(&self.uniform),
                     slice,
                     workgroups,
                     role,

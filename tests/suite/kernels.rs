@@ -26,6 +26,18 @@ parameters! {
     }
 }
 
+/// It encodes a word more than it declares.
+struct Overlong;
+
+impl Parameters for Overlong {
+    const MEMBERS: &'static [(&'static str, Option<usize>)] = Step::MEMBERS;
+
+    fn encode(&self, take: &mut dyn FnMut(&[u32])) {
+        take(&[0]);
+        take(&[0; 4]);
+    }
+}
+
 const TEXT: &str = "struct Step { words: vec3<u32>, offset: u32 }
 @group(0) @binding(0) var<uniform> step: Step;
 @group(0) @binding(1) var<storage, read_write> out: array<u32>;
@@ -134,7 +146,9 @@ fn a_mistake_is_named_and_changes_nothing() {
     let (mut out, mut elsewhere, wide) =
         (WIDE.zeros(128).unwrap(), WIDE_SPLIT.zeros(2).unwrap(), WIDE.zeros::<u64>(2).unwrap());
     let (own, read_only) = (range(&mut out), out.parts().unwrap().remove(0).range);
-    let bindings: [(_, &[_], _); 9] = [
+    let bindings: [(_, &[_], _); 11] = [
+        ("main", &[("ou", own.clone())], "`ou`, which its WGSL does not declare"),
+        ("main", &[("out", own.clone()), ("out", own.clone())], "binds `out` twice"),
         ("main", &[], "does not bind `out`"),
         (
             "main",
@@ -174,6 +188,10 @@ fn a_mistake_is_named_and_changes_nothing() {
     assert_refused(
         run(TEXT, "main", &Long { offset: 0, words: [0; 2] }, 1, |dispatch| dispatch),
         "2 words in Rust, and 3 in the WGSL",
+    );
+    assert_refused(
+        run(TEXT, "main", &Overlong, 1, |dispatch| dispatch.bind("out", &own)),
+        "have 5 words, and their type declares 4",
     );
     assert_refused(
         run(&TEXT.replace("step.offset", "step.ofset"), "main", &STEP, 1, |dispatch| dispatch),

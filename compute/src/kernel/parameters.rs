@@ -84,22 +84,33 @@ macro_rules! parameters {
     )*};
 }
 
-/// Some [`Parameters`] without their type: each member's count of words, and then those.
-pub(crate) struct Values(Vec<u32>);
+/// Some [`Parameters`] without their type.
+pub(crate) struct Values {
+    words: Vec<u32>,
+    /// Each member's count of them, unless the type fixes all.
+    lens: Vec<usize>,
+}
 
 impl Values {
-    pub fn of(parameters: &impl Parameters) -> Self {
-        let mut values = Vec::with_capacity(32);
-        parameters.encode(&mut |words| {
-            values.push(words.len() as u32);
-            values.extend_from_slice(words);
+    pub fn of<P: Parameters>(parameters: &P) -> Self {
+        let is_fixed = P::MEMBERS.iter().all(|(_, len)| len.is_some());
+        let (mut words, mut lens) = (Vec::with_capacity(32), Vec::new());
+        parameters.encode(&mut |member| {
+            lens.extend((!is_fixed).then_some(member.len()));
+            words.extend_from_slice(member);
         });
-        Self(values)
+        Self { words, lens }
     }
 }
 
-/// The uniform's members, in the order of the Rust type's.
-pub(crate) struct Placement(Vec<Declared>);
+pub(crate) struct Placement {
+    /// The uniform's, in the order of the Rust type's.
+    members: Vec<Declared>,
+    /// Their words in all.
+    len: usize,
+    /// Whether they lie in that order too, with no padding.
+    is_packed: bool,
+}
 
 impl Placement {
     pub fn new(members: &[(&str, Option<usize>)], declared: &[Declared]) -> Result<Self> {
@@ -121,20 +132,31 @@ impl Placement {
                 "the Rust type has the parameter `{name}`, and the WGSL does not"
             ))),
         };
-        members.iter().map(place).collect::<Result<_>>().map(Self)
+        let members = members.iter().map(place).collect::<Result<Vec<_>>>()?;
+        let places = members.iter().flat_map(|one| &one.words).copied();
+        let len = places.clone().count();
+        Ok(Self { is_packed: places.eq(0..len), len, members })
     }
 
     /// The uniform, up to the last word that has a value.
-    pub fn uniform(&self, Values(values): &Values) -> Result<Vec<u32>> {
-        let (mut uniform, mut values) = (Vec::with_capacity(values.len()), &values[..]);
-        for member in &self.0 {
-            let Some((&len, rest)) = values.split_first() else { break };
-            let (words, rest) = rest.split_at(len as usize);
-            check_len(member, words.len(), usize::le)?;
-            let places = &member.words[..words.len()];
+    pub fn uniform(&self, Values { words, lens }: Values) -> Result<Vec<u32>> {
+        if lens.is_empty() && words.len() != self.len {
+            return Err(Error::wgsl(format_args!(
+                "the parameters have {} words, and their type declares {}",
+                words.len(),
+                self.len
+            )));
+        }
+        if self.is_packed && lens.is_empty() {
+            return Ok(words);
+        }
+        let (mut uniform, mut words) = (Vec::with_capacity(words.len()), words.into_iter());
+        for (index, member) in self.members.iter().enumerate() {
+            let len = lens.get(index).copied().unwrap_or(member.words.len());
+            check_len(member, len, usize::le)?;
+            let places = &member.words[..len];
             uniform.resize(uniform.len().max(places.last().map_or(0, |last| last + 1)), 0);
-            places.iter().zip(words).for_each(|(&place, &word)| uniform[place] = word);
-            values = rest;
+            places.iter().zip(&mut words).for_each(|(&place, word)| uniform[place] = word);
         }
         Ok(uniform)
     }
