@@ -145,6 +145,35 @@ impl Pipelines {
     }
 }
 
+/// The threads of one round of compiling. Rounds side by side share the cores, since each thread's heap grows to a
+/// whole module's size.
+#[cfg(not(target_family = "wasm"))]
+struct Threads(usize);
+
+#[cfg(not(target_family = "wasm"))]
+impl Threads {
+    fn busy() -> std::sync::MutexGuard<'static, usize> {
+        static BUSY: Mutex<usize> = Mutex::new(0);
+        lock(&BUSY)
+    }
+
+    /// One for each idle core, up to `wanted`, and at least one.
+    fn reserve(wanted: usize) -> Self {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let mut busy = Self::busy();
+        let count = cores.saturating_sub(*busy).min(wanted).max(1);
+        *busy += count;
+        Self(count)
+    }
+}
+
+#[cfg(not(target_family = "wasm"))]
+impl Drop for Threads {
+    fn drop(&mut self) {
+        *Self::busy() -= self.0;
+    }
+}
+
 fn refusal(reason: String) -> Error {
     Error::Kernel { reason }
 }
@@ -171,7 +200,7 @@ impl Compiler<'_> {
         // A text that nobody vouches for can nest deeply. Pages that are never touched cost nothing.
         let stack_bytes =
             if wanted.iter().any(|(kernel, _)| kernel.is_safe()) { 256 << 20 } else { 16 << 20 };
-        let threads = std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = Threads::reserve(wanted.len());
         let (span, subscriber) =
             (tracing::Span::current(), tracing::dispatcher::get_default(Clone::clone));
         let (next, results) =
@@ -187,7 +216,7 @@ impl Compiler<'_> {
         std::thread::scope(|scope| {
             let spawn =
                 |_| std::thread::Builder::new().stack_size(stack_bytes).spawn_scoped(scope, traced);
-            for thread in (0..threads.min(wanted.len())).flat_map(spawn).collect::<Vec<_>>() {
+            for thread in (0..threads.0).flat_map(spawn).collect::<Vec<_>>() {
                 thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             }
         });
