@@ -3,12 +3,12 @@
 use num_bigint::BigUint;
 
 use crate::description::{Coset, Direction, Domain, Transform, element};
-use crate::run::{run, run_dynamic};
-use gpu_field_runtime::algorithm::Description;
+use crate::run::{compile_together, run, run_dynamic};
+use gpu_field_runtime::algorithm::{Description, Shaped};
 use gpu_field_runtime::{Column, DynColumn, Error, FieldElement, Order, Result};
 
 /// A column of a prime field, as far as the quotient needs one.
-pub(crate) trait Polynomial: Sized {
+pub(crate) trait Polynomial: Shaped + Sized {
     fn transform(&mut self, transform: &Transform, direction: Direction) -> Result<()>;
     fn mul_assign(&mut self, other: &Self) -> Result<()>;
     fn sub_assign(&mut self, other: &Self) -> Result<()>;
@@ -101,10 +101,21 @@ impl Quotient {
         1 << self.subgroup.bits
     }
 
+    fn transforms(&self) -> [(&Transform, Direction); 3] {
+        [
+            (&self.subgroup, Direction::Inverse),
+            (&self.coset, Direction::Forward),
+            (&self.coset, Direction::Inverse),
+        ]
+    }
+
     /// Asks for each input just before it is needed, so that a GPU works on one while the host makes the next.
     pub fn run<P: Polynomial>(&self, mut input: impl FnMut(Operand) -> Result<P>) -> Result<P> {
         let mut interpolated = |operand| {
             let mut values = input(operand)?;
+            if operand == Operand::A {
+                compile_together(&self.transforms(), &values)?;
+            }
             values.transform(&self.subgroup, Direction::Inverse).map(|()| values)
         };
         let mut on_coset = |operand| {

@@ -96,20 +96,46 @@ fn run_job(
     let job = Job {
         name: "a transform",
         inputs: &[],
-        record: &|recorder, rows| {
-            dispatches::record(recorder, transform, direction, &rows[0], shape)?;
-            if recorder.will_compile() && rows[0].device().spot_checks() {
-                spot_check::request_kernel(recorder, &transform.field);
-            }
-            Ok(())
-        },
+        record: &|recorder, rows| record(recorder, transform, direction, &rows[0], shape),
         host: &|_, rows| host(&mut rows[0], shape),
         spot_check: Some(&|sampler, rows| {
             spot_check::sample(sampler, transform, direction, &rows[0], shape)
         }),
     };
-    let small = SmallTransform { is_circle: matches!(transform.domain, Domain::Circle), direction };
-    job.run(&FieldTest::new(&transform.field, small), storage)
+    job.run(&FieldTest::new(&transform.field, SmallTransform::like(transform, direction)), storage)
+}
+
+fn record(
+    recorder: &mut Recorder,
+    transform: &Transform,
+    direction: Direction,
+    storage: &Storage,
+    shape: Shape,
+) -> Result<()> {
+    dispatches::record(recorder, transform, direction, storage, shape)?;
+    if recorder.will_compile() && storage.device().spot_checks() {
+        spot_check::request_kernel(recorder, &transform.field);
+    }
+    Ok(())
+}
+
+/// On a field's first use, compiles side by side the transforms that data of this shape is about to take in turn.
+#[expect(unsafe_code, reason = "storage has no type")]
+pub(crate) fn compile_together(
+    steps: &[(&Transform, Direction)],
+    data: &impl Shaped,
+) -> Result<()> {
+    // SAFETY: a rehearsal reads and writes nothing.
+    let (storage, (first, direction)) = (unsafe { data.raw().storage() }, steps[0]);
+    let test = FieldTest::new(&first.field, SmallTransform::like(first, direction));
+    let rehearsal = |recorder: &mut Recorder| {
+        steps.iter().try_for_each(|&(transform, direction)| {
+            record(recorder, transform, direction, storage, data.shape())?;
+            let small = SmallTransform::like(transform, direction);
+            small.rehearse(&transform.field, storage.device(), recorder)
+        })
+    };
+    storage.device().tested_with(&test, &rehearsal).map(drop)
 }
 
 /// The self-test, which has a large one's butterflies, tables and exchanges.
@@ -120,6 +146,10 @@ pub(crate) struct SmallTransform {
 }
 
 impl SmallTransform {
+    fn like(transform: &Transform, direction: Direction) -> Self {
+        Self { is_circle: matches!(transform.domain, Domain::Circle), direction }
+    }
+
     fn of(&self, field: &Description) -> Transform {
         // Enough stages to pass elements between threads, and for a wide field to use a prepared twiddle.
         let wanted = if field.spec().words() == 1 { 6 } else { 5 };

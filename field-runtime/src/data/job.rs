@@ -37,7 +37,7 @@ impl Job<'_> {
     pub fn run_all(&self, test: &impl SelfTest, outputs: &mut [Storage]) -> Result<()> {
         let device = outputs[0].device().clone();
         let rehearsal = |recorder: &mut Recorder| (self.record)(recorder, outputs);
-        match device.guard().map(|guard| guard.tested(test, &rehearsal)).transpose()? {
+        match device.tested_with(test, &rehearsal)? {
             Some(gpu) => self.on_gpu(&device, &mut Recorder::new(gpu), outputs),
             None => {
                 (self.host)(self.inputs, outputs);

@@ -226,7 +226,17 @@ impl Device {
     /// The GPU, in a flavour that has passed `test`.
     #[doc(hidden)]
     pub fn tested(&self, test: &impl SelfTest) -> Result<Option<&Gpu>> {
-        self.guard().map(|guard| guard.tested(test, &|_| Ok(()))).transpose()
+        self.tested_with(test, &|_| Ok(()))
+    }
+
+    /// The same. Before the test's first run, whatever `work` records is compiled beside its kernels, and not run.
+    #[doc(hidden)]
+    pub fn tested_with(
+        &self,
+        test: &impl SelfTest,
+        work: &dyn Fn(&mut Recorder) -> Result<()>,
+    ) -> Result<Option<&Gpu>> {
+        self.guard().map(|guard| guard.tested(test, work)).transpose()
     }
 
     /// Whether it spot-checks the first result of each pipeline.

@@ -3,6 +3,7 @@
 use gpu_field::__private::{Flavours, Injection, compilations, compile_rounds, inject, reopen};
 use gpu_field::Error;
 use gpu_field::fields::{BabyBear, Bn254Fr, Goldilocks2};
+use gpu_field::groth16::quotient;
 use gpu_field::prelude::*;
 
 use super::workload::STEPS;
@@ -30,6 +31,25 @@ fn a_first_transform_compiles_in_one_round_with_its_tables_and_checks() {
     Ntt::new(512).unwrap().evaluations(Order::BitReversed).forward(&mut column).unwrap();
     assert_eq!(column.to_vec().unwrap()[0], xs.iter().sum());
     assert_eq!(compile_rounds(&device), 1);
+}
+
+#[test]
+fn a_first_quotient_compiles_its_three_transforms_in_one_round() {
+    let rounds = |is_transformed: bool| {
+        let device = Device::gpu().unwrap();
+        let mut column = device.upload(&random::<BabyBear>(512, 1)).unwrap();
+        let other = column.try_clone().unwrap();
+        if is_transformed {
+            quotient(&column, &column, &column).unwrap();
+        }
+        // The quotient's other steps.
+        column.mul_assign(&other).unwrap();
+        column.sub_assign(&other).unwrap();
+        column.bit_reverse().unwrap();
+        column.scale_assign(BabyBear::GENERATOR).unwrap();
+        compile_rounds(&device)
+    };
+    assert!(rounds(true) <= rounds(false) + 1);
 }
 
 #[test]
