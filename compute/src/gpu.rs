@@ -1,6 +1,5 @@
 //! An open adapter: its memory, and the ways on and off it.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 use std::sync::atomic::Ordering;
@@ -138,15 +137,15 @@ impl Gpu {
 
     /// Queues a copy of `bytes` to `targets`, which are as long in all.
     pub fn write(&self, bytes: &[u8], targets: &[BufferRange]) -> Result<()> {
-        self.write_from(|range| bytes[range].into(), bytes.len(), targets)
+        self.write_from(|range, copy| copy(&bytes[range]), bytes.len(), targets)
     }
 
-    /// The same, from a source that gives any range of `len` bytes. Several threads ask it for short ranges, each just
-    /// before its copy, so what it reads comes from memory only once. It must not use the device.
+    /// The same, from a source that passes any range of `len` bytes to a function that copies them. If it does so again,
+    /// the last bytes count. Several threads ask it for short ranges. It must not use the device.
     #[doc(hidden)]
-    pub fn write_from<'a>(
+    pub fn write_from(
         &self,
-        source: impl Fn(Range<usize>) -> Cow<'a, [u8]> + Sync,
+        source: impl Fn(Range<usize>, &mut dyn FnMut(&[u8])) + Sync,
         len: usize,
         targets: &[BufferRange],
     ) -> Result<()> {

@@ -123,8 +123,9 @@ fn write_unstaged(memory: &Memory, source: Source, targets: &[BufferRange]) -> R
     let (mut queue, mut start) = (lock(&memory.queue), 0);
     queue.submit()?;
     for target in targets.iter().filter(|target| target.len > 0) {
-        let end = start + target.len as usize;
-        queue.write(target, &source(start..end))?;
+        let (end, mut outcome) = (start + target.len as usize, Ok(()));
+        source(start..end, &mut |bytes| outcome = queue.write(target, bytes));
+        outcome?;
         start = end;
     }
     memory.link.check()

@@ -1,6 +1,5 @@
 //! The trait of a driver, and the commands that it takes.
 
-use std::borrow::Cow;
 use std::ops::Range;
 use std::pin::Pin;
 use std::sync::Arc;
@@ -131,8 +130,8 @@ pub(crate) enum Capacity {
     Unknown,
 }
 
-/// Gives any range of an upload's bytes.
-pub(crate) type Source<'a, 'b> = &'a (dyn Fn(Range<usize>) -> Cow<'b, [u8]> + Sync);
+/// Gives any range of an upload's bytes to a function that copies them, and gives them again if it finds them wanting.
+pub(crate) type Source<'a> = &'a (dyn Fn(Range<usize>, &mut dyn FnMut(&[u8])) + Sync);
 
 /// A staging buffer on its way into the host's memory. Dropping this unmaps it, so a read that is abandoned half
 /// way leaves the buffer usable.

@@ -56,14 +56,19 @@ fn runs(total: usize, each: usize) -> impl Iterator<Item = usize> + Clone {
     (0..total).step_by(each).map(move |start| each.min(total - start))
 }
 
-fn source_of<'a>(bytes: &'a [u8]) -> impl Fn(Range<usize>) -> Cow<'a, [u8]> + Sync {
-    |range| bytes[range].into()
+/// As in [`Gpu::write_from`].
+trait Source: Fn(Range<usize>, &mut dyn FnMut(&[u8])) + Sync {}
+
+impl<S: Fn(Range<usize>, &mut dyn FnMut(&[u8])) + Sync> Source for S {}
+
+fn source_of(bytes: &[u8]) -> impl Source {
+    |range, copy| copy(&bytes[range])
 }
 
-fn copy_in_stripes<'a>(source: impl Fn(Range<usize>) -> Cow<'a, [u8]> + Sync, target: &mut [u8]) {
+fn copy_in_stripes(source: impl Source, target: &mut [u8]) {
     target.par_chunks_mut(STRIPE_BYTES).enumerate().for_each(|(index, stripe)| {
         let start = index * STRIPE_BYTES;
-        stripe.copy_from_slice(&source(start..start + stripe.len()));
+        source(start..start + stripe.len(), &mut |bytes| stripe.copy_from_slice(bytes));
     });
 }
 
@@ -141,7 +146,13 @@ impl Storage {
     /// It reduces another library's elements on their way.
     pub(crate) fn write_elements<T: Plain>(&mut self, elements: &[T]) -> Result<()> {
         self.check_holds(plain::bytes(elements))?;
-        self.write_from(|range| plain::reduced_bytes(elements, range))
+        self.write_from(|range, copy| {
+            // The check is quicker once the copy has brought them into the cache.
+            copy(&plain::bytes(elements)[range.clone()]);
+            if let Cow::Owned(reduced) = plain::reduced_bytes(elements, range) {
+                copy(&reduced);
+            }
+        })
     }
 
     /// The same for some columns of rows that are `width` long. It has one element for each of their cells.
@@ -155,7 +166,7 @@ impl Storage {
             return self.write_elements(elements);
         }
         let row_bytes = columns.len() * size_of::<T>();
-        self.write_from(|range| {
+        self.write_from(|range, copy| {
             let mut bytes = Vec::with_capacity(range.len());
             for row in range.start / row_bytes..range.end.div_ceil(row_bytes) {
                 let start = row * row_bytes;
@@ -165,14 +176,11 @@ impl Storage {
                     own,
                 ));
             }
-            bytes.into()
+            copy(&bytes);
         })
     }
 
-    fn write_from<'a>(
-        &mut self,
-        source: impl Fn(Range<usize>) -> Cow<'a, [u8]> + Sync,
-    ) -> Result<()> {
+    fn write_from(&mut self, source: impl Source) -> Result<()> {
         let bytes = self.len() * self.element_bytes();
         let _span = tracing::debug_span!("upload", bytes).entered();
         match self.device.as_gpu() {

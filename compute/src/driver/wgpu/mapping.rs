@@ -74,7 +74,7 @@ impl Drop for Request {
 
 fn fill(mut target: wgpu::WriteOnly<'_, [u8]>, source: Source, range: Range<usize>) {
     if range.len() <= STRIPE_BYTES {
-        return target.copy_from_slice(&source(range));
+        return source(range, &mut |bytes| target.copy_from_slice(bytes));
     }
     let half = (range.len() / 2).next_multiple_of(STRIPE_BYTES);
     let ((left, right), middle) = (target.split_at(half), range.start + half);
