@@ -213,8 +213,10 @@ where
             Ok((traces, main))
         };
         let table = |index: usize| table(&instances[index], shapes[index], &common.lookups[index]);
-        let (committed, tables) =
-            alongside(commit, || (0..instances.len()).map(table).collect::<Result<Vec<_>>>());
+        let (committed, tables) = alongside(commit, || {
+            self.warm_up(&scheme)?;
+            (0..instances.len()).map(table).collect::<Result<Vec<_>>>()
+        });
         let ((traces, main), mut tables) = (committed?, tables?);
         tables
             .iter()

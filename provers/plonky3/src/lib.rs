@@ -23,6 +23,7 @@ mod statement;
 mod table;
 mod threads;
 mod trace;
+mod warm_up;
 mod wire;
 
 pub use batch::Instance;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use gpu_field::hashes::{MerkleTree, RowHasher};
 use gpu_field::{Device, Layout, Matrix};
@@ -34,6 +35,7 @@ pub struct Prover<SC, H> {
     pub(crate) config: SC,
     hasher: H,
     settings: Arc<Settings>,
+    is_warm: AtomicBool,
 }
 
 /// AIRs' preprocessed columns, committed on the device, so that their proofs need not do that again. They serve the prover that made them.
@@ -72,7 +74,7 @@ fn cap_height(first: usize, mut count: impl FnMut(usize) -> Result<usize>) -> Re
     Err(Error::BadConfig { reason: format!("a cap's height is over {MAX_CAP_HEIGHT}") })
 }
 
-fn probe<T: PrimeCharacteristicRing + Clone + Send + Sync>(
+pub(crate) fn probe<T: PrimeCharacteristicRing + Clone + Send + Sync>(
     bits: usize,
     width: usize,
 ) -> RowMajorMatrix<T> {
@@ -148,7 +150,8 @@ impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge
             mmcs: (),
         };
         let settings = Arc::new(Settings { fri: fri.clone(), cap_height: 0, fri_cap_height: 0 });
-        let mut prover = Self { device: device.clone(), config, hasher, settings };
+        let is_warm = AtomicBool::new(false);
+        let mut prover = Self { device: device.clone(), config, hasher, settings, is_warm };
         let (fri_cap_height, cap_height) =
             (prover.probe_fri_trees(mmcs)?, prover.probe_commitments()?);
         prover.settings = Arc::new(Settings { fri, cap_height, fri_cap_height });
@@ -212,6 +215,12 @@ impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge
                 "the hasher or the blowup is not the config's, or that has no `TwoAdicFriPcs`",
             )
         })
+    }
+
+    /// [`Scheme::warm_up`], in the first proof on its own device.
+    pub(crate) fn warm_up(&self, scheme: &Scheme<H>) -> Result<()> {
+        let is_first = *scheme.device == self.device && !self.is_warm.swap(true, Ordering::Relaxed);
+        if is_first { scheme.warm_up::<F, SC::Challenge>() } else { Ok(()) }
     }
 
     /// The device that makes its proofs.

@@ -111,8 +111,6 @@ impl<'a, F: StarkField> Rows<'a, F> {
             self.weighted_sum(table, &table.constraints[run.clone()], &weights[run.clone()], scale)
         };
         let in_runs = || {
-            // Otherwise every thread would run the extension's self-test.
-            self.device().map([scale], |[x]| x.lift::<E>())?;
             let parts = side_by_side(&table.runs, part).into_iter().collect::<Result<Vec<_>>>()?;
             Ok(self
                 .device()

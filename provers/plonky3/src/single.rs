@@ -82,7 +82,7 @@ impl<F: StarkField, SC: DeviceConfig<Field = F>, H: StarkHasher<F, SC::Challenge
         scheme.check_height::<F>(shape.bits(), 0)?;
         let (main, table) = alongside(
             || scheme.commit_trace(trace),
-            || table::<F, SC::Challenge>(air, shape, public_values),
+            || self.warm_up(&scheme).and_then(|()| table(air, shape, public_values)),
         );
         let (main, table) = (main?, table?);
         let chunk_bits = table.chunk_bits;
