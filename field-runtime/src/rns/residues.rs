@@ -8,11 +8,11 @@ use gpu_field_compute::Waiting;
 
 use super::RnsBasis;
 use super::grid::Grid;
-use super::lines::{ALIGNMENT, gather, resized, runs, scatter, task_items};
+use super::lines::{ALIGNMENT, gather, resized, runs, scatter};
 use super::residue::{Residue, with_residue};
 use crate::data::Storage;
 use crate::field::plain;
-use crate::ops::tasks::for_each_run;
+use crate::ops::tasks::for_each_line;
 use crate::{Device, Error, Result};
 
 /// Residues change their order in the host's memory, this much at a time.
@@ -119,11 +119,11 @@ impl Residues {
         let mut reorder = |lines: &[R], items: Range<usize>| {
             let targets =
                 &mut residues[items.start * channels..self.grid.len.min(items.end) * channels];
-            for_each_run(targets, task_items(channels) * channels, |first, run| {
-                for (item, target) in (first / channels..).zip(run.chunks_mut(channels)) {
-                    let parts = target.iter_mut().zip(gather(lines, items.len(), item));
-                    parts.for_each(|(target, x)| *target = x.into());
-                }
+            for_each_line(targets, channels, |item, target| {
+                target
+                    .iter_mut()
+                    .zip(gather(lines, items.len(), item))
+                    .for_each(|(target, x)| *target = x.into());
             });
         };
         let Some(gpu) = self.device().as_gpu() else {
