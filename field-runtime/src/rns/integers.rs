@@ -14,7 +14,7 @@ use super::arithmetic::signed_remainder;
 use super::basis::TILE;
 use super::dispatch::{self, Load};
 use super::grid::Grid;
-use super::lines::{Tile, batch_len, resized, runs, scatter};
+use super::lines::{Stage, Tile, batch_len, runs, scatter};
 use super::residue::{Residue, with_residue};
 use super::residues::Residues;
 use super::self_test::RnsTest;
@@ -92,13 +92,13 @@ fn record<R: Residue>(
     results: &[Storage],
     integers: &[BigInt],
 ) -> Result<()> {
-    let (gpu, mut staged) = (recorder.gpu(), Vec::new());
+    let (gpu, mut stage) = (recorder.gpu(), Stage::default());
     for items in runs(0..grids[0].line_len(), batch_len(gpu, &grids[0].basis)?) {
         let (batch, line_bytes) =
             (&integers[items.start..integers.len().min(items.end)], items.len() * size_of::<R>());
         let word_count =
             (batch.iter().map(BigInt::bits).max().unwrap_or(0) / u64::from(R::BITS)) as usize + 1;
-        let lines = resized::<R>(&mut staged, word_count * items.len())?;
+        let lines = stage.lines::<R>(word_count * items.len())?;
         scatter(lines, items.len(), batch.len(), |item| complemented(&batch[item]));
         let words = Tile::allocate(gpu, word_count, line_bytes)?;
         gpu.write(plain::bytes(lines), &Tile::ranges(&words))?;

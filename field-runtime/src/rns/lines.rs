@@ -7,14 +7,16 @@ use rayon::prelude::*;
 
 use super::basis::{RnsBasis, TILE};
 use super::residue::Residue;
-use crate::Result;
 use crate::data::per_binding;
 use crate::field::plain;
+use crate::{Error, Result};
 
 /// A line's length is a multiple of this, so that it is a whole number of vectors.
 pub(super) const ALIGNMENT: usize = 4;
 /// The residues that are worth a task.
 const TASK_LEN: usize = 1 << 14;
+/// The words whose clearing is worth a task.
+const CLEARED_WORDS: usize = 1 << 16;
 /// What the residues of one batch of a conversion may take.
 const BATCH_BYTES: usize = 64 << 20;
 
@@ -103,10 +105,26 @@ impl Tile {
     }
 }
 
-/// `len` places of memory that is used again and again.
-pub(super) fn resized<R: Residue>(memory: &mut Vec<R>, len: usize) -> Result<&mut [R]> {
-    if memory.len() < len {
-        *memory = plain::zeros(len)?;
+/// The host's memory for the lines of one batch after another.
+#[derive(Default)]
+pub(super) struct Stage(Vec<u64>);
+
+impl Stage {
+    /// `len` places, with unspecified values.
+    pub fn lines<R: Residue>(&mut self, len: usize) -> Result<&mut [R]> {
+        self.reserve(len * size_of::<R>())?;
+        Ok(plain::view_mut(&mut self.0, len))
     }
-    Ok(&mut memory[..len])
+
+    fn reserve(&mut self, bytes: usize) -> Result<()> {
+        let words = bytes.div_ceil(size_of::<u64>());
+        if self.0.len() < words {
+            self.0 = Vec::new();
+            let refused = |_| Error::OutOfMemory { requested: bytes as u64 };
+            self.0.try_reserve_exact(words).map_err(refused)?;
+            // The allocator would clear reused memory on one thread, for longer than all threads take to fill it.
+            self.0.par_extend(rayon::iter::repeat_n(0, words).with_min_len(CLEARED_WORDS));
+        }
+        Ok(())
+    }
 }

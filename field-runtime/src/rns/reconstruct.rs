@@ -12,7 +12,7 @@ use super::RnsBasis;
 use super::basis::{Inverses, TILE};
 use super::dispatch::{self, Load, record_elementwise};
 use super::integers::{Horner, Radices};
-use super::lines::{Tile, batch_len, gather, resized, runs, task_items};
+use super::lines::{Stage, Tile, batch_len, gather, runs, task_items};
 use super::residue::{Residue, sub, with_residue};
 use super::residues::Residues;
 use super::self_test::RnsTest;
@@ -98,7 +98,7 @@ impl Residues {
         finish: impl Fn(BigUint) -> T + Sync,
     ) -> Result<Vec<T>> {
         let word_count = self.grid.basis.product().bits().div_ceil(R::BITS.into()) as usize;
-        let (mut integers, mut staged) = (Vec::with_capacity(self.len()), Vec::new());
+        let (mut integers, mut stage) = (Vec::with_capacity(self.len()), Stage::default());
         for items in runs(0..self.grid.line_len(), batch_len(recorder.gpu(), &self.grid.basis)?) {
             let batch = Batch { basis: &self.grid.basis, items: items.len() };
             let digits = batch.tiles(recorder, self.grid.channels().len())?;
@@ -113,7 +113,7 @@ impl Residues {
             );
             batch.find_digits(recorder, &digits)?;
             let words = batch.find_words(recorder, digits, word_count)?;
-            let lines = resized::<R>(&mut staged, word_count * items.len())?;
+            let lines = stage.lines::<R>(word_count * items.len())?;
             self.device()
                 .read_ranges(&Tile::ranges(&words), plain::bytes_mut(lines), waiting)
                 .await?;

@@ -8,7 +8,7 @@ use gpu_field_compute::Waiting;
 
 use super::RnsBasis;
 use super::grid::Grid;
-use super::lines::{ALIGNMENT, gather, resized, runs, scatter};
+use super::lines::{ALIGNMENT, Stage, runs, scatter};
 use super::residue::{Residue, with_residue};
 use crate::data::Storage;
 use crate::field::plain;
@@ -17,6 +17,8 @@ use crate::{Device, Error, Result};
 
 /// Residues change their order in the host's memory, this much at a time.
 const STAGE_BYTES: usize = 16 << 20;
+/// The items that a read reorders together, which take a cache line or two from each channel.
+const BLOCK_ITEMS: usize = 16;
 
 pub(super) struct Residues {
     pub grid: Grid,
@@ -94,9 +96,9 @@ impl Residues {
             scatter(self.storage.host_mut(), line_len, len, residues_of);
             return check();
         };
-        let mut staged = Vec::new();
+        let mut stage = Stage::default();
         for items in self.stages() {
-            let lines = resized::<R>(&mut staged, channels * items.len())?;
+            let lines = stage.lines::<R>(channels * items.len())?;
             scatter(lines, items.len(), len.min(items.end) - items.start, |item| {
                 residues_of(items.start + item)
             });
@@ -119,20 +121,22 @@ impl Residues {
         let mut reorder = |lines: &[R], items: Range<usize>| {
             let targets =
                 &mut residues[items.start * channels..self.grid.len.min(items.end) * channels];
-            for_each_line(targets, channels, |item, target| {
-                target
-                    .iter_mut()
-                    .zip(gather(lines, items.len(), item))
-                    .for_each(|(target, x)| *target = x.into());
+            for_each_line(targets, BLOCK_ITEMS * channels, |block, targets| {
+                for (channel, line) in lines.chunks(items.len()).enumerate() {
+                    let targets = targets[channel..].iter_mut().step_by(channels);
+                    targets
+                        .zip(&line[block * BLOCK_ITEMS..])
+                        .for_each(|(target, &x)| *target = x.into());
+                }
             });
         };
         let Some(gpu) = self.device().as_gpu() else {
             reorder(self.storage.host(), 0..self.grid.line_len());
             return Ok(residues);
         };
-        let mut staged = Vec::new();
+        let mut stage = Stage::default();
         for items in self.stages() {
-            let lines = resized::<R>(&mut staged, channels * items.len())?;
+            let lines = stage.lines::<R>(channels * items.len())?;
             self.device()
                 .read_ranges(
                     &self.grid.ranges(
