@@ -1,13 +1,13 @@
 //! Moves bytes between the host and the device, a piece at a time, through reused staging buffers.
 //!
-//! While the GPU copies one piece, several threads copy the next. No lock is held meanwhile.
+//! While one piece is submitted and the GPU copies it, several threads copy the next. They hold no lock.
 
 use std::collections::VecDeque;
 
 use rayon::prelude::*;
 
 use crate::buffer::{Cursor, FAULT_WORD_BYTES, FaultWord};
-use crate::driver::{CAN_BLOCK, Mapping, Source, Usage};
+use crate::driver::{CAN_BLOCK, Mapping, Source, Usage, alongside};
 use crate::memory::Memory;
 use crate::token::TOKEN_BYTES;
 use crate::{Buffer, BufferRange, Result, Waiting, lock};
@@ -19,6 +19,8 @@ const SMALL_PIECE_BYTES: u64 = 64 << 10;
 const MIN_PIECE_BYTES: u64 = 16;
 /// A shorter upload goes with the work after it. Alone, its submission and proof would take longer than its copy.
 const MAX_BATCHED_BYTES: usize = 1 << 20;
+/// A shorter piece is not worth handing to other threads.
+const MIN_OVERLAPPED_BYTES: usize = 1 << 20;
 /// The most that a read stages all at once. The host cannot page such memory out.
 const MAX_WHOLE_BYTES: u64 = 1 << 30;
 /// What one thread copies at a time.
@@ -101,21 +103,38 @@ pub(crate) fn write(
     let Staging { mut buffers, piece_bytes } =
         Staging::new(memory, Usage::Upload, len, PIECES_IN_FLIGHT)?;
     let mut targets = Cursor::new(targets);
-    for start in (0..len).step_by(piece_bytes) {
-        let piece = start..len.min(start + piece_bytes);
-        let (mut mapping, piece_len) = (map(memory, &buffers[0])?, piece.len() as u64);
-        pollster::block_on(mapping.ready(Waiting::Blocking))?;
-        mapping.fill(source, piece)?;
-        drop(mapping);
+    let mut send = |filled: Option<BufferRange>| {
+        let Some(staged) = filled else { return Ok(()) };
         let mut queue = lock(&memory.queue);
-        queue.upload(&buffers[0].range(0..piece_len), &targets.take(piece_len))?;
-        if len > MAX_BATCHED_BYTES {
-            queue.submit()?;
+        queue.upload(&staged, &targets.take(staged.len))?;
+        if len > MAX_BATCHED_BYTES { queue.submit().map(drop) } else { Ok(()) }
+    };
+    let (mut next, mut filled, mut start) = (Some(writable(memory, &buffers[0])?), None, 0);
+    while let Some(mut mapping) = next.take() {
+        let end = len.min(start + piece_bytes);
+        let mut fill = || mapping.fill(source, start..end);
+        let mut advance = || {
+            send(filled.take())?;
+            next = (end < len).then(|| writable(memory, &buffers[1])).transpose()?;
+            Ok(())
+        };
+        if len > piece_bytes && piece_bytes >= MIN_OVERLAPPED_BYTES {
+            // Not the other way round: on a lost device, a submission waits for the thread that is filling.
+            alongside(&mut fill, &mut advance)?;
+        } else {
+            fill().and_then(|()| advance())?;
         }
+        (filled, start) = (Some(buffers[0].range(0..(end - start) as u64)), end);
         // They return to the pool in this order too, so the next upload starts with the one that is free first.
         buffers.rotate_left(1);
     }
-    Ok(())
+    send(filled)
+}
+
+fn writable(memory: &Memory, buffer: &Buffer) -> Result<Box<dyn Mapping>> {
+    let mut mapping = map(memory, buffer)?;
+    pollster::block_on(mapping.ready(Waiting::Blocking))?;
+    Ok(mapping)
 }
 
 fn write_unstaged(memory: &Memory, source: Source, targets: &[BufferRange]) -> Result<()> {

@@ -13,17 +13,41 @@ pub(crate) const CAN_BLOCK: bool = !cfg!(target_family = "wasm");
 
 #[cfg(not(all(target_family = "wasm", feature = "gpu")))]
 mod threads {
+    use crate::Result;
+
     pub(crate) trait Shared: Send + Sync {}
     impl<T: Send + Sync> Shared for T {}
     pub(crate) type Later<'a, T> = super::Pin<Box<dyn Future<Output = T> + Send + 'a>>;
+
+    /// Runs `pooled` in rayon's pool, and meanwhile `own` on this thread.
+    pub(crate) fn alongside(
+        pooled: &mut (dyn FnMut() -> Result<()> + Send),
+        own: &mut dyn FnMut() -> Result<()>,
+    ) -> Result<()> {
+        let mut outcome = Ok(());
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| outcome = pooled());
+            own()
+        })?;
+        outcome
+    }
 }
 
 /// A browser's objects stay on one thread.
 #[cfg(all(target_family = "wasm", feature = "gpu"))]
 mod threads {
+    use crate::Result;
+
     pub(crate) trait Shared {}
     impl<T> Shared for T {}
     pub(crate) type Later<'a, T> = super::Pin<Box<dyn Future<Output = T> + 'a>>;
+
+    pub(crate) fn alongside(
+        pooled: &mut dyn FnMut() -> Result<()>,
+        own: &mut dyn FnMut() -> Result<()>,
+    ) -> Result<()> {
+        pooled().and_then(|()| own())
+    }
 }
 
 pub(crate) use threads::*;

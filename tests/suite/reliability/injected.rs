@@ -2,10 +2,11 @@
 
 use gpu_field::__private::{Flavours, Injection, has_struck, inject, reopen};
 use gpu_field::Error;
+use gpu_field::fields::BabyBear;
 use gpu_field::prelude::*;
 
 use super::workload::{STEPS, Step};
-use crate::support::open;
+use crate::support::{open, random};
 
 /// The errors of a step at which the fault struck, of that step again, and of the next.
 type Errors = Vec<Option<Error>>;
@@ -106,6 +107,25 @@ fn a_lost_transfer_never_gives_an_earlier_ones_bytes() {
         assert!(has_struck(&device));
         assert!(matches!(outcomes[1], Err(Error::DeviceLost { .. })), "{delay}: {outcomes:?}");
         assert!(outcomes[0].is_err() || outcomes[0] == Ok(vec![2; 8]), "{delay}: {outcomes:?}");
+    }
+}
+
+/// Under this limit a piece has 2 MiB, so each is submitted while other threads fill the next.
+#[test]
+fn a_fault_at_any_piece_of_a_long_upload() {
+    const PIECES: usize = 5;
+    let xs = random::<BabyBear>((9 << 18) + 3, 1);
+    let device = || open(Device::builder().memory_limit(32 << 20));
+    assert!(device().upload(&xs).unwrap().to_vec().unwrap() == xs);
+    for injection in [Injection::LostTransfer, Injection::Destruction] {
+        for piece in 0..PIECES {
+            let device = device();
+            inject(&device, injection, piece);
+            let column = device.upload(&xs);
+            assert!(has_struck(&device), "{injection:?} misses piece {piece}");
+            let error = column.and_then(|column| column.to_vec()).err();
+            assert!(matches!(error, Some(Error::DeviceLost { .. })), "piece {piece}: {error:?}");
+        }
     }
 }
 
